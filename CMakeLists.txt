@@ -63,6 +63,7 @@ function(corescope_module name)
   install(TARGETS ${name} LIBRARY DESTINATION lib/corescope COMPONENT program)
 endfunction()
 
+add_subdirectory(system)
 add_subdirectory(stdlib)
 add_subdirectory(frontend)
 add_subdirectory(codegen)

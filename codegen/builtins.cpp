@@ -2,9 +2,9 @@
 #include <ctime>
 
 #include "codegen/emitter.h"
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

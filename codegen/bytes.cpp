@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/types/layout.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

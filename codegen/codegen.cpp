@@ -11,8 +11,8 @@
 #include "codegen/ir/backend.h"
 #include "codegen/maps.h"
 #include "codegen/programs.h"
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/system.h"
+#include "system/base/diagnostics.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

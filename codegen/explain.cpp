@@ -7,8 +7,8 @@
 #include <optional>
 #include <set>
 
-#include "frontend/support/system.h"
 #include "frontend/types/layout.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

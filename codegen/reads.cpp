@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "codegen/emitter.h"
-#include "frontend/support/diagnostics.h"
 #include "frontend/types/layout.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frontend/place/place.h"
+#include "frontend/lower/lower.h"
 #include "frontend/types/aggregation.h"
 
 namespace corescope {

@@ -1,7 +1,5 @@
-pkg_check_modules(FRONTEND_LIBRARIES REQUIRED IMPORTED_TARGET libbpf libelf libtraceevent)
-
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp syntax/*.cpp stap/*.cpp types/*.cpp machine/*.cpp
-     probes/*.cpp program/*.cpp check/*.cpp place/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS syntax/*.cpp stap/*.cpp types/*.cpp program/*.cpp probes/*.cpp
+     check/*.cpp builtins/*.cpp lower/*.cpp)
 
 # One parser serves both dialects: their rules are joined to those of the expressions they share.
 find_program(BISON bison REQUIRED)
@@ -26,21 +24,4 @@ set_source_files_properties(${generated}/grammar.cpp PROPERTIES COMPILE_OPTIONS
 
 add_library(frontend STATIC ${sources} ${generated}/grammar.cpp ${generated}/scanner.cpp)
 compile_by_folder(frontend)
-target_link_libraries(frontend PUBLIC stdlib fmt::fmt PkgConfig::FRONTEND_LIBRARIES iberty)
-
-add_subdirectory(modules)
-
-corescope_module(processor_events machine/processor_events/module.cpp)
-target_link_libraries(processor_events PRIVATE pfm)
-
-# The system calls that the C library's headers know, as lines of CALL(name).
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/unistd.c "#include <asm/unistd.h>\n")
-list(TRANSFORM CMAKE_CXX_COMPILER_TARGET PREPEND --target= OUTPUT_VARIABLE target)
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${target} -x c -dM -E unistd.c
-                WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE macros
-                COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "#define __NR_[a-z0-9_]+" calls "${macros}")
-list(FILTER calls EXCLUDE REGEX "__NR_(syscalls|arch_specific_syscall)$")
-list(TRANSFORM calls REPLACE "#define __NR_(.*)" "CALL(\\1)\n")
-list(JOIN calls "" calls)
-file(CONFIGURE OUTPUT system_calls.inc CONTENT "${calls}")
+target_link_libraries(frontend PUBLIC system stdlib)

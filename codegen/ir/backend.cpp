@@ -22,7 +22,7 @@
 #include <set>
 
 #include "codegen/ir/state.h"
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/support/source.h"
+#include "system/base/source.h"
 
 namespace llvm {
 class BasicBlock;

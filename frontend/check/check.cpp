@@ -8,7 +8,7 @@
 #include "frontend/check/functions.h"
 #include "frontend/check/hooks.h"
 #include "frontend/check/settings.h"
-#include "frontend/place/place.h"
+#include "frontend/lower/lower.h"
 
 namespace corescope {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "frontend/machine/kernel.h"
 #include "frontend/program/program.h"
-#include "frontend/support/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

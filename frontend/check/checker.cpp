@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "frontend/support/limits.h"
-#include "frontend/support/overloaded.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
+#include "system/base/overloaded.h"
 
 namespace corescope {
 namespace {

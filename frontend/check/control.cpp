@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/checker.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
 
 namespace corescope {

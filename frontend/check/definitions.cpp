@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "frontend/support/overloaded.h"
-#include "frontend/support/owned.h"
-#include "frontend/support/system.h"
 #include "frontend/syntax/parse.h"
 #include "stdlib/stdlib.h"
+#include "system/base/overloaded.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

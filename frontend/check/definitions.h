@@ -6,9 +6,9 @@
 #include <functional>
 #include <unordered_map>
 
-#include "frontend/machine/c_declarations.h"
 #include "frontend/program/node.h"
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
+#include "system/binaries/c_declarations.h"
 
 namespace corescope {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/check/check.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 

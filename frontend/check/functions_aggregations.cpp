@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "frontend/check/functions.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/functions.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 
 namespace corescope {
 namespace {

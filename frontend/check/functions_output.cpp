@@ -9,7 +9,7 @@
 
 #include "frontend/check/functions.h"
 #include "frontend/program/format.h"
-#include "frontend/support/signal_names.h"
+#include "system/base/signal_names.h"
 
 namespace corescope {
 namespace {

@@ -7,9 +7,9 @@
 #include <ctime>
 
 #include "frontend/check/functions.h"
-#include "frontend/machine/elf_symbol.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
+#include "system/binaries/elf_symbol.h"
 
 namespace corescope {
 namespace {

@@ -7,8 +7,8 @@
 #include <ctime>
 
 #include "frontend/check/functions.h"
-#include "frontend/support/limits.h"
-#include "frontend/support/signal_names.h"
+#include "frontend/syntax/limits.h"
+#include "system/base/signal_names.h"
 
 namespace corescope {
 namespace {

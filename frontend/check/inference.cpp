@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

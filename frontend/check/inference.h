@@ -8,9 +8,9 @@
 #include <set>
 #include <string>
 
-#include "frontend/support/source.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/type.h"
+#include "system/base/source.h"
 
 namespace corescope {
 

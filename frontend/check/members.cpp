@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "frontend/check/checker.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
 
 namespace corescope {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "frontend/check/checker.h"
-#include "frontend/support/system.h"
 #include "frontend/types/operators.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

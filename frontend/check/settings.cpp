@@ -6,9 +6,9 @@
 #include <charconv>
 
 #include "frontend/check/check.h"
-#include "frontend/support/limits.h"
-#include "frontend/support/overloaded.h"
-#include "frontend/support/system.h"
+#include "frontend/syntax/limits.h"
+#include "system/base/overloaded.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "frontend/program/settings.h"
-#include "frontend/support/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <set>
 
-#include "frontend/machine/elf_file.h"
-#include "frontend/machine/mappings.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
+#include "system/binaries/elf_file.h"
+#include "system/kernel/mappings.h"
 
 namespace corescope {
 namespace {

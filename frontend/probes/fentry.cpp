@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/probes/prototypes.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "frontend/probes/provider.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

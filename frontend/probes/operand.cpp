@@ -4,11 +4,11 @@
 //   arm64    x0     5    [sp, 16]   [x1, x2]
 #include <fmt/core.h>
 
-#include "frontend/machine/elf_symbol.h"
 #include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
+#include "system/binaries/elf_symbol.h"
 
 namespace corescope {
 namespace {

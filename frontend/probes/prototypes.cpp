@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

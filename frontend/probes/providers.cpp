@@ -7,7 +7,7 @@
 
 #include "frontend/probes/provider.h"
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -5,11 +5,11 @@
 #include <optional>
 #include <span>
 
-#include "frontend/machine/kernel.h"
-#include "frontend/probes/hook.h"
+#include "frontend/program/hook.h"
 #include "frontend/program/node.h"
 #include "frontend/program/settings.h"
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

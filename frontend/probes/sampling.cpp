@@ -2,9 +2,9 @@
 // count of perf events.
 #include <fmt/core.h>
 
-#include "frontend/machine/perf_events.h"
 #include "frontend/probes/provider.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {

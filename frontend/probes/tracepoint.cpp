@@ -12,7 +12,7 @@
 
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "frontend/probes/tracepoint.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

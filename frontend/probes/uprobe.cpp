@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "frontend/machine/dwarf.h"
-#include "frontend/machine/elf_file.h"
-#include "frontend/machine/elf_symbol.h"
-#include "frontend/modules/modules.h"
 #include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
+#include "system/binaries/dwarf.h"
+#include "system/binaries/elf_file.h"
+#include "system/binaries/elf_symbol.h"
+#include "system/binaries/modules/modules.h"
 
 namespace corescope {
 namespace {

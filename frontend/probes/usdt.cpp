@@ -4,11 +4,11 @@
 
 #include <cstring>
 
-#include "frontend/machine/elf_file.h"
 #include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
+#include "system/binaries/elf_file.h"
 
 namespace corescope {
 namespace {

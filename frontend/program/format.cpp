@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

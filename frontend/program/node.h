@@ -6,10 +6,10 @@
 #include <variant>
 
 #include "frontend/program/builtin.h"
-#include "frontend/support/source.h"
 #include "frontend/syntax/operator.h"
 #include "frontend/types/type.h"
 #include "frontend/types/value.h"
+#include "system/base/source.h"
 
 namespace corescope {
 

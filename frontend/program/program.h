@@ -1,7 +1,7 @@
 // A checked program: what runs, where it runs, and where its maps live.
 #pragma once
 
-#include "frontend/probes/hook.h"
+#include "frontend/program/hook.h"
 #include "frontend/program/node.h"
 #include "frontend/program/settings.h"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "frontend/stap/lowering.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 
 namespace corescope::stap {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

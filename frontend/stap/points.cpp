@@ -10,8 +10,8 @@
 #include <set>
 
 #include "frontend/stap/script.h"
-#include "frontend/support/limits.h"
-#include "frontend/support/system.h"
+#include "frontend/syntax/limits.h"
+#include "system/base/system.h"
 
 namespace corescope::stap {
 namespace {

@@ -8,9 +8,9 @@
 #include <span>
 #include <utility>
 
-#include "frontend/support/limits.h"
-#include "frontend/support/system.h"
 #include "frontend/syntax/grammar.h"
+#include "frontend/syntax/limits.h"
+#include "system/base/system.h"
 
 namespace corescope::stap {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -9,8 +9,8 @@
 #include <variant>
 #include <vector>
 
-#include "frontend/support/source.h"
 #include "frontend/syntax/operator.h"
+#include "system/base/source.h"
 
 namespace corescope::ast {
 

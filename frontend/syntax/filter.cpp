@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
 #include "frontend/syntax/tokens.h"
 

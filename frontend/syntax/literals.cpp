@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "frontend/support/limits.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/syntax/tokens.h"
 
 namespace corescope::syntax {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "frontend/support/limits.h"
 #include "frontend/syntax/grammar.h"
+#include "frontend/syntax/limits.h"
 
 namespace corescope {
 namespace syntax {

@@ -1,8 +1,8 @@
 // Text to syntax trees.
 #pragma once
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -1,8 +1,8 @@
 // Follows `#if` and its kin, keeps the `#define`s, and gathers the C that is still live.
 #include "frontend/syntax/preprocessor.h"
 
-#include "frontend/support/limits.h"
 #include "frontend/syntax/grammar.h"
+#include "frontend/syntax/limits.h"
 
 namespace corescope::syntax {
 namespace {

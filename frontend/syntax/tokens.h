@@ -2,8 +2,8 @@
 // neighbours, so that the grammar needs no more than one token of lookahead.
 #pragma once
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope::syntax {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "frontend/support/system.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "frontend/support/overloaded.h"
+#include "system/base/overloaded.h"
 
 namespace corescope {
 

@@ -9,11 +9,11 @@
 #include <array>
 #include <cstring>
 
-#include "frontend/machine/perf_events.h"
-#include "frontend/support/system.h"
 #include "runtime/attach/cpu_events.h"
 #include "runtime/attach/links.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/base/system.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {

@@ -9,8 +9,8 @@
 #include <array>
 #include <utility>
 
-#include "frontend/machine/perf_events.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {

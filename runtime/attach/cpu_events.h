@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/support/owned.h"
 #include "runtime/maps/shared_memory.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 

@@ -10,9 +10,9 @@
 #include <array>
 #include <unordered_map>
 
-#include "frontend/machine/kallsyms.h"
-#include "frontend/machine/perf_events.h"
 #include "runtime/attach/libbpf_options.h"
+#include "system/kernel/kallsyms.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {

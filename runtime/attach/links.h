@@ -6,7 +6,7 @@
 #include <span>
 
 #include "frontend/program/program.h"
-#include "frontend/support/owned.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 

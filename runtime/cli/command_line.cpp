@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "runtime/cli/script_file.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {

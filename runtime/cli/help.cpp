@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "frontend/probes/providers.h"
-#include "frontend/support/system.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"
 #include "runtime/cli/script_file.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

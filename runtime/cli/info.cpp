@@ -7,9 +7,9 @@
 #include <functional>
 
 #include "frontend/probes/providers.h"
-#include "frontend/support/system.h"
 #include "runtime/cli/help.h"
 #include "runtime/run/loaded_object.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

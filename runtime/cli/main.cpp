@@ -10,7 +10,6 @@
 #include "frontend/check/definitions.h"
 #include "frontend/probes/providers.h"
 #include "frontend/stap/parse.h"
-#include "frontend/support/system.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"
 #include "runtime/cli/help.h"
@@ -18,9 +17,10 @@
 #include "runtime/metrics/publisher.h"
 #include "runtime/output/live_printer.h"
 #include "runtime/replay/replayer.h"
-#include "runtime/run/clock.h"
 #include "runtime/run/tracer.h"
 #include "runtime/symbols/symbols.h"
+#include "system/base/clock.h"
+#include "system/base/system.h"
 
 namespace corescope {
 

@@ -7,11 +7,11 @@
 #include <array>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/limits.h"
-#include "frontend/support/owned.h"
-#include "frontend/support/system.h"
+#include "frontend/syntax/limits.h"
 #include "runtime/replay/recording.h"
+#include "system/base/diagnostics.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
 
 namespace corescope {
 

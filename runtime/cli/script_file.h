@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/support/source.h"
+#include "system/base/source.h"
 
 namespace corescope {
 

@@ -8,12 +8,12 @@
 #include <cstring>
 #include <ctime>
 
-#include "frontend/support/owned.h"
 #include "frontend/types/aggregation.h"
 #include "runtime/evaluate/interpreter.h"
 #include "runtime/evaluate/shell.h"
 #include "runtime/output/names.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 namespace {

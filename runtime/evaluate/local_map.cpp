@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ctime>
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/owned.h"
+#include "system/base/diagnostics.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 namespace {

@@ -9,10 +9,10 @@
 #include <cstring>
 #include <span>
 
-#include "frontend/support/diagnostics.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/digest.h"
 #include "frontend/types/layout.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

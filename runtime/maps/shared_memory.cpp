@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -7,13 +7,13 @@
 #include <map>
 #include <set>
 
-#include "frontend/support/system.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "frontend/types/operators.h"
 #include "runtime/metrics/metric_names.h"
 #include "runtime/metrics/server.h"
 #include "runtime/output/entries.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

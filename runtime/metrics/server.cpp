@@ -8,8 +8,8 @@
 #include <csignal>
 #include <mutex>
 
-#include "frontend/support/owned.h"
-#include "frontend/support/system.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "frontend/support/owned.h"
 #include "runtime/symbols/symbols.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "frontend/machine/kernel.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

@@ -7,10 +7,10 @@
 #include <csignal>
 #include <ctime>
 
-#include "frontend/support/system.h"
 #include "runtime/output/entries.h"
 #include "runtime/output/names.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

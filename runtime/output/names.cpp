@@ -12,9 +12,9 @@
 #include <ctime>
 #include <map>
 
-#include "frontend/support/owned.h"
-#include "frontend/support/system.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -5,10 +5,10 @@
 #include <string_view>
 
 #include "frontend/program/program.h"
-#include "frontend/support/diagnostics.h"
 #include "runtime/evaluate/map_store.h"
 #include "runtime/output/renderer.h"
 #include "runtime/output/sink.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <unordered_map>
 
-#include "frontend/machine/kernel.h"
 #include "frontend/program/format.h"
 #include "frontend/program/settings.h"
 #include "frontend/types/value.h"
 #include "runtime/output/escape.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

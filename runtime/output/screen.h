@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "frontend/support/owned.h"
 #include "runtime/output/sink.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "frontend/probes/tracepoint.h"
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <future>
 
-#include "frontend/machine/elf_file.h"
-#include "frontend/machine/kallsyms.h"
 #include "frontend/probes/tracepoint.h"
-#include "frontend/support/system.h"
 #include "runtime/maps/shared_memory.h"
+#include "system/base/system.h"
+#include "system/binaries/elf_file.h"
+#include "system/kernel/kallsyms.h"
 
 namespace corescope {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "frontend/machine/kernel.h"
 #include "runtime/replay/trace_file.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "frontend/place/place.h"
+#include "frontend/lower/lower.h"
 #include "runtime/run/losses.h"
 #include "runtime/run/signals.h"
 

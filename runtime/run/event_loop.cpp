@@ -8,8 +8,8 @@
 #include <array>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

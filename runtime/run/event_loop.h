@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "frontend/support/owned.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 

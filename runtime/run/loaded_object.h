@@ -4,7 +4,7 @@
 #include <string>
 
 #include "frontend/program/program.h"
-#include "frontend/support/owned.h"
+#include "system/base/owned.h"
 
 struct bpf_object;
 struct bpf_program;

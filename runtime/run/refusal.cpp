@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/program/program.h"
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "runtime/evaluate/local_map.h"
-#include "runtime/run/clock.h"
 #include "runtime/run/losses.h"
 #include "runtime/run/signals.h"
 #include "runtime/symbols/symbols.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {

@@ -8,7 +8,7 @@
 #include <bit>
 #include <csignal>
 
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
 
 namespace corescope::signals {
 namespace {

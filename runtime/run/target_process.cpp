@@ -13,8 +13,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "frontend/support/diagnostics.h"
-#include "frontend/support/system.h"
+#include "system/base/diagnostics.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

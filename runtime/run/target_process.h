@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/program/settings.h"
-#include "frontend/support/owned.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "runtime/run/clock.h"
 #include "runtime/run/signals.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {

@@ -10,8 +10,8 @@
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "runtime/maps/kernel_map.h"
-#include "runtime/run/clock.h"
 #include "runtime/run/tracer.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {

@@ -9,7 +9,7 @@
 #include <array>
 #include <climits>
 
-#include "frontend/support/diagnostics.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {

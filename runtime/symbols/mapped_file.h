@@ -4,8 +4,8 @@
 
 #include <sys/stat.h>
 
-#include "frontend/machine/elf_file.h"
-#include "frontend/machine/mappings.h"
+#include "system/binaries/elf_file.h"
+#include "system/kernel/mappings.h"
 
 namespace corescope {
 

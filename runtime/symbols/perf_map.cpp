@@ -7,7 +7,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include "frontend/support/system.h"
+#include "system/base/system.h"
 
 namespace corescope {
 namespace {

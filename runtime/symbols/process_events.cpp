@@ -10,7 +10,7 @@
 #include <ctime>
 #include <optional>
 
-#include "frontend/machine/perf_events.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {

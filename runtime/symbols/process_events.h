@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "frontend/machine/mappings.h"
 #include "runtime/attach/cpu_events.h"
+#include "system/kernel/mappings.h"
 
 namespace corescope {
 

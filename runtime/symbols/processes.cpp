@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "runtime/run/clock.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {

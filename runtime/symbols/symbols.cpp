@@ -5,10 +5,10 @@
 #include <ctime>
 #include <set>
 
-#include "frontend/machine/kallsyms.h"
 #include "frontend/program/program.h"
-#include "frontend/support/system.h"
 #include "runtime/symbols/processes.h"
+#include "system/base/system.h"
+#include "system/kernel/kallsyms.h"
 
 namespace corescope {
 namespace {

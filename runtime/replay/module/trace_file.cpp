@@ -8,8 +8,8 @@
 #include <cstring>
 #include <queue>
 
-#include "frontend/support/owned.h"
-#include "frontend/support/system.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
 
 // The library exports these for trace-cmd itself, and its public header has nothing like them.
 extern "C" {

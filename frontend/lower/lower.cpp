@@ -1,0 +1,133 @@
+#include "frontend/lower/lower.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "frontend/program/abi.h"
+#include "frontend/program/build.h"
+#include "frontend/types/layout.h"
+
+namespace corescope {
+namespace {
+
+constexpr uint32_t cache_line = 64;
+
+uint32_t aligned(uint64_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }
+
+// Maps are printed in the order of their names, and losses are counted by source line.
+void number_maps_and_sites(Program& program) {
+  std::map<std::pair<std::string, uint32_t>, Map> by_name;
+  for (uint32_t i = 0; i < program.maps.size(); ++i)
+    by_name[{program.maps[i].name, i}] = program.maps[i];
+  std::vector<uint32_t> renumbered(by_name.size());
+  program.maps.clear();
+  for (auto& [key, map] : by_name) {
+    renumbered[key.second] = program.maps.size();
+    program.maps.push_back(std::move(map));
+  }
+  std::map<std::pair<const Source*, uint32_t>, uint32_t> sites;
+  for (Handler& handler : program.handlers) {
+    for_each_node(handler.body, [&](Node& node) {
+      if (auto* access = std::get_if<op::Map>(&node.operation))
+        access->map = renumbered[access->map];
+      if (node.span.source == nullptr) node.span = handler.span;
+      const auto [site, is_new] =
+          sites.try_emplace({node.span.source, node.span.line()}, sites.size());
+      if (is_new) program.sites.push_back(node.span);
+      node.site = site->second;
+    });
+  }
+}
+
+uint32_t ring_size(const Program& program) {
+  uint64_t largest = 0;
+  for (const Handoff& output : program.outputs) {
+    largest = std::max<uint64_t>(largest, 2 * sizeof(OutputHeader) + layout_size(output.inputs));
+  }
+  const auto page = static_cast<uint64_t>(getpagesize());
+  if (largest == 0) {
+    // An exit still needs a way to wake the reader.
+    bool exits = false;
+    for (const uint32_t index : handlers_of(program.kernel_entries)) {
+      for_each_node(program.handlers[index].body,
+                    [&](const Node& node) { exits |= node.calls(Builtin::exit); });
+    }
+    return exits ? page : 0;
+  }
+  if (program.settings.perf_rb_pages != 0)
+    return std::bit_ceil(program.settings.perf_rb_pages) * page;
+  // Room for a burst while the reader is off its CPU.
+  return std::clamp<uint64_t>(std::bit_ceil(largest << 15), 4 << 20, 8 << 20);
+}
+
+void lay_out_shared_memory(Program& program) {
+  uint64_t size = aligned(loss_offset(program.sites.size(), Loss{}), cache_line);
+  const auto take = [&](uint64_t bytes, uint32_t unit) {
+    return std::exchange(size, size + aligned(bytes, unit));
+  };
+  for (Map& map : program.maps) {
+    if (map.windowed) map.generation_offset = take(8, 8);
+  }
+  size = aligned(size, cache_line);
+  for (Map& map : program.maps) {
+    if (map.storage != Storage::mapped && map.storage != Storage::task) continue;
+    const uint64_t slots = map.storage == Storage::task ? 1 : map.capacity;
+    // Each CPU's slot has a cache line of its own.
+    map.slot_stride =
+        aligned(8 + layout_size(map.value), slots == program.possible_cpus ? cache_line : 8);
+    map.slots_offset = take(slots * map.slot_stride * (map.windowed ? 2 : 1), cache_line);
+  }
+  uint32_t mailbox = 0;
+  for (const Handoff& service : program.services) {
+    mailbox = std::max({mailbox, layout_size(service.inputs), layout_size(service.body.type)});
+  }
+  program.mailbox_offset = take(mailbox, 8);
+  program.shared_bytes = size;
+}
+
+}  // namespace
+
+std::vector<uint32_t> maps_in(const Node& node) {
+  std::set<uint32_t> maps;
+  for_each_node(node, [&](const Node& inner) {
+    if (const auto* access = inner.as<op::Map>()) maps.insert(access->map);
+  });
+  return {maps.begin(), maps.end()};
+}
+
+std::vector<uint32_t> handlers_of(const std::vector<Entry>& entries) {
+  std::set<uint32_t> handlers;
+  for (const Entry& entry : entries) {
+    for (const Case& one : entry.cases) handlers.insert(one.handlers.begin(), one.handlers.end());
+  }
+  return {handlers.begin(), handlers.end()};
+}
+
+Program place(Program program, const Invocation& invocation, Diagnostics& diagnostics) {
+  defer_map_reports(program, diagnostics);
+  number_maps_and_sites(program);
+  choose_storage(program, invocation, diagnostics);
+  hand_off(program, invocation.replaying, diagnostics);
+  // Only the kernel evicts keys, and an object needs a program for its maps to be loaded.
+  if (!program.needs_kernel() &&
+      std::ranges::count(program.maps, Storage::lru_hash, &Map::storage) != 0) {
+    program.services.push_back({Type::tuple({}), build::nothing()});
+  }
+  if (program.kernel_entries.size() + program.services.size() > program.settings.max_bpf_progs) {
+    throw Error(fmt::format("the script passes the limit of {} BPF programs",
+                            program.settings.max_bpf_progs),
+                "narrow its wildcards, or raise max_bpf_progs in `config`");
+  }
+  for (Handler& handler : program.handlers) handler.maps = maps_in(handler.body);
+  program.ring_bytes = ring_size(program);
+  lay_out_shared_memory(program);
+  return program;
+}
+
+}  // namespace corescope

@@ -1,0 +1,16 @@
+set(CORESCOPE_LLVM_PREFIX /usr/lib/llvm-19 CACHE PATH "Where Clang and LLVM 19 are installed")
+find_library(CLANG_LIBRARY clang-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
+include_directories(SYSTEM ${CORESCOPE_LLVM_PREFIX}/include)
+
+corescope_module(c_declarations clang_reader.cpp clang_types.cpp kernel_headers.cpp
+                 ../../base/signal_names.cpp)
+target_link_libraries(c_declarations PRIVATE ${CLANG_LIBRARY} fmt::fmt bpf)
+target_compile_definitions(c_declarations
+                           PRIVATE CORESCOPE_CLANG_RESOURCES="${CORESCOPE_LLVM_PREFIX}/lib/clang/19")
+
+corescope_module(dwarf dwarf_functions.cpp dwarf_types.cpp)
+target_link_libraries(dwarf PRIVATE dw fmt::fmt bpf)
+
+find_library(SHARED_LLVM_LIBRARY LLVM-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
+corescope_module(disassembler disassembler.cpp)
+target_link_libraries(disassembler PRIVATE ${SHARED_LLVM_LIBRARY})

@@ -1,0 +1,54 @@
+// What the frontend's modules export. Each brings large libraries, so only a forked child loads it.
+// All throw Error.
+#pragma once
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "frontend/program/settings.h"
+#include "frontend/syntax/ast.h"
+#include "system/kernel/kernel.h"
+
+namespace corescope {
+
+// The libraries follow what a file tells them to: to /dev/zero, to a FIFO, or round in circles.
+inline void limit_this_child(uint64_t bytes, unsigned seconds) {
+  rlimit memory{};
+  getrlimit(RLIMIT_DATA, &memory);
+  memory.rlim_cur = std::min(memory.rlim_cur, bytes);
+  setrlimit(RLIMIT_DATA, &memory);
+  alarm(seconds);
+}
+
+// A reply is rows of text, and then raw BTF. A row is a line of fields that tabs separate.
+struct ModuleReply {
+  std::vector<std::vector<std::string>> rows;
+  std::shared_ptr<btf> types;
+
+  explicit ModuleReply(std::string_view reply);
+  static std::string encode(const std::string& rows, const std::string& types) {
+    return rows + '\0' + types;
+  }
+};
+
+// "corescope_read_c" in c_declarations. The rows are "NAME, TEXT" for a macro, and one of a single
+// field for CDeclarations::help.
+using ReadC = void(const std::vector<ast::CText>& text, const std::set<std::string>& wanted,
+                   const Invocation& invocation, Kernel& kernel, std::string& reply);
+
+// "corescope_read_dwarf" in dwarf: the functions that start at these addresses, and the type `name`
+// unless that is "". An address maps to whether the function may follow the calling convention.
+// Each function has a row "ADDRESS, RESULT TYPE" and then, for each parameter that can be read at
+// its entry, "ADDRESS, TYPE, NAME, OPERAND". The type's row is its id alone.
+using ReadDwarf = void(const std::string& path, const std::map<uint64_t, bool>& functions,
+                       const std::string& name, std::string& reply);
+
+// "corescope_instruction_start" in disassembler: where the instruction that holds byte `offset` of
+// `code` starts, or nothing if the code before it cannot be decoded.
+using InstructionStart = void(const std::string& code, size_t offset, std::optional<size_t>& start);
+
+}  // namespace corescope

@@ -1,0 +1,184 @@
+// The running kernel, seen through sysfs, tracefs and perf events.
+#include "system/kernel/kernel.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <ctime>
+#include <map>
+
+#include "system/base/system.h"
+#include "system/kernel/btf_file.h"
+#include "system/kernel/kallsyms.h"
+#include "system/kernel/perf_events.h"
+
+namespace corescope {
+namespace {
+
+constexpr const char* btf_folder = "/sys/kernel/btf/";
+
+// Uses the machine's mount if there is one. Ours is attached to no folder, so nobody else sees it,
+// and it goes with its descriptor.
+Descriptor open_tracefs() {
+  if (access("/sys/kernel/tracing/events", R_OK) == 0) {
+    return Descriptor(open("/sys/kernel/tracing", O_PATH | O_CLOEXEC));
+  }
+  const Descriptor context(fsopen("tracefs", FSOPEN_CLOEXEC));
+  if (context && fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
+    if (Descriptor mount(fsmount(context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY)); mount) {
+      return mount;
+    }
+  }
+  if (errno == EPERM || errno == EACCES) throw needs_root();
+  throw Error(fmt::format("cannot open the kernel's tracefs: {}", strerror(errno)),
+              errno == ENODEV ? "use a kernel built with CONFIG_FTRACE" : "");
+}
+
+// Times the counter against the kernel's raw clock, which gives four digits in a millisecond or
+// two.
+double measure_tsc_ghz() {
+#ifdef __x86_64__
+  struct Instant {
+    double ticks = 0, nanoseconds = 0;
+  };
+  const auto now = [] {
+    Instant best;
+    uint64_t narrowest = UINT64_MAX;
+    // An interrupt may part the two readings, so keep the closest of several pairs.
+    for (int attempt = 0; attempt < 16; attempt++) {
+      timespec time{};
+      const uint64_t before = __builtin_ia32_rdtsc();
+      clock_gettime(CLOCK_MONOTONIC_RAW, &time);
+      const uint64_t width = __builtin_ia32_rdtsc() - before;
+      if (width >= narrowest) continue;
+      narrowest = width;
+      best = {before + width / 2.0, time.tv_sec * 1e9 + time.tv_nsec};
+    }
+    return best;
+  };
+  const Instant start = now();
+  usleep(2000);
+  const Instant end = now();
+  return std::round(1e3 * (end.ticks - start.ticks) / (end.nanoseconds - start.nanoseconds)) / 1e3;
+#else
+  return 0;
+#endif
+}
+
+class RunningKernel final : public Kernel {
+ public:
+  std::shared_ptr<btf> types(const std::string& module) override {
+    if (const auto found = types_.find(module); found != types_.end()) return found->second;
+    const std::shared_ptr<btf> base = module.empty() ? nullptr : types("");
+    const std::string path = btf_folder + (module.empty() ? "vmlinux" : module);
+    return types_[module] = share_btf(read_btf(path, base.get()), base);
+  }
+
+  std::vector<std::string> modules() override {
+    std::vector<std::string> names = list_folder(btf_folder);
+    std::erase(names, "vmlinux");
+    return names;
+  }
+
+  std::vector<std::string> tracepoints(const std::string& pattern) override {
+    if (tracepoints_.empty()) {
+      tracepoints_ = split(tracing_file("available_events").value_or(""), '\n');
+      std::erase(tracepoints_, "");
+      std::sort(tracepoints_.begin(), tracepoints_.end());
+    }
+    std::vector<std::string> names;
+    for (const std::string& name : tracepoints_) {
+      if (glob_match(pattern, name)) names.push_back(name);
+    }
+    return names;
+  }
+
+  std::optional<std::string> tracepoint_format(const std::string& name) override {
+    const std::vector<std::string> parts = split(name, ':');
+    if (parts.size() != 2 || name.find_first_of("/.") != std::string::npos) return std::nullopt;
+    return tracing_file(fmt::format("events/{}/{}/format", parts[0], parts[1]));
+  }
+
+  std::optional<std::string> tracing_file(const std::string& path) override {
+    if (const auto found = files_.find(path); found != files_.end()) return found->second;
+    if (!tracefs_) tracefs_ = open_tracefs();
+    auto text = read_file(fmt::format("/proc/self/fd/{}/{}", tracefs_.get(), path));
+    if (!text && errno == EACCES) throw needs_root();
+    if (!text && (errno == EMFILE || errno == ENFILE)) {
+      throw Error(fmt::format("cannot read {}: {}", path, strerror(errno)), "raise `ulimit -n`");
+    }
+    return files_[path] = std::move(text);
+  }
+
+  std::optional<uint64_t> symbol_address(const std::string& name) override {
+    return kernel_symbol_address(name);
+  }
+
+  std::optional<PerfEvent> counter(const std::string& name) override {
+    const std::optional<PerfEvent> event = find_event(name);
+    if (!event) return std::nullopt;
+    perf_event_attr attributes = attributes_of(*event);
+    attributes.disabled = true;
+    if (open_event(attributes, -1, sched_getcpu())) return event;
+    if (errno == EACCES || errno == EPERM) throw needs_root();
+    return std::nullopt;
+  }
+
+  std::vector<std::string> counters() override {
+    std::vector<std::string> names = event_names();
+    std::erase_if(names, [&](const std::string& name) { return !counter(name); });
+    return names;
+  }
+
+  double tsc_ghz() override {
+    if (!tsc_ghz_) tsc_ghz_ = measure_tsc_ghz();
+    return *tsc_ghz_;
+  }
+
+  std::vector<uint32_t> online_cpus() override { return list_cpus("online"); }
+  uint32_t possible_cpus() override { return list_cpus("possible").back() + 1; }
+
+  uint32_t stack_frames() override {
+    const std::optional<std::string> text = read_file("/proc/sys/kernel/perf_event_max_stack");
+    return text ? std::min(std::stoul(*text), limits::stack_frames) : limits::stack_frames;
+  }
+
+  uint64_t pid_namespace() override {
+    constexpr uint64_t initial = 0xEFFFFFFC;  // the kernel's PROC_PID_INIT_INO
+    struct stat status{};
+    return stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == initial ? 0 : status.st_ino;
+  }
+
+  void forget() override {
+    types_.clear();
+    files_.clear();
+    tracepoints_ = std::vector<std::string>();
+  }
+
+ private:
+  Descriptor tracefs_;
+  std::map<std::string, std::shared_ptr<btf>> types_;
+  std::map<std::string, std::optional<std::string>> files_;
+  std::vector<std::string> tracepoints_;
+  std::optional<double> tsc_ghz_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> running_kernel() { return std::make_unique<RunningKernel>(); }
+
+std::shared_ptr<btf> kernel_types(Kernel& kernel) {
+  if (std::shared_ptr<btf> types = kernel.types("")) return types;
+  if (kernel.is_recording()) throw Error("a recording does not describe the kernel's types");
+  throw Error(
+      "this kernel does not describe its types: it has no /sys/kernel/btf/vmlinux",
+      "use a kernel built with CONFIG_DEBUG_INFO_BTF, as those of all major distributions are");
+}
+
+}  // namespace corescope

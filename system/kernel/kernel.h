@@ -1,0 +1,60 @@
+// The checker's only view of the machine, so that a recording can stand in for it. Everything is
+// read on first use. A method throws Error when the machine refuses or lacks what it needs.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/program/hook.h"
+#include "frontend/syntax/limits.h"
+#include "frontend/types/btf_types.h"
+
+namespace corescope {
+
+class Kernel {
+ public:
+  Kernel() = default;
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  virtual ~Kernel() = default;
+
+  virtual bool is_recording() const { return false; }
+
+  // The types of vmlinux, or of a module on top of them. None if there is no such BTF.
+  virtual std::shared_ptr<btf> types(const std::string& module) = 0;
+  virtual std::vector<std::string> modules() = 0;
+
+  // Sorted "category:name"s that match a glob.
+  virtual std::vector<std::string> tracepoints(const std::string& pattern) = 0;
+  virtual std::optional<std::string> tracepoint_format(const std::string& name) = 0;
+  // Any other file of tracefs, such as "printk_formats".
+  virtual std::optional<std::string> tracing_file(const std::string& path) = 0;
+
+  virtual std::optional<uint64_t> symbol_address(const std::string& name) = 0;
+
+  // Nothing unless the counter can be opened here.
+  virtual std::optional<PerfEvent> counter(const std::string& name) = 0;
+  virtual std::vector<std::string> counters() = 0;
+  virtual double tsc_ghz() = 0;  // 0 if unknown; never throws
+
+  virtual uint32_t possible_cpus() = 0;  // one more than the highest number
+  virtual std::vector<uint32_t> online_cpus() = 0;
+  virtual uint32_t stack_frames() { return limits::stack_frames; }  // the most that it walks
+  // The inode of our PID namespace; 0 for the initial one.
+  virtual uint64_t pid_namespace() = 0;
+
+  // Frees what is cached, so that tracing does not carry it.
+  virtual void forget() = 0;
+};
+
+std::unique_ptr<Kernel> running_kernel();
+
+// The types of vmlinux, or the Error that says how to get them.
+std::shared_ptr<btf> kernel_types(Kernel& kernel);
+
+// Names by number, "" where there is none.
+const std::vector<std::string>& system_call_names();
+
+}  // namespace corescope
