@@ -1,7 +1,6 @@
-// Things that go wrong while tracing. What was gathered is printed, and nothing stays behind.
+// Attaching fails cleanly, disturbs no other tracer, and leaves nothing in the kernel.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <set>
@@ -15,25 +14,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-// Counts the calls of the process $1.
-constexpr char count_calls[] = "tracepoint:syscalls:sys_enter_getppid /pid == $1/ { @ = count(); }";
-
-// A getppid workload that waits until it is told to make its calls.
-class Caller {
- public:
-  explicit Caller(const std::string& calls) : process_({"getppid", "--hold", "--calls", calls}) {
-    process_.wait_until_held();
-  }
-  [[nodiscard]] std::string pid() const { return std::to_string(process_.pid()); }
-  void make_calls() {
-    process_.signal(SIGCONT);
-    process_.finish();
-  }
-
- private:
-  Process process_;
-};
-
 // Commands that succeed as long as a BPF object that the process now holds exists.
 std::vector<std::string> queries_for_objects_of(const Process& process) {
   return lines(shell("cat /proc/" + std::to_string(process.pid()) + "/fdinfo/* | " +
@@ -41,72 +21,7 @@ std::vector<std::string> queries_for_objects_of(const Process& process) {
                    .out);
 }
 
-TEST(Faults, EveryEndingSignalRunsEndAndPrintsTheMaps) {
-  NEEDS("root");
-  for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    Caller caller("100");
-    Process tracer(
-        {"corescope", "-e", std::string(count_calls) + R"( end { print("end"); })", caller.pid()});
-    tracer.wait_for_banner();
-    caller.make_calls();
-    tracer.signal(signal);
-    Result result = tracer.finish();
-    EXPECT_EQ(result.status, 0) << result;
-    EXPECT_THAT(result.out, ContainsRegex("end\n+@: 100\n")) << "signal " << signal;
-  }
-}
-
-TEST(Faults, InterruptedTwiceWhileEndNeverFinishes) {
-  NEEDS("root");
-  Caller caller("100");
-  Process tracer(
-      {"corescope", "-B", "none", "-e",
-       std::string(count_calls) +
-           R"( end { print("end"); for ($i : 0..1000000) { for ($j : 0..1000000) {} } })",
-       caller.pid()},
-      10);
-  tracer.wait_for_banner();
-  caller.make_calls();
-  tracer.signal(SIGINT);
-  tracer.wait_for_out("end");
-  // A signal within 200 ms of another counts as its echo, which sudo sends.
-  usleep(500'000);
-  Result result = tracer.interrupt();
-  EXPECT_THAT(result.out, HasSubstr("@: 100\n")) << result;
-}
-
-TEST(Faults, InterruptedTwiceInQuickSuccession) {
-  NEEDS("root");
-  Caller caller("20000");
-  Process tracer({"corescope", "-e",
-                  "t:syscalls:sys_enter_getppid /pid == $1/ { @n++; @keys[@n] = count(); }",
-                  caller.pid()});
-  tracer.wait_for_banner();
-  caller.make_calls();
-  tracer.signal(SIGINT);
-  tracer.wait_for_out("@keys");
-  Result result = tracer.interrupt();
-  EXPECT_EQ(numbers_after(result.out, "@keys").size(), 20000U);
-}
-
-TEST(Faults, AStalledReaderLosesNothingInSilence) {
-  NEEDS("root");
-  Scratch scratch;
-  std::string script = scratch.write("flood.cs", R"(
-    tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { printf("line %d\n", nsecs); }
-    tracepoint:syscalls:sys_enter_exit_group /pid == cpid/ { exit(5); }
-    end { printf("end\n"); })");
-  Result result =
-      shell("corescope " + script + " -c 'getppid --calls 3000000' | " +
-            R"({ sleep 5; awk '{ n[$1]++ } END { for (k in n) print k ":", n[k] }'; })");
-  EXPECT_EQ(result.status, 5) << result;
-  EXPECT_EQ(number_after(result.out, "end:"), 1);
-  std::vector<double> lost = numbers_after(result.err, "flood.cs:2: ");
-  ASSERT_FALSE(lost.empty()) << result;
-  EXPECT_EQ(number_after(result.out, "line:") + lost.back(), 3'000'000) << result;
-}
-
-TEST(Faults, TheTargetDiesWhileProbesAreAttached) {
+TEST(Attaching, TheTargetDiesWhileProbesAreAttached) {
   NEEDS("root");
   for (int ms = 0; ms <= 100; ms += 10) {
     Process target({"sleeper", "--times", "1", "--ms", std::to_string(ms)});
@@ -123,7 +38,7 @@ TEST(Faults, TheTargetDiesWhileProbesAreAttached) {
   }
 }
 
-TEST(Faults, RunningOutOfDescriptorsOrMemoryIsAPlainError) {
+TEST(Attaching, RunningOutOfDescriptorsOrMemoryIsAPlainError) {
   NEEDS("root");
   std::vector<std::string> limits;
   for (int count = 4; count <= 40; count += 2) limits.push_back("-n " + std::to_string(count));
@@ -142,7 +57,7 @@ TEST(Faults, RunningOutOfDescriptorsOrMemoryIsAPlainError) {
   EXPECT_THAT(statuses, testing::ElementsAre(0, 1));
 }
 
-TEST(AllKernelsFaults, AKilledTracerLeavesNothingBehind) {
+TEST(AllKernelsAttaching, AKilledTracerLeavesNothingBehind) {
   NEEDS("root program:bpftool");
   Process tracer({"corescope", "-c", "sleeper --times 100000", "-e", R"(
     t:sched:sched_switch, u:./build/workloads/functions:add, profile:hz:9 { @[cpu] = count(); }

@@ -1,0 +1,19 @@
+// Updates that two CPUs make at the same time are all kept.
+// needs: root
+
+// case: two CPUs lose no update
+// workload: getppid --threads 2 --spread 2 --calls 300000
+// needs: two-cpus
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  @a++;             // expect: @a: 600000
+  @b[comm]++;       // expect: @b[getppid]: 600000
+  @c += 2;          // expect: @c: 1200000
+  @d[1] -= 1;       // expect: @d[1]: -600000
+  --@e;             // expect: @e: -600000
+}
+
+// case: two CPUs race to insert each key
+// workload: getppid --threads 2 --spread 2 --calls 300000
+// needs: two-cpus
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @slots[nsecs / 100000 % 4000]++; }
+// expect-sum @slots: 600000

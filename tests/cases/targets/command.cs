@@ -1,0 +1,25 @@
+// How the command of -c is started, and how its end is reported.
+// needs: root
+
+// case: quoted arguments
+// workload: printf '<%s>\n' 'a b' "c 'd'" e\ f ''
+tracepoint:sched:sched_process_exec /pid == cpid/ { @ = count(); }
+// expect: <a b>
+// expect: <c 'd'>
+// expect: <e f>
+// expect: <>
+
+// case: a child that fails
+// workload: sh -c 'exit 7'
+tracepoint:sched:sched_process_exec /pid == cpid/ { @ = count(); }  // expect: @: 1
+// expect-stderr-regex: status 7
+
+// case: a child that is killed
+// workload: sh -c 'kill -KILL $$'
+tracepoint:sched:sched_process_exec /pid == cpid/ { @ = count(); }  // expect: @: 1
+// expect-stderr-regex: signal|KILL
+
+// case: a command that does not exist
+// workload: no-such-command-anywhere
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @ = count(); }
+// expect-error: no-such-command-anywhere
