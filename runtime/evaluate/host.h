@@ -5,28 +5,20 @@
 #include <string_view>
 
 #include "frontend/program/abi.h"
-#include "runtime/evaluate/map_store.h"
+#include "runtime/maps/map_store.h"
+#include "runtime/maps/run_clock.h"
 
 namespace corescope {
 
 // The defaults answer for this process; a replay answers for the event at hand.
-class Host {
+class Host : public RunClock {
  public:
-  Host() = default;
-  Host(const Host&) = delete;
-  Host& operator=(const Host&) = delete;
-  virtual ~Host() = default;
-
   virtual MapStore& map(uint32_t index) = 0;
   virtual Value call_service(uint32_t index, const Value& inputs) = 0;
   virtual void lose(uint32_t site, Loss cause) = 0;
   virtual void request_exit(int status) = 0;
   // Polled in loops, so that a signal can end one that never would.
   virtual bool interrupted() = 0;
-
-  // Both stand still once the gate has closed.
-  virtual uint64_t clock(int clock_id) = 0;
-  virtual uint64_t elapsed() = 0;
 
   virtual uint32_t pid();
   virtual uint32_t tid();

@@ -7,14 +7,15 @@
 #include <unordered_map>
 
 #include "frontend/program/program.h"
-#include "runtime/evaluate/host.h"
+#include "runtime/maps/map_store.h"
+#include "runtime/maps/run_clock.h"
 
 namespace corescope {
 
 class DwellMap : public MapStore {
  public:
   // `host` tells the instant.
-  DwellMap(const Map& map, Host& host, std::unique_ptr<MapStore> kernel)
+  DwellMap(const Map& map, RunClock& host, std::unique_ptr<MapStore> kernel)
       : aggregation_(map.value.aggregation()), host_(host), kernel_(std::move(kernel)) {}
 
   void take_copy();
@@ -36,7 +37,7 @@ class DwellMap : public MapStore {
   Words settled(const Value& key, Words cells);
 
   const Aggregation& aggregation_;
-  Host& host_;
+  RunClock& host_;
   std::unique_ptr<MapStore> kernel_;
   Cells copy_;
   bool is_stale_ = true;

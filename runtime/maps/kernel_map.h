@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/evaluate/map_store.h"
+#include "runtime/maps/map_store.h"
 #include "runtime/maps/shared_memory.h"
 
 namespace corescope {

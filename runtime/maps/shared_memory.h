@@ -5,26 +5,9 @@
 
 #include "frontend/program/abi.h"
 #include "frontend/program/program.h"
+#include "system/base/mapping.h"
 
 namespace corescope {
-
-class Mapping {
- public:
-  // Without a descriptor, fresh zeros that forked children share. Throws Error.
-  explicit Mapping(size_t size, int descriptor = -1, size_t offset = 0, bool writable = true);
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping();
-
-  char* data() const { return data_; }
-  std::atomic_ref<uint64_t> word(size_t offset) const {
-    return std::atomic_ref(*reinterpret_cast<uint64_t*>(data_ + offset));
-  }
-
- private:
-  char* data_;
-  size_t size_;
-};
 
 class SharedMemory : public Mapping {
  public:

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "runtime/evaluate/local_map.h"
+#include "runtime/maps/local_map.h"
 #include "runtime/maps/shared_memory.h"
 
 namespace corescope {
@@ -13,7 +13,7 @@ class WindowedMap : public LocalMap {
  public:
   using Generations = std::array<std::unique_ptr<MapStore>, 2>;
 
-  WindowedMap(const Map& map, Host& host, Generations generations, const SharedMemory& memory)
+  WindowedMap(const Map& map, RunClock& host, Generations generations, const SharedMemory& memory)
       : LocalMap(map, host),
         generations_(std::move(generations)),
         written_(memory.word(map.generation_offset)) {}

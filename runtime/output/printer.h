@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "frontend/program/program.h"
-#include "runtime/evaluate/map_store.h"
+#include "runtime/maps/map_store.h"
 #include "runtime/output/renderer.h"
 #include "runtime/output/sink.h"
 #include "system/base/diagnostics.h"

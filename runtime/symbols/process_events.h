@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "runtime/attach/cpu_events.h"
+#include "system/kernel/cpu_events.h"
 #include "system/kernel/mappings.h"
 
 namespace corescope {

@@ -5,14 +5,15 @@
 #include <unordered_map>
 
 #include "frontend/program/program.h"
-#include "runtime/evaluate/host.h"
+#include "runtime/maps/map_store.h"
+#include "runtime/maps/run_clock.h"
 
 namespace corescope {
 
 class LocalMap : public MapStore {
  public:
   // Holds up to Map::capacity keys, or any number if that is 0. `host` tells the time.
-  LocalMap(const Map& map, Host& host) : map_(map), host_(host) {}
+  LocalMap(const Map& map, RunClock& host) : map_(map), host_(host) {}
 
   std::optional<Value> get(const Value& key) override;
   bool set(const Value& key, Value value) override;
@@ -33,7 +34,7 @@ class LocalMap : public MapStore {
   Value settled(Value value);
 
   const Map& map_;
-  Host& host_;
+  RunClock& host_;
   std::unordered_map<Value, Value, ValueHash> values_;
 };
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/maps/shared_memory.h"
+#include "system/base/mapping.h"
 #include "system/base/owned.h"
 
 namespace corescope {

@@ -1,4 +1,4 @@
-#include "runtime/attach/cpu_events.h"
+#include "system/kernel/cpu_events.h"
 
 #include <fmt/core.h>
 #include <linux/netlink.h>
@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "system/base/clock.h"
+#include "system/base/diagnostics.h"
 #include "system/kernel/perf_events.h"
 
 namespace corescope {
