@@ -1,0 +1,2 @@
+#pragma once
+#include "system/kernel/cpu_events.h"

@@ -1,0 +1,2 @@
+#pragma once
+#include "runtime/maps/local_map.h"
