@@ -158,10 +158,7 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
       Reg status = ir_.helper(BPF_FUNC_get_stack, {frame_.context(), to, type.size, flags});
       // A probe inside the kernel has a stack there, but Linux 6.1 gives none in system call
       // events.
-      bool may_be_empty = is_user || surroundings_.kind == HookKind::perf_event ||
-                          surroundings_.kind == HookKind::watchpoint ||
-                          surroundings_.kind == HookKind::uprobe ||
-                          surroundings_.kind == HookKind::uretprobe;
+      bool may_be_empty = is_user || !facts_.kind.has_kernel_stack;
       ir_.rarely(signed_less(status, may_be_empty ? 0 : 1),
                  [&] { unit_.lose(node.site, Loss::stack_lost); });
       const uint64_t walked = unit_.program.stack_frames;

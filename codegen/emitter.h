@@ -11,8 +11,8 @@
 namespace corescope {
 
 // What the tree cannot say about the program that it is part of.
-struct Surroundings {
-  HookKind kind = HookKind::raw_tracepoint;
+struct ProgramFacts {
+  HookKind kind;
   bool has_typed_context = false;  // the verifier knows its fields from BTF
   bool is_large = false;           // so it should be short rather than fast
   bool is_branchy = false;         // so the verifier must not follow each path apart
@@ -22,7 +22,7 @@ struct Surroundings {
 
 class Emitter {
  public:
-  Emitter(Frame& frame, Outputs& outputs, const Surroundings& surroundings);
+  Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts);
 
   // Runs a handler or a service, and gives the value of the latter.
   Reg run_body(const Node& body);
@@ -102,7 +102,7 @@ class Emitter {
   Unit& unit_;
   Ir& ir_;
   Outputs& outputs_;
-  const Surroundings& surroundings_;
+  const ProgramFacts& facts_;
   std::map<uint32_t, Variable> variables_;
   std::map<uint32_t, Label> labels_;
   std::set<uint32_t> escaping_;  // labels that are left from the callback at hand

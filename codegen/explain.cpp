@@ -18,38 +18,6 @@ constexpr size_t hooks_shown = 8;
 #define CORESCOPE_HELPER_NAME(name, ...) "bpf_" #name
 constexpr std::array helper_names{__BPF_FUNC_MAPPER(CORESCOPE_HELPER_NAME)};
 
-std::string describe(const Hook& hook) {
-  switch (hook.kind) {
-    case HookKind::perf_event:
-    case HookKind::watchpoint:
-      return "a perf event";
-    case HookKind::tracepoint:
-      return fmt::format("tracepoint {}:{}", hook.module, hook.function);
-    case HookKind::raw_tracepoint:
-      return "raw tracepoint " + hook.function;
-    case HookKind::syscall_enter:
-      return fmt::format("raw tracepoint sys_enter, for system call {}", hook.number);
-    case HookKind::syscall_exit:
-      return fmt::format("raw tracepoint sys_exit, for system call {}", hook.number);
-    case HookKind::kprobe:
-      return "a kprobe on " + hook.function;
-    case HookKind::kretprobe:
-      return "a kretprobe on " + hook.function;
-    case HookKind::fentry:
-      return "a trampoline at the start of " + hook.function;
-    case HookKind::fexit:
-      return "a trampoline at the return of " + hook.function;
-    case HookKind::uprobe:
-      return fmt::format("a uprobe at {:#x} in {}", hook.number, hook.path);
-    case HookKind::uretprobe:
-      return fmt::format("a uretprobe at {:#x} in {}", hook.number, hook.path);
-    case HookKind::iterator:
-      return "the iterator " + hook.function;
-    default:
-      return "";
-  }
-}
-
 void explain_entry(std::string& out, const Program& program, const Entry& entry,
                    const BpfProgram* bpf_program) {
   size_t count = 0;
@@ -61,13 +29,13 @@ void explain_entry(std::string& out, const Program& program, const Entry& entry,
       if (++count > hooks_shown) continue;
       out += fmt::format("  {}{}\n", hook.name, entry.is_library ? " (added by the library)" : "");
       out += bpf_program ? fmt::format("    runs in the kernel as {}, on {}\n", bpf_program->name,
-                                       describe(hook))
+                                       hook.describe())
                          : "    runs in user space\n";
     }
   }
   if (count > hooks_shown) out += fmt::format("  and {} more like these\n", count - hooks_shown);
   if (!is_fast_path) return;
-  if (entry.kind == HookKind::fexit) {
+  if (entry.is<hook::Fexit>()) {
     out += "    fast path: a trampoline gives the same result, for any number of calls at once\n";
     return;
   }
@@ -183,7 +151,7 @@ std::string explain(const Program& program, const std::vector<BpfProgram>& bpf_p
                     const std::string& assembly) {
   std::string out = "Probes\n";
   for (const Entry& entry : program.user_entries) {
-    if (entry.kind != HookKind::setup) explain_entry(out, program, entry, nullptr);
+    if (!entry.is<hook::Setup>()) explain_entry(out, program, entry, nullptr);
   }
   for (size_t i = 0; i < program.kernel_entries.size(); ++i) {
     explain_entry(out, program, program.kernel_entries[i], &bpf_programs[i]);

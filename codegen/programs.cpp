@@ -14,10 +14,6 @@ using Bodies = std::vector<std::vector<const Node*>>;  // for each case
 constexpr size_t large_map_operations = 32;
 constexpr size_t branchy_decisions = 10;
 
-bool is_system_call(HookKind kind) {
-  return kind == HookKind::syscall_enter || kind == HookKind::syscall_exit;
-}
-
 bool needs_types(const Node& node) {
   const auto* load = node.as<op::Load>();
   bool takes_pointer = (load && load->direct) || node.calls(Builtin::pointer_helper);
@@ -25,12 +21,11 @@ bool needs_types(const Node& node) {
          any_node(node, [](const Node& part) { return part.as<op::Context>() != nullptr; });
 }
 
-Surroundings survey(HookKind kind, const Bodies& bodies) {
+ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
   size_t map_operations = 0;
   size_t decisions = 0;
   // A plain raw tracepoint spares libbpf the time and memory of reading the kernel's BTF.
-  bool is_typed = kind == HookKind::syscall_exit || kind == HookKind::fentry ||
-                  kind == HookKind::fexit || kind == HookKind::iterator;
+  bool is_typed = kind.is_always_typed();
   for (const std::vector<const Node*>& of_case : bodies) {
     for (const Node* body : of_case) {
       any_node(*body, [&](const Node& node) {
@@ -50,39 +45,6 @@ Surroundings survey(HookKind kind, const Bodies& bodies) {
           .is_branchy = decisions > branchy_decisions};
 }
 
-std::string section_of(const Hook& hook, bool is_typed) {
-  std::string raw = is_typed ? "tp_btf/" : "raw_tp/";
-  switch (hook.kind) {
-    case HookKind::tracepoint:
-      return "tracepoint";
-    case HookKind::raw_tracepoint:
-      return raw + hook.function;
-    case HookKind::syscall_enter:
-      return raw + "sys_enter";
-    case HookKind::syscall_exit:
-      return raw + "sys_exit";
-    case HookKind::kprobe:
-      return "kprobe";
-    case HookKind::kretprobe:
-      return "kretprobe";
-    case HookKind::fentry:
-      return "fentry/" + hook.function;
-    case HookKind::fexit:
-      return "fexit/" + hook.function;
-    case HookKind::uprobe:
-      return "uprobe";
-    case HookKind::uretprobe:
-      return "uretprobe";
-    case HookKind::iterator:
-      return "iter/" + hook.function;
-    default:
-      return "perf_event";
-  }
-}
-
-// A 0 would hide a tracepoint from `perf record`. For other kinds, a 1 asks for a sample or worse.
-uint64_t result_of(HookKind kind) { return kind == HookKind::tracepoint ? 1 : 0; }
-
 class EntryWriter {
  public:
   EntryWriter(Unit& unit, const Entry& entry, const Bodies& bodies, Reg context)
@@ -90,31 +52,31 @@ class EntryWriter {
         ir_(unit.ir),
         program_(unit.program),
         entry_(entry),
-        first_hook_(program_.hooks[entry.cases[0].hooks[0]]),
+        system_call_(program_.hooks[entry.cases[0].hooks[0]].as<hook::SystemCall>()),
         frame_(unit, context),
         outputs_(frame_, bodies) {}
 
-  void write(Surroundings surroundings) {
+  void write(ProgramFacts facts) {
     Block done = ir_.block();
     std::vector<Block> cases;
     for (size_t i = 0; i < entry_.cases.size(); ++i) cases.push_back(ir_.block());
-    if (is_system_call(entry_.kind)) skip_other_system_calls(done);
+    if (system_call_ != nullptr) skip_other_system_calls(done);
     if (!entry_.is_library) {
       ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, gate_open))) == 0, done);
     }
-    if (entry_.kind == HookKind::iterator) {  // whose last call has no object
-      ir_.jump_if(ir_.load_field(frame_.context(), first_hook_.length, 8) == 0, done);
+    if (entry_.is<hook::Iterator>()) {  // whose last call has no object
+      ir_.jump_if(ir_.load_field(frame_.context(), hook::Iterator::object_offset, 8) == 0, done);
     }
     if (cases.size() > 1) ir_.dispatch(system_call_number(), targets(cases), done);
 
     for (size_t i = 0; i < cases.size(); ++i) {
       const Case& current = entry_.cases[i];
-      surroundings.hook_index = [&] { return hook_index(current); };
+      facts.hook_index = [&] { return hook_index(current); };
       ir_.resume(cases[i]);
       for (uint32_t index : current.handlers) {
         Frame::Mark mark(frame_);
         ir_.at(program_.handlers[index].span);
-        Emitter(frame_, outputs_, surroundings).run_body(program_.handlers[index].body);
+        Emitter(frame_, outputs_, facts).run_body(program_.handlers[index].body);
       }
       ir_.jump(done);
     }
@@ -126,7 +88,7 @@ class EntryWriter {
 
  private:
   Reg system_call_number() {
-    if (entry_.kind == HookKind::syscall_enter) return ir_.load_field(frame_.context(), 8, 8);
+    if (entry_.is<hook::SystemCallEnter>()) return ir_.load_field(frame_.context(), 8, 8);
     return ir_.load_field(ir_.load_field(frame_.context(), 0, 8), system_call_number_offset(), 4);
   }
 
@@ -134,7 +96,7 @@ class EntryWriter {
     std::vector<std::pair<uint64_t, Block>> result;
     for (size_t i = 0; i < cases.size(); ++i) {
       for (uint32_t hook : entry_.cases[i].hooks) {
-        result.emplace_back(program_.hooks[hook].number, cases[i]);
+        result.emplace_back(program_.hooks[hook].as<hook::SystemCall>()->number, cases[i]);
       }
     }
     return result;
@@ -145,20 +107,20 @@ class EntryWriter {
     Block traced = ir_.block();
     ir_.dispatch(system_call_number(), targets(std::vector(entry_.cases.size(), traced)), done);
     ir_.resume(traced);
-    if (first_hook_.compat_mask == 0) return;
+    if (system_call_->compat_mask == 0) return;
     Reg task = ir_.pure_helper(BPF_FUNC_get_current_task_btf);
-    Reg status = ir_.load_field(task, first_hook_.compat_offset, 4);
-    ir_.jump_if((status & first_hook_.compat_mask) != 0, done);
+    Reg status = ir_.load_field(task, system_call_->compat_offset, 4);
+    ir_.jump_if((status & system_call_->compat_mask) != 0, done);
   }
 
   Reg hook_index(const Case& current) {
     if (current.hooks.size() == 1) return current.hooks[0];
-    if (!is_system_call(entry_.kind)) {
+    if (system_call_ == nullptr) {
       return ir_.helper(BPF_FUNC_get_attach_cookie, {frame_.context()});
     }
     std::vector<uint32_t> by_number;
     for (uint32_t hook : current.hooks) {
-      uint64_t number = program_.hooks[hook].number;
+      uint64_t number = program_.hooks[hook].as<hook::SystemCall>()->number;
       by_number.resize(std::max(by_number.size(), number + 1));
       by_number[number] = hook;
     }
@@ -171,7 +133,7 @@ class EntryWriter {
   Ir& ir_;
   const Program& program_;
   const Entry& entry_;
-  const Hook& first_hook_;
+  const hook::SystemCall* system_call_;  // the first hook, if it is one
   Frame frame_;
   Outputs outputs_;
 };
@@ -186,16 +148,15 @@ BpfProgram define_entry(Unit& unit, size_t index) {
       bodies.back().push_back(&program.handlers[handler].body);
     }
   }
-  Surroundings surroundings = survey(entry.kind, bodies);
-  BpfProgram result{
-      "entry_" + std::to_string(index),
-      section_of(program.hooks[entry.cases[0].hooks[0]], surroundings.has_typed_context),
-      program.handlers[entry.cases[0].handlers[0]].span};
+  ProgramFacts facts = survey(entry.kind(), bodies);
+  BpfProgram result{"entry_" + std::to_string(index),
+                    program.hooks[entry.cases[0].hooks[0]].section(facts.has_typed_context),
+                    program.handlers[entry.cases[0].handlers[0]].span};
   unit.ir.at(result.span);
   unit.ir.define_function({result.name, {Signature::integer}, result.section, true},
                           [&](const std::vector<Reg>& arguments) {
-                            EntryWriter(unit, entry, bodies, arguments[0]).write(surroundings);
-                            return result_of(entry.kind);
+                            EntryWriter(unit, entry, bodies, arguments[0]).write(facts);
+                            return entry.kind().program_result;
                           });
   return result;
 }
@@ -204,14 +165,14 @@ BpfProgram define_service(Unit& unit, size_t index) {
   const Handoff& service = unit.program.services[index];
   const Node& body = service.body;
   Bodies bodies{{&body}};
-  Surroundings surroundings = survey(HookKind::raw_tracepoint, bodies);
-  surroundings.inputs = &service.inputs;
+  ProgramFacts facts = survey(hook::RawTracepoint::kind, bodies);
+  facts.inputs = &service.inputs;
   BpfProgram result{"service_" + std::to_string(index), "raw_tp", body.span};
   unit.ir.at(result.span);
   auto write = [&](const std::vector<Reg>& arguments) {
     Frame frame(unit, arguments[0]);
     Outputs outputs(frame, bodies);
-    Reg value = Emitter(frame, outputs, surroundings).run_body(body);
+    Reg value = Emitter(frame, outputs, facts).run_body(body);
     store_value(unit, body.type, unit.shared(unit.program.mailbox_offset), value);
     frame.close(body.site, [&] { outputs.flush(); });
     return 0;

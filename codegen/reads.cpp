@@ -36,8 +36,7 @@ Reg Emitter::known_pointer(const Node& node) {
 
 void Emitter::unless_null(const Node& node, Reg pointer, const Ir::Action& use) {
   const Node& source = without_casts(node);
-  bool is_registers =
-      surroundings_.kind == HookKind::syscall_enter || surroundings_.kind == HookKind::syscall_exit;
+  bool is_registers = facts_.kind.context == HookContext::system_call;
   if (source.calls(Builtin::curtask) || source.as<op::ContextAddress>() ||
       (is_registers && source.as<op::Context>())) {
     return use();
@@ -141,11 +140,11 @@ Reg Emitter::context_bits(uint32_t offset, uint32_t size) {
     // A tracepoint's program may not read past the record's end. Other contexts are whole words.
     uint32_t at = offset + done;
     uint32_t width = 8;
-    while (surroundings_.kind == HookKind::tracepoint && (at % width != 0 || width > size - done)) {
+    while (facts_.kind.context == HookContext::record && (at % width != 0 || width > size - done)) {
       width /= 2;
     }
     Reg piece = ir_.load_field(frame_.context(), at - at % width, width);
-    if (surroundings_.kind != HookKind::tracepoint) piece = ir_.launder(piece);
+    if (facts_.kind.context != HookContext::record) piece = ir_.launder(piece);
     uint32_t taken = std::min(width - at % width, size - done);
     if (taken < width) piece = extend(piece >> (8 * uint64_t{at % width}), taken, false);
     bits = bits | piece << (8 * uint64_t{done});
@@ -159,7 +158,7 @@ Reg Emitter::emit(const op::Context& context, const Node& node, const Into& into
   uint32_t size = c_size(node.type);
   // The kernel has put a pointer of its own in the first word of a tracepoint's record.
   bool needs_helper =
-      surroundings_.kind == HookKind::tracepoint && (context.offset < 8 || size > inline_bytes);
+      facts_.kind.context == HookContext::record && (context.offset < 8 || size > inline_bytes);
   if (is_word(node.type) && !needs_helper) {
     return word_from_c(node.type, context_bits(context.offset, size));
   }
@@ -180,7 +179,7 @@ Reg Emitter::emit(const op::ContextAddress& /*address*/, const Node& /*node*/,
 }
 
 Reg Emitter::emit(const op::HookIndex& /*index*/, const Node& /*node*/, const Into& /*into*/) {
-  return surroundings_.hook_index();
+  return facts_.hook_index();
 }
 
 }  // namespace corescope

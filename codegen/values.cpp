@@ -56,12 +56,8 @@ uint32_t telling_size(const Node& text) {
 
 }  // namespace
 
-Emitter::Emitter(Frame& frame, Outputs& outputs, const Surroundings& surroundings)
-    : frame_(frame),
-      unit_(frame.unit),
-      ir_(frame.ir),
-      outputs_(outputs),
-      surroundings_(surroundings) {}
+Emitter::Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts)
+    : frame_(frame), unit_(frame.unit), ir_(frame.ir), outputs_(outputs), facts_(facts) {}
 
 Reg Emitter::evaluate(const Node& node, const Into& into) {
   std::optional<Frame::Mark> mark;
@@ -121,7 +117,7 @@ Reg Emitter::destination(const Node& node, const Into& into) {
   return into ? *into : frame_.temporary(layout_size(node.type));
 }
 
-Reg Emitter::blur(Reg value) { return surroundings_.is_branchy ? ir_.forget(value) : value; }
+Reg Emitter::blur(Reg value) { return facts_.is_branchy ? ir_.forget(value) : value; }
 
 Reg Emitter::emit(const op::Constant& constant, const Node& node, const Into& into) {
   constexpr uint32_t immediate_bytes = 32;
@@ -137,7 +133,7 @@ Reg Emitter::emit(const op::Constant& constant, const Node& node, const Into& in
 }
 
 Reg Emitter::emit(const op::Input& input, const Node& node, const Into& /*into*/) {
-  uint32_t offset = layout_offset(*surroundings_.inputs, input.index);
+  uint32_t offset = layout_offset(*facts_.inputs, input.index);
   return load_value(ir_, node.type, unit_.shared(unit_.program.mailbox_offset + offset));
 }
 
@@ -273,8 +269,8 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& /*into*/) {
   Frame::Mark mark(frame_);
   std::vector<Reg> operands = evaluate_operands(node);
   operands.resize(2, ir_.number(0));
-  return surroundings_.is_large ? access.perform_compactly(map.op, operands[0], operands[1])
-                                : access.perform(map.op, operands[0], operands[1]);
+  return facts_.is_large ? access.perform_compactly(map.op, operands[0], operands[1])
+                         : access.perform(map.op, operands[0], operands[1]);
 }
 
 Reg Emitter::emit(const op::Output& output, const Node& node, const Into& /*into*/) {

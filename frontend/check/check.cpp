@@ -19,12 +19,6 @@ constexpr size_t few_hooks = 8;
 // Before Linux 6.6, a jump reaches only over 32,767 instructions.
 constexpr size_t most_dispatched_cases = 64;
 
-// Whether one BPF program can be attached to several hooks of this kind.
-bool shares_programs(HookKind kind) {
-  return runs_in_kernel(kind) && kind != HookKind::raw_tracepoint && kind != HookKind::fentry &&
-         kind != HookKind::fexit && kind != HookKind::iterator;
-}
-
 class Round {
  public:
   Round(const Surroundings& around, Hooks& hooks, Inference& inference)
@@ -47,12 +41,12 @@ class Round {
     }
     checker_.finish_maps();
     if (!setup.empty()) {
-      program.user_entries.push_back({HookKind::setup, {{{hooks_.size()}, setup}}});
+      program.user_entries.push_back({hook::Setup{}, {{{hooks_.size()}, setup}}});
     }
     add_entries(library_, true);
     add_entries(own_, false);
     copy_hooks();
-    if (!setup.empty()) program.hooks.push_back({.kind = HookKind::setup, .name = "global"});
+    if (!setup.empty()) program.hooks.push_back({.site = hook::Setup{}, .name = "global"});
   }
 
   Program program;
@@ -90,20 +84,20 @@ class Round {
       Firing firing = {.hook = &hook};
       checker_.handler(probe, firing);
     }
-    std::map<std::pair<const Provider*, HookKind>, uint32_t> shared;
+    std::map<std::pair<const Provider*, const HookKind*>, uint32_t> shared;
     for (const uint32_t index : indexes) {
       const Hook& hook = hooks_.at(index, inference_);
-      if (const auto found = shared.find({hook.provider, hook.kind}); found != shared.end()) {
+      if (const auto found = shared.find({hook.provider, &hook.kind()}); found != shared.end()) {
         handlers[index].push_back(found->second);
         continue;
       }
       Firing firing = {.index = index,
                        .hook = &hook,
-                       .is_one_of_many = indexes.size() > few_hooks && runs_in_kernel(hook.kind),
+                       .is_one_of_many = indexes.size() > few_hooks && hook.kind().runs_in_kernel(),
                        .is_library = is_library};
       const uint32_t handler = add_handler(checker_.handler(probe, firing), span);
       handlers[index].push_back(handler);
-      if (!firing.is_specific) shared[{hook.provider, hook.kind}] = handler;
+      if (!firing.is_specific) shared[{hook.provider, &hook.kind()}] = handler;
       if (firing.is_limited && hook.fires_for_others) {
         diagnostics.warning(
             {}, fmt::format(
@@ -116,25 +110,26 @@ class Round {
   }
 
   void add_entries(const HandlersByHook& handlers, bool is_library) {
-    std::map<std::pair<HookKind, std::vector<uint32_t>>, std::pair<size_t, size_t>> cases;
-    std::map<HookKind, size_t> dispatchers;
+    std::map<std::pair<const HookKind*, std::vector<uint32_t>>, std::pair<size_t, size_t>> cases;
+    std::map<const HookKind*, size_t> dispatchers;
     for (const auto& [index, list] : handlers) {
-      const HookKind kind = hooks_.at(index, inference_).kind;
-      const bool in_kernel = runs_in_kernel(kind) && !around_.invocation.replaying;
+      const Hook& hook = hooks_.at(index, inference_);
+      const HookKind* kind = &hook.kind();
+      const bool in_kernel = kind->runs_in_kernel() && !around_.invocation.replaying;
       std::vector<Entry>& entries = in_kernel ? program.kernel_entries : program.user_entries;
       if (const auto found = cases.find({kind, list});
-          found != cases.end() && in_kernel && shares_programs(kind)) {
+          found != cases.end() && in_kernel && kind->sharing != HookSharing::none) {
         entries[found->second.first].cases[found->second.second].hooks.push_back(index);
         continue;
       }
-      const bool is_dispatched = kind == HookKind::syscall_enter || kind == HookKind::syscall_exit;
+      const bool is_dispatched = kind->sharing == HookSharing::system_call;
       size_t entry = entries.size();
       if (is_dispatched) {
         size_t& open = dispatchers.try_emplace(kind, entry).first->second;
         if (open < entry && entries[open].cases.size() == most_dispatched_cases) open = entry;
         entry = open;
       }
-      if (entry == entries.size()) entries.push_back({.kind = kind, .is_library = is_library});
+      if (entry == entries.size()) entries.push_back({.site = hook.site, .is_library = is_library});
       cases[{kind, list}] = {entry, entries[entry].cases.size()};
       entries[entry].cases.push_back({{index}, list});
     }
@@ -150,7 +145,7 @@ class Round {
 
 // Not for timers, which fire too rarely to be worth reading the kernel's types for.
 std::optional<TaskFields> find_task_fields(const Program& program, Definitions& definitions) {
-  const auto is_frequent = [](const Entry& entry) { return entry.kind >= HookKind::tracepoint; };
+  const auto is_frequent = [](const Entry& entry) { return !entry.kind().interrupts; };
   if (!program.settings.fast_paths || std::ranges::none_of(program.kernel_entries, is_frequent)) {
     return std::nullopt;
   }

@@ -141,7 +141,7 @@ Node send_signal(const Call& call) {
 
 Node override_return(const Call& call) {
   call.require_unsafe();
-  if (call.checker.any_hook("override()").kind != HookKind::kprobe)
+  if (!call.checker.any_hook("override()").is<hook::Kprobe>())
     throw Error("override() needs a kprobe");
   return builtin(Builtin::pointer_helper, Type::int64(), build::integer(BPF_FUNC_override_return),
                  build::node(op::ContextAddress{}, Type::pointer(Type::nothing())),

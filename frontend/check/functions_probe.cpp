@@ -79,16 +79,14 @@ Node kernel_symbol(Node address) {
 }
 
 Node function_name(const Call& call) {
-  const HookKind kind = call.checker.any_hook("`func`").kind;
-  if (kind >= HookKind::kprobe && kind <= HookKind::uretprobe)
-    return call.checker.hook_text(&Hook::function);
+  if (call.checker.any_hook("`func`").kind().knows_function)
+    return call.checker.hook_text(&Hook::func);
   return kernel_symbol(read_register(call.checker, "ip"));
 }
 
 Node probe_type(const Call& call) {
   const Hook& hook = call.checker.any_hook("`probetype`");
-  const bool is_special =
-      hook.kind == HookKind::begin || hook.kind == HookKind::end || hook.kind == HookKind::signal;
+  const bool is_special = hook.is<hook::Begin>() || hook.is<hook::End>() || hook.is<hook::Signal>();
   return build::string(is_special ? "special" : hook.name.substr(0, hook.name.find(':')));
 }
 
@@ -114,14 +112,12 @@ Node all_arguments(const Call& call) {
 Node event(const Call& call) {
   Checker& checker = call.checker;
   const Hook& hook = checker.hook("`event`");
-  if (hook.kind != HookKind::syscall_enter && hook.kind != HookKind::syscall_exit) {
-    checker.plain_hook("`event`");
-  }
+  if (!hook.is<hook::SystemCall>()) checker.plain_hook("`event`");
   Node record = tracepoint_record(hook, checker.around.probes());
-  return rendered(
-      Rendering::event,
-      nodes(build::string(hook.module + ":" + hook.function), std::move(record), task_name(call),
-            task_number(checker, Builtin::tid, false), plain<Builtin::cpu, 4>(call), nsecs(call)));
+  return rendered(Rendering::event,
+                  nodes(build::string(hook.as<hook::TraceEvent>()->full_name()), std::move(record),
+                        task_name(call), task_number(checker, Builtin::tid, false),
+                        plain<Builtin::cpu, 4>(call), nsecs(call)));
 }
 
 Node matches(const Call& call) {
@@ -163,17 +159,18 @@ Node stack(const Call& call) {
 Node user_address(const Call& call) {
   Checker& checker = call.checker;
   const Hook& hook = checker.hook("uaddr()");
-  if (hook.path.empty()) throw Error("uaddr() needs a uprobe, a uretprobe or a usdt probe");
+  const auto* code = hook.as<hook::UserCode>();
+  if (code == nullptr) throw Error("uaddr() needs a uprobe, a uretprobe or a usdt probe");
   const std::string name = call.constant_text(0);
-  const std::optional<ElfVariable> found = find_elf_variable(hook.path, name);
-  if (!found) throw Error(call[0].span, fmt::format("{} has no symbol `{}`", hook.path, name));
+  const std::optional<ElfVariable> found = find_elf_variable(code->path, name);
+  if (!found) throw Error(call[0].span, fmt::format("{} has no symbol `{}`", code->path, name));
   Node address = build::integer(found->address);
   if (found->is_relocated) {
-    if (hook.kind != HookKind::uprobe) {
+    if (hook.kind().is_return) {
       throw Error("a return probe cannot tell where this file is loaded",
                   "call uaddr() on entry, and keep it in a map");
     }
-    const uint64_t distance = found->address - elf_address_of_offset(hook.path, hook.number);
+    const uint64_t distance = found->address - elf_address_of_offset(code->path, code->offset);
     address =
         checker.arithmetic(BinaryOp::add, read_register(checker, "ip"), build::integer(distance));
   }
@@ -202,9 +199,8 @@ Node file_path(const Call& call) {
 Node socket_cookie(const Call& call) {
   Node socket = call.value(0);
   const auto* load = socket.as<op::Load>();
-  const HookKind kind = call.checker.any_hook("socket_cookie()").kind;
   const bool is_typed =
-      kind == HookKind::fentry || kind == HookKind::fexit || kind == HookKind::raw_tracepoint;
+      call.checker.any_hook("socket_cookie()").kind().context == HookContext::arguments;
   if (!is_typed || socket.type.name() != "struct sock *" ||
       (socket.as<op::Context>() == nullptr && (load == nullptr || !load->direct))) {
     throw Error(

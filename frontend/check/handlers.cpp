@@ -21,16 +21,18 @@ std::optional<Node> Checker::handler(const ast::Probe& probe, Firing& firing) {
       return !always_leaves(statements.back());
     };
     // An iterator is called once more at the end, with no object.
-    if (firing.hook->kind == HookKind::iterator) {
-      require(build::convert(build::context(Type::uint64(), hook("").length), Type::boolean()));
+    if (firing.hook->is<hook::Iterator>()) {
+      firing.is_specific = true;
+      require(build::convert(build::context(Type::uint64(), hook::Iterator::object_offset),
+                             Type::boolean()));
     }
     if (around.invocation.target.limits_probes && !inference_.matches_target &&
-        !firing.is_library && runs_in_kernel(firing.hook->kind)) {
+        !firing.is_library && firing.hook->kind().runs_in_kernel()) {
       const Scoped filtering(is_filtering_, true);
       require(call_library("__fires_for_target", {}));
       firing.is_limited = true;
     }
-    if (firing.hook->kind == HookKind::uretprobe) {
+    if (firing.hook->is<hook::Uretprobe>()) {
       Node count = build::node(op::Call{Builtin::lose}, Type::nothing(),
                                build::integer(static_cast<uint64_t>(Loss::return_depth)));
       statements.push_back(build::branch(Type::nothing(), call_library("__is_deepest_return", {}),
@@ -59,7 +61,8 @@ std::optional<Node> Checker::initial_value(const ast::MapDeclaration& declaratio
 }
 
 bool Checker::in_kernel() const {
-  return firing_ != nullptr && runs_in_kernel(firing_->hook->kind) && !around.invocation.replaying;
+  return firing_ != nullptr && firing_->hook->kind().runs_in_kernel() &&
+         !around.invocation.replaying;
 }
 
 const Hook& Checker::any_hook(const char* what) const {
@@ -90,7 +93,7 @@ std::vector<Argument> Checker::hook_arguments() {
   const Hook& plain = plain_hook("`args`");
   throw Error(
       fmt::format("{} has no `args`", plain.name),
-      runs_in_kernel(plain.kind) ? "without type information, use arg0, arg1 and so on" : "");
+      plain.kind().runs_in_kernel() ? "without type information, use arg0, arg1 and so on" : "");
 }
 
 Node Checker::hook_text(std::string Hook::* part) {
@@ -104,7 +107,7 @@ Node Checker::hook_text(std::string Hook::* part) {
 }
 
 void Checker::note_target_use() {
-  if (firing_ != nullptr && runs_in_kernel(firing_->hook->kind) && !firing_->is_library &&
+  if (firing_ != nullptr && firing_->hook->kind().runs_in_kernel() && !firing_->is_library &&
       !is_filtering_ && around.invocation.target.limits_probes) {
     inference_.learn(inference_.matches_target);
   }

@@ -56,7 +56,7 @@ void Hooks::add(const ast::ProbeName& name, Checker& checker, bool is_library,
   const MissingProbes missing = is_library ? MissingProbes::error : around_.settings.missing_probes;
   try {
     for (Hook& hook : resolve_probe(interpolated(name, checker), around_.probes())) {
-      const std::string identity = fmt::format("{} {} {}", hook.name, hook.path, hook.number);
+      const std::string identity = hook.name + " " + hook.describe();
       const auto [entry, is_new] = by_identity_.try_emplace(identity, hooks_.size());
       indexes.push_back(entry->second);
       if (!is_new) continue;
@@ -123,7 +123,7 @@ Hook Hooks::stand_in(const ast::Probe& probe, Checker& checker) const {
   try {
     return resolve_probe(interpolated(probe.names.front(), checker), around_.probes()).front();
   } catch (const Error&) {
-    return {.kind = HookKind::kprobe, .provider = &kprobe_provider};
+    return {.site = hook::Kprobe{}, .provider = parse_pattern("kprobe").provider};
   }
 }
 

@@ -129,16 +129,12 @@ Field Checker::field(const Type& record, const std::string& name, Span span) {
   throw Error(span, fmt::format("{} has no field `{}`", record.name(), name), suggest(name, names));
 }
 
-// A returned pointer is left out: it may be an error code, which a direct load would read as zeros.
 bool Checker::is_known_to_verifier(const Node& pointer) const {
   if (!in_kernel() || !around.settings.fast_paths || !pointer.type.is(Kind::pointer)) return false;
-  const HookKind kind = firing_->hook->kind;
   // A signal's events pass 0 or 1 in place of this pointer, so the verifier takes it for a number.
   if (pointer.type.element().name() == "struct kernel_siginfo") return false;
   return pointer.calls(Builtin::curtask) ||
-         (pointer.as<op::Context>() != nullptr &&
-          (kind == HookKind::raw_tracepoint || kind == HookKind::fentry ||
-           kind == HookKind::iterator));
+         (pointer.as<op::Context>() != nullptr && firing_->hook->kind().trusts_pointers);
 }
 
 // C headers name nested fields with macros, as in `#define s6_addr in6_u.u6_addr8`.

@@ -125,9 +125,9 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
       return;
     }
     usage.user.add(access->op);
-    usage.used_outside_end |= entry.kind != HookKind::end;
-    usage.cleared_in_end |= entry.kind == HookKind::end && cleared.contains(access->map);
-    if (entry.kind <= HookKind::end) return;
+    usage.used_outside_end |= !entry.is<hook::End>();
+    usage.cleared_in_end |= entry.is<hook::End>() && cleared.contains(access->map);
+    if (!entry.kind().recurs) return;
     usage.periodic.add(access->op);
     usage.always_cleared &= cleared.contains(access->map);
     if (Ops{access->op}.any_of({MapOp::clear, MapOp::zero, MapOp::erase, MapOp::set})) {
@@ -138,11 +138,14 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
     for_each_node(program.handlers[index].body, note_access);
 }
 
-bool all_kinds(const Usage& usage, std::initializer_list<HookKind> kinds) {
-  return std::ranges::all_of(usage.kernel_entries, [&](const Entry* entry) {
-    return std::ranges::count(kinds, entry->kind) != 0;
-  });
+bool all_kinds(const Usage& usage, bool (*holds)(const HookKind&)) {
+  return std::ranges::all_of(usage.kernel_entries,
+                             [&](const Entry* entry) { return holds(entry->kind()); });
 }
+
+bool never_nests(const HookKind& kind) { return !kind.can_nest; }
+bool is_system_call(const HookKind& kind) { return kind.context == HookContext::system_call; }
+bool follows_task(const HookKind& kind) { return kind.recurs && !kind.interrupts; }
 
 void choose_windows(Map& map, const Usage& usage, Diagnostics& diagnostics) {
   const bool is_dwell =
@@ -204,10 +207,7 @@ void choose(Map& map, const Usage& usage, const Program& program, const Invocati
     if (merges && usage.kernel.within({MapOp::update}) && size <= most_per_cpu_bytes) {
       // The kernel does not run one of these programs again while it is running on the same CPU.
       map.exclusive = settings.fast_paths && usage.kernel_entries.size() == 1 &&
-                      !usage.periodic.any_of({MapOp::update}) &&
-                      all_kinds(usage, {HookKind::perf_event, HookKind::tracepoint,
-                                        HookKind::raw_tracepoint, HookKind::syscall_enter,
-                                        HookKind::syscall_exit, HookKind::fentry, HookKind::fexit});
+                      !usage.periodic.any_of({MapOp::update}) && all_kinds(usage, never_nests);
       return take(Storage::per_cpu, 1, "it has no key, and probes only update it");
     }
     return has_words ? take(Storage::mapped, 1, "it has no key")
@@ -222,13 +222,9 @@ void choose(Map& map, const Usage& usage, const Program& program, const Invocati
   const bool is_unseen = usage.user.within({MapOp::clear}) && !usage.used_outside_end &&
                          (!map.printed_at_exit || (usage.cleared_in_end && !invocation.serving));
   // Before Linux 6.2, a lookup that interrupts another finds nothing.
-  const bool is_reliable = all_kinds(usage, {HookKind::syscall_enter, HookKind::syscall_exit}) ||
-                           is_linux_at_least(6, 2);
+  const bool is_reliable = all_kinds(usage, is_system_call) || is_linux_at_least(6, 2);
   if (settings.fast_paths && usage.only_current_tid && is_unseen && !is_summary && is_reliable &&
-      all_kinds(usage,
-                {HookKind::tracepoint, HookKind::raw_tracepoint, HookKind::syscall_enter,
-                 HookKind::syscall_exit, HookKind::kprobe, HookKind::kretprobe, HookKind::fentry,
-                 HookKind::fexit, HookKind::uprobe, HookKind::uretprobe})) {
+      all_kinds(usage, follows_task)) {
     map.printed_at_exit = false;
     return take(
         Storage::task, 1,

@@ -11,7 +11,7 @@ namespace corescope {
 namespace {
 
 Prototype fentry_prototype(const Hook& hook, Kernel& kernel) {
-  return find_prototype({hook.module, hook.function}, kernel).value();
+  return find_prototype(kernel_name(hook), kernel).value();
 }
 
 // A trampoline saves whole registers, and returns through one.
@@ -21,7 +21,7 @@ bool suits_trampoline(const Prototype& prototype) {
          std::ranges::none_of(prototype.parameters, is_large);
 }
 
-template <HookKind Kind>
+template <typename Site>
 std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment& environment) {
   Kernel& kernel = environment.kernel;
   if (pattern.parts.size() > 1 && pattern.parts[0] == "bpf") {
@@ -55,9 +55,8 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
   }
   std::vector<Hook> hooks;
   for (const KernelName& function : functions) {
-    Hook& hook = hooks.emplace_back(pattern.hook(Kind, function.qualified()));
-    hook.module = function.module;
-    hook.function = function.name;
+    hooks.push_back(pattern.hook(Site{{function.module, function.name}}, function.qualified()));
+    hooks.back().func = function.name;
   }
   if (hooks.empty()) {
     throw pattern.missing(wanted.name,
@@ -68,7 +67,7 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
 
 std::optional<Arguments> fentry_arguments(const Hook& hook, const ProbeEnvironment& environment) {
   Prototype prototype = fentry_prototype(hook, environment.kernel);
-  if (hook.kind == HookKind::fexit && !prototype.result.type.is(Kind::nothing)) {
+  if (hook.kind().is_return && !prototype.result.type.is(Kind::nothing)) {
     prototype.parameters.push_back(prototype.result);
   }
   return slot_arguments(prototype);
@@ -88,25 +87,25 @@ Node fentry_result(const Hook& hook, const ProbeEnvironment& environment) {
 
 }  // namespace
 
-const Provider fentry_provider = {
+extern const Provider fentry_provider = {
     .help = {"fentry",
              {"f", "kfunc"},
              "fentry:[MODULE:]FUNCTION",
              "The start of a kernel function, at less cost than a kprobe.",
              "fentry:vfs_read { @bytes = hist(args.count); }"},
-    .resolve = resolve_fentry<HookKind::fentry>,
+    .resolve = resolve_fentry<hook::Fentry>,
     .named_arguments = fentry_arguments,
     .numbered_argument = fentry_argument,
     .is_listed = true,
 };
 
-const Provider fexit_provider = {
+extern const Provider fexit_provider = {
     .help = {"fexit",
              {"fr", "kretfunc"},
              "fexit:[MODULE:]FUNCTION",
              "The return from a kernel function, with its arguments and its result.",
              "fexit:vfs_read /retval < args.count/ { @short = count(); }"},
-    .resolve = resolve_fentry<HookKind::fexit>,
+    .resolve = resolve_fentry<hook::Fexit>,
     .named_arguments = fentry_arguments,
     .numbered_argument = fentry_argument,
     .return_value = fentry_result,

@@ -26,9 +26,7 @@ std::vector<Hook> resolve_iterator(const Pattern& pattern, const ProbeEnvironmen
         !find_btf_type(kernel_types(environment.kernel), context_name(name))) {
       continue;
     }
-    Hook& hook = hooks.emplace_back(pattern.hook(HookKind::iterator, name));
-    hook.function = name;
-    hook.length = sizeof(void*);
+    hooks.push_back(pattern.hook(hook::Iterator{name}, name));
   }
   if (hooks.empty()) {
     throw pattern.missing(pattern.parts[0], {std::begin(iterators), std::end(iterators)});
@@ -37,7 +35,7 @@ std::vector<Hook> resolve_iterator(const Pattern& pattern, const ProbeEnvironmen
 }
 
 Node context(const Hook& hook, const ProbeEnvironment& environment) {
-  return typed_context(context_name(hook.function), environment);
+  return typed_context(context_name(hook.as<hook::Iterator>()->name), environment);
 }
 
 std::optional<Arguments> iterator_arguments(const Hook& hook, const ProbeEnvironment& environment) {
@@ -52,7 +50,7 @@ std::optional<Arguments> iterator_arguments(const Hook& hook, const ProbeEnviron
 
 }  // namespace
 
-const Provider iterator_provider = {
+extern const Provider iterator_provider = {
     .help = {"iter",
              {"it"},
              "iter:KIND",

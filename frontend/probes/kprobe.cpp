@@ -38,25 +38,25 @@ std::optional<Hook> as_tracepoint(const Pattern& pattern, const std::string& fun
     if (function != old || !environment.kernel.tracepoint_format(fmt::format("block:{}", event)))
       continue;
     Hook hook = resolve_probe(fmt::format("rawtracepoint:{}", event), environment).front();
-    hook.name = pattern.hook(hook.kind, function).name;
+    hook.name = pattern.hook(hook.site, function).name;
     return hook;
   }
   return std::nullopt;
 }
 
-template <HookKind Kind>
+template <typename Site>
 std::vector<Hook> resolve_kprobe(const Pattern& pattern, const ProbeEnvironment& environment) {
   Kernel& kernel = environment.kernel;
   KernelName wanted = parse_kernel_name(pattern);
   uint64_t offset = 0;
   if (const size_t plus = wanted.name.find('+'); plus != std::string::npos) {
-    if (Kind == HookKind::kretprobe) throw pattern.malformed("a return has no offset");
+    if (Site::kind.is_return) throw pattern.malformed("a return has no offset");
     offset = pattern.number(wanted.name.substr(plus + 1));
     wanted.name.erase(plus);
     if (has_wildcard(wanted.name)) throw pattern.malformed("an offset needs one function");
   }
   if (isdigit(wanted.name[0])) throw pattern.malformed("an address cannot stand for a function");
-  if (Kind == HookKind::kprobe && offset == 0) {
+  if (!Site::kind.is_return && offset == 0) {
     if (auto hook = as_tracepoint(pattern, wanted.name, environment)) return {*hook};
   }
   if (!kernel.tracing_file("kprobe_events")) {
@@ -67,12 +67,11 @@ std::vector<Hook> resolve_kprobe(const Pattern& pattern, const ProbeEnvironment&
   for (const KernelName& function : find_functions(wanted, kernel)) {
     const bool shows_module =
         pattern.parts.size() == 2 || (pattern.is_listing && !function.module.empty());
-    Hook& hook = hooks.emplace_back(
-        pattern.hook(Kind, (shows_module ? function.qualified() : function.name) +
-                               (offset != 0 ? fmt::format("+{}", offset) : "")));
-    hook.module = function.module;
-    hook.function = function.name;
-    hook.number = offset;
+    Hook& hook =
+        hooks.emplace_back(pattern.hook(Site{{{function.module, function.name}, offset}},
+                                        (shows_module ? function.qualified() : function.name) +
+                                            (offset != 0 ? fmt::format("+{}", offset) : "")));
+    hook.func = function.name;
   }
   if (!hooks.empty()) return hooks;
   if (!has_wildcard(wanted.module) && find_functions({wanted.module, "*"}, kernel).empty()) {
@@ -90,8 +89,8 @@ Node narrowed(Node word, const Type& type) {
 
 std::optional<Arguments> kprobe_arguments(const Hook& hook, const ProbeEnvironment& environment) {
   // Inside a function, its arguments may have left their registers.
-  if (hook.number != 0) return std::nullopt;
-  const auto prototype = find_prototype({hook.module, hook.function}, environment.kernel);
+  if (hook.as<hook::Kprobe>()->offset != 0) return std::nullopt;
+  const auto prototype = find_prototype(kernel_name(hook), environment.kernel);
   if (!prototype || prototype->result.type.size > 16) return std::nullopt;
   Arguments result;
   for (const Parameter& parameter : prototype->parameters) {
@@ -104,7 +103,7 @@ std::optional<Arguments> kprobe_arguments(const Hook& hook, const ProbeEnvironme
 }
 
 Node kprobe_result(const Hook& hook, const ProbeEnvironment& environment) {
-  const auto prototype = find_prototype({hook.module, hook.function}, environment.kernel);
+  const auto prototype = find_prototype(kernel_name(hook), environment.kernel);
   if (prototype && hook.is_fast_path) {
     return prototype->result.type.is_scalar() ? slot_value(prototype->result) : build::nothing();
   }
@@ -119,38 +118,39 @@ Node kprobe_result(const Hook& hook, const ProbeEnvironment& environment) {
 // returns. A trampoline has no such limit.
 std::optional<Hook> as_trampoline(const Hook& plain, const ProbeEnvironment& environment) {
   Kernel& kernel = environment.kernel;
+  const KernelName function = kernel_name(plain);
   // The kernel refuses trampolines on what they call themselves, and on what never returns.
   constexpr const char* refused[] = {"*rcu_read_*lock*", "*migrate_*able", "preempt_count_*",
                                      "*_exit",           "*_exit_group",   "*_task_dead",
                                      "*kunit*"};
-  const auto is_refused = [&](const char* name) { return glob_match(name, plain.function); };
-  if (plain.from_wildcard || !plain.module.empty() || std::ranges::any_of(refused, is_refused)) {
+  const auto is_refused = [&](const char* name) { return glob_match(name, function.name); };
+  if (plain.from_wildcard || !function.module.empty() || std::ranges::any_of(refused, is_refused)) {
     return std::nullopt;
   }
-  const auto prototype = find_prototype({"", plain.function}, kernel);
+  const auto prototype = find_prototype(function, kernel);
   const auto is_plain = [](const Parameter& parameter) {
     return parameter.type.is_scalar() || parameter.type.is(Kind::nothing);
   };
   if (!prototype || prototype->is_variadic || prototype->parameters.size() > 6 ||
       !is_plain(prototype->result) || !std::ranges::all_of(prototype->parameters, is_plain) ||
-      !kernel.tracing_file("set_ftrace_filter") || !kernel.symbol_address(plain.function)) {
+      !kernel.tracing_file("set_ftrace_filter") || !kernel.symbol_address(function.name)) {
     return std::nullopt;
   }
   Hook hook = plain;
-  hook.kind = HookKind::fexit;
+  hook.site = hook::Fexit{{function.module, function.name}};
   hook.is_fast_path = true;
   return hook;
 }
 
 }  // namespace
 
-const Provider kprobe_provider = {
+extern const Provider kprobe_provider = {
     .help = {"kprobe",
              {"k"},
              "kprobe:[MODULE:]FUNCTION[+OFFSET]",
              "The start of a kernel function, or an instruction in it.",
              "kprobe:vfs_* { @[func] = count(); }"},
-    .resolve = resolve_kprobe<HookKind::kprobe>,
+    .resolve = resolve_kprobe<hook::Kprobe>,
     .named_arguments = kprobe_arguments,
     .numbered_argument = register_argument,
     .context_value = register_context,
@@ -158,13 +158,13 @@ const Provider kprobe_provider = {
     .is_listed = true,
 };
 
-const Provider kretprobe_provider = {
+extern const Provider kretprobe_provider = {
     .help = {"kretprobe",
              {"kr"},
              "kretprobe:[MODULE:]FUNCTION",
              "The return from a kernel function.",
              "kretprobe:vfs_read { @bytes = hist(retval); }"},
-    .resolve = resolve_kprobe<HookKind::kretprobe>,
+    .resolve = resolve_kprobe<hook::Kretprobe>,
     .return_value = kprobe_result,
     .context_value = register_context,
     .fast_path = as_trampoline,

@@ -7,10 +7,10 @@
 namespace corescope {
 namespace {
 
-template <HookKind Kind>
+template <typename Site>
 std::vector<Hook> resolve_moment(const Pattern& pattern, const ProbeEnvironment& /*unused*/) {
   if (!pattern.parts.empty()) throw pattern.malformed();
-  Hook hook = pattern.hook(Kind, "");
+  Hook hook = pattern.hook(Site{}, "");
   hook.name = pattern.text;
   return {hook};
 }
@@ -22,8 +22,7 @@ std::vector<Hook> resolve_signal(const Pattern& pattern, const ProbeEnvironment&
   std::vector<Hook> hooks;
   for (const auto& [name, number] :
        {std::pair("signal:SIGUSR1", SIGUSR1), {"signal:SIGUSR2", SIGUSR2}}) {
-    if (glob_match(wanted, name))
-      hooks.emplace_back(pattern.hook(HookKind::signal, name)).number = number;
+    if (glob_match(wanted, name)) hooks.push_back(pattern.hook(hook::Signal{number}, name));
   }
   if (hooks.empty()) throw pattern.malformed();
   return hooks;
@@ -31,25 +30,25 @@ std::vector<Hook> resolve_signal(const Pattern& pattern, const ProbeEnvironment&
 
 }  // namespace
 
-const Provider begin_provider = {
+extern const Provider begin_provider = {
     .help = {"begin",
              {"BEGIN"},
              "begin",
              "Once, before any other probe.",
              R"(begin { printf("Tracing...\n"); })"},
-    .resolve = resolve_moment<HookKind::begin>,
+    .resolve = resolve_moment<hook::Begin>,
 };
 
-const Provider end_provider = {
+extern const Provider end_provider = {
     .help = {"end",
              {"END"},
              "end",
              "Once, after all other probes and before the maps are printed.",
              "end { clear(@start); }"},
-    .resolve = resolve_moment<HookKind::end>,
+    .resolve = resolve_moment<hook::End>,
 };
 
-const Provider self_provider = {
+extern const Provider self_provider = {
     .help = {"self",
              {},
              "self:signal:SIGUSR1|SIGUSR2",

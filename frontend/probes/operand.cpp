@@ -81,7 +81,8 @@ class OperandReader {
         offset += *value;
       } else if (!part.empty()) {
         const size_t minus = std::min(part.find('-'), part.size());
-        const auto variable = find_elf_variable(hook_.path, part.substr(0, minus));
+        const auto variable =
+            find_elf_variable(hook_.as<hook::UserCode>()->path, part.substr(0, minus));
         if (!variable) throw unreadable();
         offset += variable->address + number(part.substr(minus)).value_or(0);
         has_symbol = true;
@@ -90,7 +91,8 @@ class OperandReader {
     // The instruction pointer is at the probe, wherever the file was loaded.
     if (parts[0] == "%rip") {
       if (!has_symbol) throw unreadable();
-      offset -= elf_address_of_offset(hook_.path, hook_.number);
+      offset -= elf_address_of_offset(hook_.as<hook::UserCode>()->path,
+                                      hook_.as<hook::UserCode>()->offset);
     }
     Node sum = parts[0].empty() ? unsigned_constant(offset)
                                 : plus(term(parts[0]), unsigned_constant(offset));

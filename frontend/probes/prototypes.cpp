@@ -39,6 +39,11 @@ KernelName parse_kernel_name(const Pattern& pattern) {
   return {parts.size() == 2 ? parts.front() : "*", parts.back()};
 }
 
+KernelName kernel_name(const Hook& hook) {
+  const auto* place = hook.as<hook::InKernel>();
+  return {place->module, place->name};
+}
+
 bool matches(const KernelName& wanted, const std::string& module, const std::string& name) {
   return glob_match(wanted.name, name) && matches_module(wanted, module);
 }

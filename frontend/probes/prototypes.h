@@ -39,6 +39,9 @@ struct Prototype {
   bool is_variadic = false;
 };
 
+// The function or tracepoint that a hook::InKernel is on.
+KernelName kernel_name(const Hook& hook);
+
 // `skipped` leading parameters do not count. Nothing if BTF lacks the function.
 std::optional<Prototype> find_prototype(const KernelName& function, Kernel& kernel,
                                         uint32_t skipped = 0);

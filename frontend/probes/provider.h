@@ -20,7 +20,7 @@ struct Pattern {
   // The MissingProbe for a name that is none of `candidates`.
   MissingProbe missing(const std::string& name, const std::vector<std::string>& candidates) const;
   // A hook of this provider, named "provider:`place`", that knows if it came from a wildcard.
-  Hook hook(HookKind kind, const std::string& place) const;
+  Hook hook(HookSite site, const std::string& place) const;
 };
 
 using Arguments = std::vector<Argument>;
@@ -46,11 +46,5 @@ Pattern parse_pattern(const std::string& text);
 
 // The context as a pointer to one of the kernel's structs.
 Node typed_context(const std::string& record, const ProbeEnvironment& environment);
-
-extern const Provider begin_provider, end_provider, interval_provider, self_provider,
-    profile_provider, software_provider, hardware_provider, watchpoint_provider,
-    tracepoint_provider, raw_tracepoint_provider, kprobe_provider, kretprobe_provider,
-    fentry_provider, fexit_provider, iterator_provider, uprobe_provider, uretprobe_provider,
-    usdt_provider;
 
 }  // namespace corescope

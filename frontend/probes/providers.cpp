@@ -10,6 +10,14 @@
 #include "system/base/system.h"
 
 namespace corescope {
+
+// Each is defined in the file of its provider.
+extern const Provider begin_provider, end_provider, interval_provider, self_provider,
+    profile_provider, software_provider, hardware_provider, watchpoint_provider,
+    tracepoint_provider, raw_tracepoint_provider, kprobe_provider, kretprobe_provider,
+    fentry_provider, fexit_provider, iterator_provider, uprobe_provider, uretprobe_provider,
+    usdt_provider;
+
 namespace {
 
 constexpr const Provider* providers[] = {
@@ -104,8 +112,8 @@ uint64_t Pattern::number(const std::string& part) const {
   return value;
 }
 
-Hook Pattern::hook(HookKind kind, const std::string& place) const {
-  return {.kind = kind,
+Hook Pattern::hook(HookSite site, const std::string& place) const {
+  return {.site = std::move(site),
           .name = fmt::format("{}{}{}", provider->help.name, place.empty() ? "" : ":", place),
           .provider = provider,
           .from_wildcard = has_wildcard(text)};
@@ -159,7 +167,7 @@ std::optional<Arguments> named_arguments(const Hook& hook, const ProbeEnvironmen
 
 Node numbered_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment) {
   if (hook.provider == nullptr || hook.provider->numbered_argument == nullptr) {
-    const bool is_return = hook.kind == HookKind::kretprobe || hook.kind == HookKind::uretprobe;
+    const bool is_return = hook.kind().is_return;
     lacks(hook, fmt::format("`arg{}`", index),
           is_return ? "save it in a map, by tid, in a probe on the function's entry"
           : named_arguments(hook, environment)
@@ -171,9 +179,13 @@ Node numbered_argument(const Hook& hook, uint32_t index, const ProbeEnvironment&
 
 Node return_value(const Hook& hook, const ProbeEnvironment& environment) {
   if (hook.provider == nullptr || hook.provider->return_value == nullptr) {
+    const auto* event = hook.as<hook::TraceEvent>();
+    const auto* raw = hook.as<hook::RawTracepoint>();
+    const bool is_exit = (event != nullptr && event->name.starts_with("sys_exit")) ||
+                         (raw != nullptr && raw->name == "sys_exit");
     lacks(hook, "`retval`",
-          hook.function.starts_with("sys_exit") ? "a system call's result is `args.ret`"
-                                                : "kretprobe, fexit and uretprobe have one");
+          is_exit ? "a system call's result is `args.ret`"
+                  : "kretprobe, fexit and uretprobe have one");
   }
   return hook.provider->return_value(hook, environment);
 }

@@ -19,9 +19,8 @@ std::vector<Hook> resolve_raw_tracepoint(const Pattern& pattern,
   const KernelName wanted = parse_kernel_name(pattern);
   std::vector<Hook> hooks;
   for (const KernelName& event : find(wanted)) {
-    Hook& hook = hooks.emplace_back(pattern.hook(HookKind::raw_tracepoint, event.qualified()));
-    hook.module = event.module;
-    hook.function = event.name;
+    Hook& hook = hooks.emplace_back(
+        pattern.hook(hook::RawTracepoint{{event.module, event.name}}, event.qualified()));
     hook.fires_for_others = fires_for_others(event.name);
   }
   if (hooks.empty()) throw pattern.missing(wanted.name, bare_names(find({"*", "*"})));
@@ -29,13 +28,14 @@ std::vector<Hook> resolve_raw_tracepoint(const Pattern& pattern,
 }
 
 Prototype raw_tracepoint_prototype(const Hook& hook, Kernel& kernel) {
+  const KernelName event = kernel_name(hook);
   constexpr uint32_t skipped = 1;  // the tracepoint's private data
   for (const char* prefix : {"__probestub_", "__traceiter_", "__bpf_trace_"}) {
-    auto prototype = find_prototype({hook.module, prefix + hook.function}, kernel, skipped);
+    auto prototype = find_prototype({event.module, prefix + event.name}, kernel, skipped);
     if (prototype) return std::move(*prototype);
   }
-  const std::shared_ptr<btf> types = kernel.types(hook.module);
-  const uint32_t id = find_btf_id(types, typedef_prefix + hook.function, BTF_KIND_TYPEDEF);
+  const std::shared_ptr<btf> types = kernel.types(event.module);
+  const uint32_t id = find_btf_id(types, typedef_prefix + event.name, BTF_KIND_TYPEDEF);
   return read_prototype(types, id, skipped);
 }
 
@@ -51,7 +51,7 @@ Node raw_tracepoint_argument(const Hook& hook, uint32_t index,
 
 }  // namespace
 
-const Provider raw_tracepoint_provider = {
+extern const Provider raw_tracepoint_provider = {
     .help = {"rawtracepoint",
              {"rt"},
              "rawtracepoint:[MODULE:]NAME",

@@ -86,10 +86,7 @@ Node register_context(const Hook& /*hook*/, const ProbeEnvironment& environment)
 }
 
 Node register_value(const Hook& hook, const std::string& name) {
-  constexpr HookKind with_registers[] = {HookKind::kprobe,     HookKind::kretprobe,
-                                         HookKind::uprobe,     HookKind::uretprobe,
-                                         HookKind::perf_event, HookKind::watchpoint};
-  if (std::ranges::count(with_registers, hook.kind) == 0) {
+  if (hook.kind().context != HookContext::registers) {
     throw Error(fmt::format("`{}` has no registers", hook.name),
                 "kprobes, uprobes, watchpoints and sampling probes have them");
   }

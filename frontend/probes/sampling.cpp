@@ -54,20 +54,17 @@ void check_clock_period(const Pattern& pattern, uint64_t nanoseconds) {
 
 std::vector<Hook> resolve_interval(const Pattern& pattern, const ProbeEnvironment& /*unused*/) {
   const Rate rate = parse_rate(pattern);
-  Hook hook = pattern.hook(HookKind::interval, rate.place);
-  hook.number = rate.nanoseconds;
-  return {hook};
+  return {pattern.hook(hook::Interval{rate.nanoseconds}, rate.place)};
 }
 
 std::vector<Hook> resolve_profile(const Pattern& pattern, const ProbeEnvironment& /*unused*/) {
   const Rate rate = parse_rate(pattern);
   check_clock_period(pattern, rate.nanoseconds);
-  Hook hook = pattern.hook(HookKind::perf_event, rate.place);
-  hook.event = {.type = PERF_TYPE_SOFTWARE,
-                .config = PERF_COUNT_SW_CPU_CLOCK,
-                .period = rate.hertz != 0 ? rate.hertz : rate.nanoseconds,
-                .is_frequency = rate.hertz != 0};
-  return {hook};
+  const PerfEvent clock = {.type = PERF_TYPE_SOFTWARE,
+                           .config = PERF_COUNT_SW_CPU_CLOCK,
+                           .period = rate.hertz != 0 ? rate.hertz : rate.nanoseconds,
+                           .is_frequency = rate.hertz != 0};
+  return {pattern.hook(hook::Sample{clock}, rate.place)};
 }
 
 template <uint32_t EventType>
@@ -85,8 +82,7 @@ std::vector<Hook> resolve_event(const Pattern& pattern, const ProbeEnvironment& 
     if (event.type == PERF_TYPE_SOFTWARE && event.config <= PERF_COUNT_SW_TASK_CLOCK) {
       check_clock_period(pattern, event.period);
     }
-    hooks.push_back(pattern.hook(HookKind::perf_event, name + ":" + (has_count ? parts[1] : "")));
-    hooks.back().event = event;
+    hooks.push_back(pattern.hook(hook::Sample{event}, name + ":" + (has_count ? parts[1] : "")));
   };
   std::vector<std::string> names;
   bool is_generic = false;
@@ -116,7 +112,7 @@ Node sample_context(const Hook& /*hook*/, const ProbeEnvironment& environment) {
 
 }  // namespace
 
-const Provider interval_provider = {
+extern const Provider interval_provider = {
     .help = {"interval",
              {"i"},
              "interval:hz|s|ms|us:N or interval:DURATION",
@@ -125,7 +121,7 @@ const Provider interval_provider = {
     .resolve = resolve_interval,
 };
 
-const Provider profile_provider = {
+extern const Provider profile_provider = {
     .help = {"profile",
              {"p"},
              "profile:hz|s|ms|us:N or profile:DURATION",
@@ -135,7 +131,7 @@ const Provider profile_provider = {
     .context_value = sample_context,
 };
 
-const Provider software_provider = {
+extern const Provider software_provider = {
     .help = {"software",
              {"s"},
              "software:EVENT[:COUNT]",
@@ -146,7 +142,7 @@ const Provider software_provider = {
     .is_listed = true,
 };
 
-const Provider hardware_provider = {
+extern const Provider hardware_provider = {
     .help = {"hardware",
              {"h"},
              "hardware:EVENT[:COUNT]",

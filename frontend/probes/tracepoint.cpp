@@ -23,10 +23,6 @@ constexpr std::string_view system_calls = "syscalls";
 constexpr uint32_t first_system_call_argument = 16;  // in the record
 constexpr uint32_t largest_record = 8192;            // the kernel's PERF_MAX_TRACE_SIZE
 
-std::string event_name(const Hook& hook) {
-  return hook.is_fast_path ? hook.operands : hook.module + ":" + hook.function;
-}
-
 TracepointFormat format_of(const std::string& event, Kernel& kernel) {
   TracepointFormat format = parse_tracepoint_format(kernel.tracepoint_format(event).value_or(""));
   // Newer kernels add copies of a system call's strings, but not to the record that BPF sees.
@@ -58,11 +54,11 @@ std::vector<Hook> resolve_tracepoint(const Pattern& pattern, const ProbeEnvironm
        has_wildcard(wanted) ? kernel.tracepoints(wanted) : std::vector{wanted}) {
     const std::optional<std::string> format = kernel.tracepoint_format(event);
     if (!format) continue;
-    Hook& hook = hooks.emplace_back(pattern.hook(HookKind::tracepoint, event));
-    hook.module = event.substr(0, event.find(':'));
-    hook.function = event.substr(event.find(':') + 1);
-    hook.number = parse_tracepoint_format(format->substr(0, format->find("format:"))).id;
-    hook.fires_for_others = fires_for_others(hook.function);
+    const size_t colon = event.find(':');
+    hook::Tracepoint tracepoint{{event.substr(0, colon), event.substr(colon + 1)}};
+    tracepoint.id = parse_tracepoint_format(format->substr(0, format->find("format:"))).id;
+    hooks.push_back(pattern.hook(tracepoint, event));
+    hooks.back().fires_for_others = fires_for_others(tracepoint.name);
   }
   if (!hooks.empty()) return hooks;
   if (!kernel.is_recording()) throw no_such_event(pattern, wanted, kernel);
@@ -116,7 +112,7 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
 // The context is (registers, number) on entry and (registers, result) on exit.
 Node system_call_field(const Hook& hook, const FormatField& field, const Type& type) {
   const bool is_number = field.offset < first_system_call_argument;
-  if (is_number == (hook.kind == HookKind::syscall_enter)) return build::context(type, 8);
+  if (is_number == hook.is<hook::SystemCallEnter>()) return build::context(type, 8);
   const uint32_t offset =
       is_number ? system_call_number_offset()
                 : system_call_argument_offset((field.offset - first_system_call_argument) / 8);
@@ -129,8 +125,9 @@ Node system_call_field(const Hook& hook, const FormatField& field, const Type& t
 
 std::optional<Arguments> tracepoint_arguments(const Hook& hook,
                                               const ProbeEnvironment& environment) {
-  if (hook.kind == HookKind::raw_tracepoint) return std::nullopt;
-  const TracepointFormat format = format_of(event_name(hook), environment.kernel);
+  const auto* event = hook.as<hook::TraceEvent>();
+  if (event == nullptr) return std::nullopt;
+  const TracepointFormat format = format_of(event->full_name(), environment.kernel);
   Arguments result;
   for (const FormatField& field : format.fields) {
     // The kernel overwrites the common fields before it runs a program, so two are made anew.
@@ -142,11 +139,11 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
     } else if (field.name.starts_with("common_")) {
       continue;
     } else if (hook.is_fast_path) {
-      const Type type = field_type(field, hook.module, environment.kernel);
+      const Type type = field_type(field, event->category, environment.kernel);
       result.push_back(
           {field.name, system_call_field(hook, field, type), field.declaration,
-           hook.kind == HookKind::syscall_exit || field.offset < first_system_call_argument});
-    } else if (std::optional<Node> value = record_field(field, hook.module, environment)) {
+           hook.is<hook::SystemCallExit>() || field.offset < first_system_call_argument});
+    } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
       result.push_back({field.name, std::move(*value), field.declaration});
     }
   }
@@ -179,42 +176,49 @@ std::optional<uint64_t> system_call_number(std::string_view name) {
   return found - names.begin();
 }
 
-std::optional<Hook> system_call_hook(Hook hook, const std::shared_ptr<btf>& types) {
+std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
+                                         const std::shared_ptr<btf>& types) {
 #ifdef __x86_64__
   constexpr std::pair<const char*, uint32_t> compat_flag = {"status", 0x2};  // TS_COMPAT
 #else
   constexpr std::pair<const char*, uint32_t> compat_flag = {"flags", 1 << 22};  // TIF_32BIT
 #endif
-  const bool is_entry = hook.function.starts_with("sys_enter_");
-  const auto number = system_call_number(hook.function.substr(hook.function.find('_', 4) + 1));
+  const bool is_entry = event.name.starts_with("sys_enter_");
+  const auto number = system_call_number(event.name.substr(event.name.find('_', 4) + 1));
   // It is the first member of task_struct.
   const std::optional<Type> thread = find_btf_type(types, "struct thread_info");
   const auto flags = thread ? find_field(*thread, compat_flag.first) : std::nullopt;
   if (!number || !flags) return std::nullopt;
-  hook.kind = is_entry ? HookKind::syscall_enter : HookKind::syscall_exit;
-  hook.number = *number;
-  hook.compat_offset = flags->bit_offset / 8;
-  hook.compat_mask = compat_flag.second;
-  return hook;
+  const hook::SystemCall call{event, *number, static_cast<uint32_t>(flags->bit_offset / 8),
+                              compat_flag.second};
+  if (is_entry) return hook::SystemCallEnter{call};
+  return hook::SystemCallExit{call};
+}
+
+std::optional<HookSite> raw_site(const hook::TraceEvent& event, Kernel& kernel) {
+  // An event that a user has defined may share its name with a real tracepoint.
+  if (kernel.tracepoint_format(event.full_name()).value_or("").find(" __probe_") !=
+      std::string::npos) {
+    return std::nullopt;
+  }
+  for (const std::string& module : {std::string(), event.category}) {
+    if (find_btf_id(kernel.types(module), "btf_trace_" + event.name, BTF_KIND_TYPEDEF))
+      return hook::RawTracepoint{{module, event.name}};
+  }
+  return std::nullopt;
 }
 
 std::optional<Hook> faster(const Hook& classic, const ProbeEnvironment& environment) {
   Kernel& kernel = environment.kernel;
+  const hook::TraceEvent& event = *classic.as<hook::TraceEvent>();
+  const std::optional<HookSite> site = event.category == system_calls
+                                           ? system_call_site(event, kernel.types(""))
+                                           : raw_site(event, kernel);
+  if (!site) return std::nullopt;
   Hook hook = classic;
-  hook.operands = event_name(classic);
+  hook.site = *site;
   hook.is_fast_path = true;
-  if (hook.module == system_calls) return system_call_hook(hook, kernel.types(""));
-  // An event that a user has defined may share its name with a real tracepoint.
-  if (kernel.tracepoint_format(hook.operands).value_or("").find(" __probe_") != std::string::npos) {
-    return std::nullopt;
-  }
-  hook.kind = HookKind::raw_tracepoint;
-  for (const std::string& module : {std::string(), classic.module}) {
-    hook.module = module;
-    if (find_btf_id(kernel.types(module), "btf_trace_" + hook.function, BTF_KIND_TYPEDEF))
-      return hook;
-  }
-  return std::nullopt;
+  return hook;
 }
 
 }  // namespace
@@ -229,11 +233,12 @@ bool fires_for_others(const std::string& event) {
 }
 
 Node tracepoint_record(const Hook& hook, const ProbeEnvironment& environment) {
-  if (hook.provider != &tracepoint_provider) {
+  const auto* event = hook.as<hook::TraceEvent>();
+  if (event == nullptr) {
     throw Error(fmt::format("`{}` has no event record", hook.name),
                 "only `tracepoint` probes have one");
   }
-  const TracepointFormat format = format_of(event_name(hook), environment.kernel);
+  const TracepointFormat format = format_of(event->full_name(), environment.kernel);
   if (hook.is_fast_path) return system_call_record(hook, format);
   uint32_t fixed = 0, room = 0;
   const FormatField* last_dynamic = nullptr;  // the kernel lays their data out in order
@@ -251,7 +256,7 @@ Node tracepoint_record(const Hook& hook, const ProbeEnvironment& environment) {
                      std::move(length));
 }
 
-const Provider tracepoint_provider = {
+extern const Provider tracepoint_provider = {
     .help = {"tracepoint",
              {"t"},
              "tracepoint:CATEGORY:NAME",

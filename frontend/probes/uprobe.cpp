@@ -44,9 +44,9 @@ bool is_fragment(std::string_view name) { return name.find(".cold") != std::stri
 
 class Resolver {
  public:
-  Resolver(const Pattern& pattern, HookKind kind, const Binary& binary, const Settings& settings)
+  Resolver(const Pattern& pattern, bool is_return, const Binary& binary, const Settings& settings)
       : pattern_(pattern),
-        kind_(kind),
+        is_return_(is_return),
         binary_(binary),
         settings_(settings),
         file_(binary.path),
@@ -63,13 +63,13 @@ class Resolver {
     require_instruction(std::max(before != nullptr ? before->address : 0, section->sh_addr),
                         address);
     const bool is_inside = symbol != nullptr && symbol->address != address;
-    if (is_inside && kind_ == HookKind::uretprobe) {
+    if (is_inside && is_return_) {
       throw Error(
           fmt::format("a uretprobe must be at the start of a function, and {:#x} is inside `{}`",
                       address, table_.name(*symbol)));
     }
-    Hook& hook = hooks.emplace_back(make(pattern_.parts.back(), address, symbol));
-    if (symbol != nullptr && !is_inside) hook.operands = table_.name(*symbol);
+    const char* entry = symbol != nullptr && !is_inside ? table_.name(*symbol) : "";
+    hooks.push_back(make(pattern_.parts.back(), address, symbol, entry));
   }
 
   void add_functions(const std::string& name, uint64_t offset, std::vector<Hook>& hooks) const {
@@ -94,8 +94,7 @@ class Resolver {
         require_instruction(symbol.address, symbol.address + offset);
         place += fmt::format("+{}", offset);
       }
-      Hook& hook = hooks.emplace_back(make(place, symbol.address + offset, &symbol));
-      if (offset == 0) hook.operands = name;
+      hooks.push_back(make(place, symbol.address + offset, &symbol, offset == 0 ? name : ""));
     }
   }
 
@@ -122,11 +121,11 @@ class Resolver {
           fmt::format("probe the versions: -l 'uprobe:{}:*{}_*'", binary_.name, name));
     }
     // A uretprobe replaces the return address.
-    if (is_fragment(name) || (kind_ == HookKind::uretprobe && name == "_start")) {
+    if (is_fragment(name) || (is_return_ && name == "_start")) {
       return Error(fmt::format("`{}` is not a function that is called", name),
                    fmt::format("probe its address with a uprobe: {:#x}", symbol.address));
     }
-    if (kind_ == HookKind::uretprobe && is_go_ && name.find('.') != std::string_view::npos) {
+    if (is_return_ && is_go_ && name.find('.') != std::string_view::npos) {
       return Error("a uretprobe would crash a Go program, which moves its stacks",
                    "put uprobes at the offsets of the function's return instructions");
     }
@@ -154,17 +153,19 @@ class Resolver {
     }
   }
 
-  Hook make(const std::string& place, uint64_t address, const Symbol* symbol) const {
-    Hook hook = pattern_.hook(kind_, fmt::format("{}:{}", binary_.name, place));
-    hook.path = binary_.path;
-    hook.number = file_.offset_of(address).value_or(0);
-    hook.function = symbol != nullptr ? table_.name(*symbol) : place;
-    if (settings_.cpp_demangle) hook.function = demangle(hook.function.c_str());
+  Hook make(const std::string& place, uint64_t address, const Symbol* symbol,
+            const std::string& operands) const {
+    const hook::UserCode code{
+        .path = binary_.path, .offset = file_.offset_of(address).value_or(0), .operands = operands};
+    Hook hook = pattern_.hook(is_return_ ? HookSite(hook::Uretprobe{code}) : hook::Uprobe{code},
+                              fmt::format("{}:{}", binary_.name, place));
+    hook.func = symbol != nullptr ? table_.name(*symbol) : place;
+    if (settings_.cpp_demangle) hook.func = demangle(hook.func.c_str());
     return hook;
   }
 
   const Pattern& pattern_;
-  HookKind kind_;
+  bool is_return_;
   const Binary& binary_;
   const Settings& settings_;
   ElfFile file_;
@@ -172,7 +173,7 @@ class Resolver {
   bool is_go_ = file_.section(".note.go.buildid") || file_.section(".gopclntab");
 };
 
-template <HookKind kind>
+template <typename Site>
 std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment& environment) {
   std::vector<std::string> parts = pattern.parts;
   if (parts.size() == 1 && pattern.is_listing) parts.emplace_back("*");
@@ -186,7 +187,7 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
   std::string name = parts.back();
   uint64_t offset = 0;
   if (const size_t plus = name.rfind('+'); plus != std::string::npos && isdigit(name[plus + 1])) {
-    if (kind == HookKind::uretprobe) throw pattern.malformed("a uretprobe takes no offset");
+    if (Site::kind.is_return) throw pattern.malformed("a uretprobe takes no offset");
     offset = pattern.number(name.substr(plus + 1));
     name.erase(plus);
     if (has_wildcard(name)) throw pattern.malformed("an offset needs one function");
@@ -195,7 +196,7 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
   std::vector<Hook> hooks;
   const std::vector<Binary> binaries = find_binaries(parts[0], environment.target);
   for (const Binary& binary : binaries) {
-    const Resolver resolver(pattern, kind, binary, environment.settings);
+    const Resolver resolver(pattern, Site::kind.is_return, binary, environment.settings);
     if (isdigit(name[0]) != 0) {
       resolver.add_address(pattern.number(name) + offset, hooks);
     } else {
@@ -207,12 +208,13 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
       if (!glob_match(fmt::format("*/{}.so*", shell), binary.name)) continue;
       Pattern moved = pattern;
       moved.parts[0] = "libc";
-      return resolve_uprobe<kind>(moved, environment);
+      return resolve_uprobe<Site>(moved, environment);
     }
     throw resolver.missing(name);
   }
   std::sort(hooks.begin(), hooks.end(), [](const Hook& left, const Hook& right) {
-    return std::tie(left.name, left.number) < std::tie(right.name, right.number);
+    return std::tie(left.name, left.as<hook::UserCode>()->offset) <
+           std::tie(right.name, right.as<hook::UserCode>()->offset);
   });
   return hooks;
 }
@@ -221,22 +223,23 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
 // all its matches is read in one go.
 const DwarfFunction* described(const Hook& hook) {
   static std::map<std::pair<std::string, std::string>, std::map<uint64_t, DwarfFunction>> read;
-  if (hook.operands.empty()) return nullptr;
-  const auto [batch, is_new] = read.try_emplace({hook.path, hook.operands});
+  const hook::UserCode& code = *hook.as<hook::UserCode>();
+  if (code.operands.empty()) return nullptr;
+  const auto [batch, is_new] = read.try_emplace({code.path, code.operands});
   if (is_new) {
-    const ElfFile file(hook.path);
+    const ElfFile file(code.path);
     const SymbolTable table = file.symbols(file.debug_file());
     std::map<uint64_t, bool> functions;
-    for (const Symbol& symbol : matching(table, hook.operands)) {
+    for (const Symbol& symbol : matching(table, code.operands)) {
       // The compiler's own copies, such as "f.isra.0", take their arguments as it sees fit.
       functions[symbol.address] =
           std::string_view(table.name(symbol)).find('.') == std::string::npos;
     }
-    for (auto& [address, function] : read_dwarf_functions(hook.path, functions)) {
+    for (auto& [address, function] : read_dwarf_functions(code.path, functions)) {
       batch->second[file.offset_of(address).value_or(0)] = std::move(function);
     }
   }
-  const auto found = batch->second.find(hook.number);
+  const auto found = batch->second.find(code.offset);
   return found != batch->second.end() ? &found->second : nullptr;
 }
 
@@ -260,7 +263,7 @@ Node uprobe_result(const Hook& hook, const ProbeEnvironment& /*environment*/) {
   const Type type = function != nullptr ? type_from_btf(function->types, function->result) : Type{};
   if (type.is(Kind::floating)) {
     throw Error(
-        fmt::format("`{}` returns a float, in a register that probes cannot read", hook.function));
+        fmt::format("`{}` returns a float, in a register that probes cannot read", hook.func));
   }
   if (type.is(Kind::integer) || type.is(Kind::boolean)) {
     return build::convert(call_result(), Type::integer(std::min(type.size, 8U), type.is_signed));
@@ -271,27 +274,27 @@ Node uprobe_result(const Hook& hook, const ProbeEnvironment& /*environment*/) {
 
 }  // namespace
 
-const Provider uprobe_provider = {
+extern const Provider uprobe_provider = {
     .help = {.name = "uprobe",
              .aliases = {"u"},
              .syntax = "uprobe:BINARY:[cpp:]FUNCTION[+OFFSET], uprobe:BINARY:ADDRESS",
              .summary =
                  "The entry of a function of a program or library, or any instruction of it.",
              .example = "uprobe:libc:malloc /pid == target/ { @bytes = hist(arg0); }"},
-    .resolve = resolve_uprobe<HookKind::uprobe>,
+    .resolve = resolve_uprobe<hook::Uprobe>,
     .named_arguments = uprobe_arguments,
     .numbered_argument = register_argument,
     .context_value = register_context,
     .has_uniform_arguments = true,
 };
 
-const Provider uretprobe_provider = {
+extern const Provider uretprobe_provider = {
     .help = {.name = "uretprobe",
              .aliases = {"ur"},
              .syntax = "uretprobe:BINARY:[cpp:]FUNCTION",
              .summary = "The return from a function of a program or library.",
              .example = "uretprobe:libc:read /pid == target/ { @bytes = hist(retval); }"},
-    .resolve = resolve_uprobe<HookKind::uretprobe>,
+    .resolve = resolve_uprobe<hook::Uretprobe>,
     .return_value = uprobe_result,
     .context_value = register_context,
     .has_uniform_arguments = true,
@@ -299,12 +302,13 @@ const Provider uretprobe_provider = {
 
 std::optional<Type> find_probe_type(const Hook& hook, std::string_view name,
                                     const ProbeEnvironment& environment) {
-  if (hook.kind == HookKind::uprobe || hook.kind == HookKind::uretprobe) {
-    return find_dwarf_type(hook.path, std::string(name));
-  }
-  // A classic tracepoint's `module` is its category, which is often also its module's name.
-  const std::shared_ptr<btf> types =
-      hook.module.empty() ? nullptr : environment.kernel.types(hook.module);
+  if (const auto* code = hook.as<hook::UserCode>())
+    return find_dwarf_type(code->path, std::string(name));
+  std::string module;
+  if (const auto* place = hook.as<hook::InKernel>()) module = place->module;
+  // A tracepoint's category is often also the name of its module.
+  if (const auto* event = hook.as<hook::TraceEvent>()) module = event->category;
+  const std::shared_ptr<btf> types = module.empty() ? nullptr : environment.kernel.types(module);
   return types ? find_btf_type(types, name) : std::nullopt;
 }
 

@@ -72,11 +72,9 @@ std::vector<Hook> resolve_usdt(const Pattern& pattern, const ProbeEnvironment& e
       provider = location.provider;
       const std::string place = fmt::format("{}:{}:{}", binary.name, provider, location.name);
       if (pattern.is_listing && !hooks.empty() && hooks.back().name.ends_with(place)) continue;
-      Hook& hook = hooks.emplace_back(pattern.hook(HookKind::uprobe, place));
-      hook.path = binary.path;
-      hook.number = location.offset;
-      hook.semaphore = location.semaphore;
-      hook.operands = location.operands;
+      const hook::UserCode code{binary.path, location.offset, location.semaphore,
+                                location.operands};
+      hooks.push_back(pattern.hook(hook::Uprobe{code}, place));
     }
   }
   if (others.empty()) throw MissingProbe(fmt::format("`{}` has no USDT probes", parts[0]));
@@ -93,7 +91,7 @@ std::vector<Hook> resolve_usdt(const Pattern& pattern, const ProbeEnvironment& e
 // The operands are "SIZE@OPERAND", with a negative size for a signed value and `f` for a float.
 Node usdt_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*environment*/) {
   std::vector<std::string> operands;
-  for (const std::string& word : split(hook.operands, ' ')) {
+  for (const std::string& word : split(hook.as<hook::UserCode>()->operands, ' ')) {
     if (!operands.empty() && operands.back().ends_with(',')) {
       operands.back() += word;  // arm64 has spaces inside brackets
     } else if (!word.empty()) {
@@ -121,7 +119,7 @@ Node usdt_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*e
 
 }  // namespace
 
-const Provider usdt_provider = {
+extern const Provider usdt_provider = {
     .help = {.name = "usdt",
              .aliases = {"U"},
              .syntax = "usdt:BINARY:[PROVIDER:]NAME",

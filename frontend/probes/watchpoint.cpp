@@ -23,30 +23,28 @@ std::vector<Hook> resolve_watchpoint(const Pattern& pattern, const ProbeEnvironm
         "corescope has no watchpoints on a function's argument",
         "print the address from a uprobe, and watch it with watchpoint:ADDRESS:LENGTH:MODE");
   }
-  Hook hook = pattern.hook(HookKind::watchpoint, parts[0] + ":" + parts[1] + ":" + parts[2]);
   const uint64_t length = pattern.number(parts[1]);
   if (length != 1 && length != 2 && length != 4 && length != 8) {
     throw pattern.malformed("the length must be 1, 2, 4 or 8");
   }
-  hook.length = length;
-  hook.access = parse_access(pattern, parts[2]);
+  const uint32_t access = parse_access(pattern, parts[2]);
   const auto address =
       isdigit(parts[0][0]) ? pattern.number(parts[0]) : environment.kernel.symbol_address(parts[0]);
   if (!address) throw MissingProbe(fmt::format("the kernel has no symbol `{}`", parts[0]));
-  hook.number = *address;
-  if (hook.access != HW_BREAKPOINT_X && hook.number % length != 0) {
+  const hook::Watchpoint watchpoint{*address, static_cast<uint32_t>(length), access};
+  if (access != HW_BREAKPOINT_X && *address % length != 0) {
     throw pattern.malformed("the address must be a multiple of the length");
   }
-  if (static_cast<int64_t>(hook.number) >= 0 && environment.target.pid == 0) {
+  if (watchpoint.is_in_process() && environment.target.pid == 0) {
     throw Error(fmt::format("`{}` watches an address of a process", pattern.text),
                 "name the process with -p or -c");
   }
-  return {hook};
+  return {pattern.hook(watchpoint, parts[0] + ":" + parts[1] + ":" + parts[2])};
 }
 
 }  // namespace
 
-const Provider watchpoint_provider = {
+extern const Provider watchpoint_provider = {
     .help = {"watchpoint",
              {"w"},
              "watchpoint:ADDRESS|SYMBOL:LENGTH:r|w|rw|x",

@@ -70,10 +70,16 @@ struct Case {
 // hooks, it learns which fired from the attach cookie, which is the hook's index. System calls have
 // no cookie, and are the only kind with several cases: one attachment dispatches on their number.
 struct Entry {
-  HookKind kind;
+  HookSite site;  // of its first hook
   std::vector<Case> cases;
   // Keeps a stdlib map current. It ignores the gate, and as an iterator it runs before `begin`.
   bool is_library = false;
+
+  const HookKind& kind() const { return kind_of(site); }
+  template <typename Site>
+  bool is() const {
+    return std::holds_alternative<Site>(site);
+  }
 };
 
 struct Counter {

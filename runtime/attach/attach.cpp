@@ -12,6 +12,7 @@
 #include "runtime/attach/cpu_events.h"
 #include "runtime/attach/links.h"
 #include "system/base/clock.h"
+#include "system/base/overloaded.h"
 #include "system/base/system.h"
 #include "system/kernel/perf_events.h"
 
@@ -31,27 +32,26 @@ uint32_t probed_process(const Target& target) {
 std::string way_out(const Hook& hook, int error) {
   if (error == EMFILE) return "raise `ulimit -n`, or use fewer probes";
   if (error == E2BIG) return "the kernel allows no more programs on it; stop another tracer";
-  switch (hook.kind) {
-    case HookKind::kprobe:
-    case HookKind::kretprobe:
-    case HookKind::fentry:
-    case HookKind::fexit:
-      if (error == EADDRNOTAVAIL) return "several functions have this name";
-      if (hook.number != 0) return "the offset must be the start of an instruction of the function";
-      return "the function may be inlined, or one that the kernel keeps from being traced; try its "
-             "caller";
-    case HookKind::watchpoint:
-      if (error == ENOSPC) return "all of the processor's debug registers are in use";
-      if (hook.access == HW_BREAKPOINT_R) return "x86 cannot watch reads alone; use the mode rw";
-      return "";
-    case HookKind::perf_event:
-      if (error == EINVAL && hook.event.is_frequency) {
-        return "the rate may be above the sysctl kernel.perf_event_max_sample_rate";
-      }
-      return "this machine may be able to count the event, but not to sample by it";
-    default:
-      return "";
+  if (hook.is<hook::InKernel>() && hook.kind().knows_function) {
+    if (error == EADDRNOTAVAIL) return "several functions have this name";
+    const auto* code = hook.as<hook::KernelCode>();
+    if (code != nullptr && code->offset != 0)
+      return "the offset must be the start of an instruction of the function";
+    return "the function may be inlined, or one that the kernel keeps from being traced; try its "
+           "caller";
   }
+  if (const auto* watchpoint = hook.as<hook::Watchpoint>()) {
+    if (error == ENOSPC) return "all of the processor's debug registers are in use";
+    if (watchpoint->access == HW_BREAKPOINT_R)
+      return "x86 cannot watch reads alone; use the mode rw";
+  }
+  if (const auto* sample = hook.as<hook::Sample>()) {
+    if (error == EINVAL && sample->event.is_frequency) {
+      return "the rate may be above the sysctl kernel.perf_event_max_sample_rate";
+    }
+    return "this machine may be able to count the event, but not to sample by it";
+  }
+  return "";
 }
 
 Error refusal(const Hook& hook, int error) {
@@ -62,14 +62,13 @@ Error refusal(const Hook& hook, int error) {
                way_out(hook, error));
 }
 
-perf_event_attr sampling_attributes(const Hook& hook) {
-  if (hook.kind == HookKind::perf_event) return attributes_of(hook.event);
+perf_event_attr watchpoint_attributes(const hook::Watchpoint& watchpoint) {
   perf_event_attr attributes = attributes_of({.type = PERF_TYPE_BREAKPOINT, .period = 1});
-  attributes.bp_type = hook.access;
-  attributes.bp_addr = hook.number;
-  attributes.bp_len = hook.length;
+  attributes.bp_type = watchpoint.access;
+  attributes.bp_addr = watchpoint.address;
+  attributes.bp_len = watchpoint.length;
 #ifdef __x86_64__
-  if (hook.access == HW_BREAKPOINT_X) attributes.bp_len = sizeof(long);  // it takes no other
+  if (watchpoint.access == HW_BREAKPOINT_X) attributes.bp_len = sizeof(long);  // it takes no other
 #endif
   return attributes;
 }
@@ -118,8 +117,7 @@ struct Attachments::State {
     attach_many(code, hooks.subspan(hooks.size() / 2));
   }
 
-  void watch_process(int code, const Hook& hook, uint32_t cookie) {
-    perf_event_attr attributes = sampling_attributes(hook);
+  void watch_process(int code, const Hook& hook, uint32_t cookie, perf_event_attr attributes) {
     attributes.inherit = true;
     attributes.inherit_thread = !program.target.follow_forks;
     for (const std::string& tid : list_folder(fmt::format("/proc/{}/task", program.target.pid))) {
@@ -128,9 +126,9 @@ struct Attachments::State {
     }
   }
 
-  void sample_cpus(int code, const Hook& hook, uint32_t cookie) {
-    sampled[&hook] = cpu_events.add([code, &hook, cookie](int cpu) {
-      CpuEvents::Open open{open_event(sampling_attributes(hook), -1, cpu)};
+  void sample_cpus(int code, const Hook& hook, uint32_t cookie, const perf_event_attr& attributes) {
+    sampled[&hook] = cpu_events.add([code, &hook, cookie, attributes](int cpu) {
+      CpuEvents::Open open{open_event(attributes, -1, cpu)};
       open.link = link_event(code, open.event, cookie);
       if (!open.link) throw refusal(hook, errno);
       open.throttle_log = map_throttle_log(open.event);
@@ -140,25 +138,41 @@ struct Attachments::State {
 
   void attach_one(bpf_program* code, const Hook& hook, uint32_t cookie) {
     const int descriptor = bpf_program__fd(code);
-    switch (hook.kind) {
-      case HookKind::watchpoint:
-        if (static_cast<int64_t>(hook.number) >= 0) return watch_process(descriptor, hook, cookie);
-        return sample_cpus(descriptor, hook, cookie);
-      case HookKind::perf_event:
-        return sample_cpus(descriptor, hook, cookie);
-      case HookKind::tracepoint:
-      case HookKind::kprobe:
-      case HookKind::kretprobe:
-      case HookKind::uprobe:
-      case HookKind::uretprobe:
-        return keep(
-            hook,
-            link_event(descriptor, open_probe_event(hook, probed_process(program.target)), cookie));
-      default:  // the program's section names its one hook
-        Link link(bpf_program__attach(code));
-        if (!link) return refused(hook, errno);
-        typed_links.push_back(std::move(link));
-    }
+    const auto link_to = [&](const Descriptor& event) {
+      keep(hook, link_event(descriptor, event, cookie));
+    };
+    const auto by_section = [&] {  // the program's section names its one hook
+      Link link(bpf_program__attach(code));
+      if (!link) return refused(hook, errno);
+      typed_links.push_back(std::move(link));
+    };
+    // A new kind of hook that runs in the kernel does not compile until it has a line here.
+    const Overloaded attach_site{
+        [&](const hook::Sample& sample) {
+          sample_cpus(descriptor, hook, cookie, attributes_of(sample.event));
+        },
+        [&](const hook::Watchpoint& watchpoint) {
+          const perf_event_attr attributes = watchpoint_attributes(watchpoint);
+          if (watchpoint.is_in_process())
+            return watch_process(descriptor, hook, cookie, attributes);
+          sample_cpus(descriptor, hook, cookie, attributes);
+        },
+        [&](const hook::Tracepoint& tracepoint) { link_to(open_tracepoint(tracepoint)); },
+        [&](const hook::KernelCode& place) { link_to(open_kprobe(place, hook.kind().is_return)); },
+        [&](const hook::UserCode& place) {
+          link_to(open_uprobe(place, hook.kind().is_return, probed_process(program.target)));
+        },
+        [&](const hook::SystemCall&) { by_section(); },
+        [&](const hook::RawTracepoint&) { by_section(); },
+        [&](const hook::Fentry&) { by_section(); },
+        [&](const hook::Fexit&) { by_section(); },
+        [](const hook::Iterator&) {},  // run_iterator attaches it when its time comes
+    };
+    std::visit(
+        [&]<typename Site>(const Site& site) {
+          if constexpr (Site::kind.runs_in_kernel()) attach_site(site);
+        },
+        hook.site);
   }
 };
 
@@ -185,12 +199,10 @@ Attachments::Attachments(const Program& program, Warn warn)
 Attachments::~Attachments() = default;
 
 void Attachments::attach(bpf_program* code, const Entry& entry) {
-  if (entry.kind == HookKind::iterator) return;
   const Program& program = state_->program;
   std::vector<uint32_t> hooks = entry.cases.front().hooks;
   // One attachment serves all system calls.
-  if (entry.kind == HookKind::syscall_enter || entry.kind == HookKind::syscall_exit)
-    hooks.resize(1);
+  if (entry.kind().sharing == HookSharing::system_call) hooks.resize(1);
 
   const bool takes_many = bpf_program__type(code) == BPF_PROG_TYPE_KPROBE &&
                           bpf_program__expected_attach_type(code) != 0;
@@ -198,7 +210,9 @@ void Attachments::attach(bpf_program* code, const Entry& entry) {
   for (const uint32_t index : hooks) {
     const Hook& hook = program.hooks[index];
     if (takes_many) {
-      by_place[hook.path + hook.module].push_back({&hook, index});
+      const auto* user = hook.as<hook::UserCode>();
+      by_place[user != nullptr ? user->path : hook.as<hook::KernelCode>()->module].push_back(
+          {&hook, index});
     } else {
       state_->attach_one(code, hook, index);
     }
@@ -240,7 +254,7 @@ void Attachments::open_counters(bpf_object* object) {
 }
 
 uint64_t Attachments::missed(const Entry& entry) const {
-  if (entry.kind != HookKind::kprobe && entry.kind != HookKind::kretprobe) return 0;
+  if (!entry.is<hook::Kprobe>() && !entry.is<hook::Kretprobe>()) return 0;
   uint64_t count = 0;
   for (const uint32_t hook : entry.cases.front().hooks) {
     const auto link = state_->links.find(&state_->program.hooks[hook]);
@@ -253,7 +267,9 @@ uint64_t Attachments::throttles(const Hook& hook) const {
   const auto found = state_->sampled.find(&hook);
   if (found == state_->sampled.end()) return 0;
   const uint64_t count = state_->cpu_events.throttles(found->second);
-  return count == 0 || is_throttled_only_when_idle(hook.event) ? 0 : count;
+  const auto* sample = hook.as<hook::Sample>();
+  return count == 0 || (sample != nullptr && is_throttled_only_when_idle(sample->event)) ? 0
+                                                                                         : count;
 }
 
 size_t Attachments::link_count() const { return state_->links.size(); }

@@ -30,9 +30,31 @@ struct UprobeLink {
   }
 };
 
-bool is_uprobe(HookKind kind) { return kind == HookKind::uprobe || kind == HookKind::uretprobe; }
-bool is_kprobe(HookKind kind) { return kind == HookKind::kprobe || kind == HookKind::kretprobe; }
-bool is_return(HookKind kind) { return kind == HookKind::kretprobe || kind == HookKind::uretprobe; }
+// `pid` limits the event to one process, or is 0.
+Descriptor open_probe_event(const PerfEvent& event, uint32_t pid) {
+  perf_event_attr attributes = attributes_of(event);
+  // Its program runs all the same, and on every CPU. Enabled, it would also count on this one.
+  attributes.disabled = true;
+  if (pid != 0) return open_event(attributes, static_cast<int>(pid), -1);
+  return open_event(attributes, -1, sched_getcpu());
+}
+
+// Opens an event of the source "kprobe" or "uprobe". `event` holds the place to probe.
+Descriptor open_breakpoint(const std::string& source, PerfEvent event, bool is_return,
+                           uint64_t semaphore, uint32_t pid) {
+  const std::optional<uint32_t> type = event_source(source);
+  event.type = type.value_or(0);
+  if (!type || (is_return && !set_event_field(event, source, "retprobe", 1)) ||
+      (semaphore != 0 && !set_event_field(event, source, "ref_ctr_offset", semaphore))) {
+    errno = EOPNOTSUPP;
+    return Descriptor();
+  }
+  return open_probe_event(event, pid);
+}
+
+const hook::KernelCode& kernel_code(const NumberedHook& numbered) {
+  return *numbered.hook->as<hook::KernelCode>();
+}
 
 Descriptor empty_program(uint32_t attach_type) {
   const bpf_insn code[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}};
@@ -65,10 +87,12 @@ bool has_kprobe_links() {
 // Linux 6.1 does not look for names in modules.
 std::vector<unsigned long> module_addresses(std::span<const NumberedHook> hooks) {
   std::unordered_map<std::string_view, size_t> places;
-  for (size_t index = 0; index < hooks.size(); index++) places[hooks[index].hook->function] = index;
+  for (size_t index = 0; index < hooks.size(); index++)
+    places[kernel_code(hooks[index]).name] = index;
   std::vector<unsigned long> addresses(hooks.size());
+  const std::string& module = kernel_code(hooks.front()).module;
   visit_kernel_symbols([&](const KernelSymbol& symbol) {
-    if (symbol.module != hooks.front().hook->module) return true;
+    if (symbol.module != module) return true;
     if (const auto found = places.find(symbol.name); found != places.end()) {
       addresses[found->second] = symbol.address;
     }
@@ -86,29 +110,21 @@ Descriptor link_event(int code, const Descriptor& event, uint32_t cookie) {
   return Descriptor(bpf_link_create(code, event.get(), BPF_PERF_EVENT, &options));
 }
 
-Descriptor open_probe_event(const Hook& hook, uint32_t pid) {
-  PerfEvent event{.type = PERF_TYPE_TRACEPOINT, .config = hook.number};
-  const std::string symbol =
-      hook.module.empty() ? hook.function : hook.module + ":" + hook.function;
-  if (hook.kind != HookKind::tracepoint) {
-    const std::string source = is_uprobe(hook.kind) ? "uprobe" : "kprobe";
-    const std::optional<uint32_t> type = event_source(source);
-    event = {
-        .type = type.value_or(0),
-        .config1 = reinterpret_cast<uint64_t>((is_uprobe(hook.kind) ? hook.path : symbol).c_str()),
-        .config2 = hook.number};
-    if (!type || (is_return(hook.kind) && !set_event_field(event, source, "retprobe", 1)) ||
-        (hook.semaphore != 0 &&
-         !set_event_field(event, source, "ref_ctr_offset", hook.semaphore))) {
-      errno = EOPNOTSUPP;
-      return Descriptor();
-    }
-  }
-  perf_event_attr attributes = attributes_of(event);
-  // Its program runs all the same, and on every CPU. Enabled, it would also count on this one.
-  attributes.disabled = true;
-  if (is_uprobe(hook.kind) && pid != 0) return open_event(attributes, static_cast<int>(pid), -1);
-  return open_event(attributes, -1, sched_getcpu());
+Descriptor open_tracepoint(const hook::Tracepoint& tracepoint) {
+  return open_probe_event({.type = PERF_TYPE_TRACEPOINT, .config = tracepoint.id}, 0);
+}
+
+Descriptor open_kprobe(const hook::KernelCode& place, bool is_return) {
+  const std::string symbol = place.module.empty() ? place.name : place.module + ":" + place.name;
+  const PerfEvent event{.config1 = reinterpret_cast<uint64_t>(symbol.c_str()),
+                        .config2 = place.offset};
+  return open_breakpoint("kprobe", event, is_return, 0, 0);
+}
+
+Descriptor open_uprobe(const hook::UserCode& place, bool is_return, uint32_t pid) {
+  const PerfEvent event{.config1 = reinterpret_cast<uint64_t>(place.path.c_str()),
+                        .config2 = place.offset};
+  return open_breakpoint("uprobe", event, is_return, place.semaphore, pid);
 }
 
 Descriptor link_many(int code, std::span<const NumberedHook> hooks, uint32_t pid) {
@@ -117,27 +133,30 @@ Descriptor link_many(int code, std::span<const NumberedHook> hooks, uint32_t pid
   std::vector<const char*> names;
   for (const auto& [hook, cookie] : hooks) {
     cookies.push_back(cookie);
-    offsets.push_back(hook->number);
-    semaphores.push_back(hook->semaphore);
-    names.push_back(hook->function.c_str());
+    if (const auto* place = hook->as<hook::UserCode>()) {
+      offsets.push_back(place->offset);
+      semaphores.push_back(place->semaphore);
+    } else {
+      names.push_back(hook->as<hook::KernelCode>()->name.c_str());
+    }
   }
-  if (is_uprobe(first.kind)) {
+  if (const auto* place = first.as<hook::UserCode>()) {
     return UprobeLink{.code = static_cast<uint32_t>(code),
-                      .path = first.path.c_str(),
+                      .path = place->path.c_str(),
                       .offsets = offsets.data(),
                       .semaphores = semaphores.data(),
                       .cookies = cookies.data(),
                       .count = static_cast<uint32_t>(hooks.size()),
-                      .is_return = is_return(first.kind),
+                      .is_return = first.kind().is_return,
                       .pid = pid}
         .create();
   }
   auto options = libbpf_options<bpf_link_create_opts>();
-  options.kprobe_multi.flags = is_return(first.kind) ? BPF_F_KPROBE_MULTI_RETURN : 0;
+  options.kprobe_multi.flags = first.kind().is_return ? BPF_F_KPROBE_MULTI_RETURN : 0;
   options.kprobe_multi.cnt = hooks.size();
   options.kprobe_multi.cookies = reinterpret_cast<const __u64*>(cookies.data());
   std::vector<unsigned long> addresses;
-  if (first.module.empty()) {
+  if (kernel_code(hooks.front()).module.empty()) {
     options.kprobe_multi.syms = names.data();
   } else {
     addresses = module_addresses(hooks);
@@ -157,13 +176,16 @@ uint64_t missed_by_kprobes(const Descriptor& link) {
 }
 
 uint32_t attach_type_for_many(const Entry& entry, const Program& program, uint32_t pid) {
-  if (is_uprobe(entry.kind)) return has_uprobe_links(pid != 0) ? uprobe_multi : 0;
-  if (!is_kprobe(entry.kind)) return 0;
+  const Hook& first = program.hooks[entry.cases.front().hooks.front()];
+  if (first.is<hook::UserCode>()) return has_uprobe_links(pid != 0) ? uprobe_multi : 0;
+  if (!first.is<hook::KernelCode>()) return 0;
   // Such a link goes through ftrace, which reaches only the first instruction of most functions. It
   // also takes longer to make than a few single probes do.
   const std::vector<uint32_t>& hooks = entry.cases.front().hooks;
   const auto is_wild = [&](uint32_t hook) { return program.hooks[hook].from_wildcard; };
-  const auto has_offset = [&](uint32_t hook) { return program.hooks[hook].number != 0; };
+  const auto has_offset = [&](uint32_t hook) {
+    return program.hooks[hook].as<hook::KernelCode>()->offset != 0;
+  };
   const bool suits = hooks.size() > 1 && std::ranges::any_of(hooks, is_wild) &&
                      std::ranges::none_of(hooks, has_offset);
   return suits && has_kprobe_links() ? BPF_TRACE_KPROBE_MULTI : 0;

@@ -20,8 +20,10 @@ struct NumberedHook {
 
 // The link keeps the event alive.
 Descriptor link_event(int code, const Descriptor& event, uint32_t cookie);
-// The event of a tracepoint, kprobe or uprobe. `pid` limits a uprobe to a process, or is 0.
-Descriptor open_probe_event(const Hook& hook, uint32_t pid);
+Descriptor open_tracepoint(const hook::Tracepoint& tracepoint);
+Descriptor open_kprobe(const hook::KernelCode& place, bool is_return);
+// `pid` limits the uprobe to one process, or is 0.
+Descriptor open_uprobe(const hook::UserCode& place, bool is_return, uint32_t pid);
 // One link for hooks of one kind, in one module or file. It takes them all or none.
 Descriptor link_many(int code, std::span<const NumberedHook> hooks, uint32_t pid);
 

@@ -57,7 +57,7 @@ std::string probes_of(const Program& program) {
   std::string text;
   for (const auto* entries : {&program.user_entries, &program.kernel_entries}) {
     for (const Entry& entry : *entries) {
-      if (entry.is_library || entry.kind == HookKind::setup) continue;
+      if (entry.is_library || entry.is<hook::Setup>()) continue;
       for (const Case& one : entry.cases) {
         for (const uint32_t hook : one.hooks) text += program.hooks[hook].name + '\n';
       }
@@ -171,7 +171,9 @@ class Command {
     const std::optional<Program> program = check(*ast, line_.invocation, *kernel_, diagnostics);
     if (!report(diagnostics) || !program) return status_of_error;
     // A tool whose options have left it only `begin` and `end` attaches nothing.
-    const auto is_lifecycle = [](const Hook& hook) { return hook.kind < HookKind::interval; };
+    const auto is_lifecycle = [](const Hook& hook) {
+      return !hook.kind().runs_in_kernel() && !hook.kind().recurs;
+    };
     line_.run.quiet |= !ast->options.empty() && !line_.invocation.serving &&
                        std::ranges::all_of(program->hooks, is_lifecycle);
     ast.reset();

@@ -28,10 +28,10 @@ Replayer::Replayer(const Program& program, const RunOptions& options, SharedMemo
     : Runner(program, options, memory, printer, recording), recording_(recording) {
   if (asks_about_tasks(program)) tasks_.follow(recording);
   for (const Entry& entry : program.user_entries) {
-    if (entry.kind != HookKind::tracepoint) continue;
+    if (!entry.is<hook::Tracepoint>()) continue;
     for (const Case& one : entry.cases) {
       for (const uint32_t hook : one.hooks) {
-        const size_t id = static_cast<uint16_t>(program.hooks[hook].number);
+        const size_t id = static_cast<uint16_t>(program.hooks[hook].as<hook::Tracepoint>()->id);
         listeners_.resize(std::max(listeners_.size(), id + 1));
         for (const uint32_t handler : one.handlers) {
           listeners_[id].push_back({&program.handlers[handler], hook});
@@ -66,8 +66,8 @@ void Replayer::begin(uint64_t time) {
       clock == "counter" || clock == "uptime" || clock == "x86-tsc" || clock == "ppc-tb") {
     warn({}, fmt::format("the recording's clock, {}, does not count nanoseconds", clock));
   }
-  fire(HookKind::setup);
-  fire(HookKind::begin);
+  fire(hook::Setup::kind);
+  fire(hook::Begin::kind);
   if (!options_.quiet) printer_.banner(program_.probe_count);
   tick_due_ = next_tick();
 }
@@ -93,7 +93,7 @@ bool Replayer::replay(const Batch& batch) {
     tasks_.learn(id, tid_, record_, true);
   }
   advance(batch.last_time);
-  while (const int number = signals::take()) fire(HookKind::signal, number);
+  while (const int number = signals::take()) fire_signal(number);
   printer_.sink().idle();
   if (should_end()) return false;
   if (batch.has_ended) warn_of_silent_probes(batch.seen);

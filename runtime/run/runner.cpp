@@ -21,9 +21,9 @@ std::vector<std::unique_ptr<MapStore>> local_maps(const Program& program, Host& 
 }
 
 template <typename Visit>
-void each_user_hook(const Program& program, HookKind kind, Visit visit) {
+void each_user_hook(const Program& program, const HookKind& kind, Visit visit) {
   for (const Entry& entry : program.user_entries) {
-    if (entry.kind != kind) continue;
+    if (&entry.kind() != &kind) continue;
     for (const Case& one : entry.cases) {
       for (const uint32_t hook : one.hooks) visit(one, hook);
     }
@@ -40,8 +40,9 @@ Runner::Runner(const Program& program, const RunOptions& options, SharedMemory& 
       printer_(printer),
       maps_(local_maps(program, *this)),
       evaluator_(program, *this, printer, kernel) {
-  each_user_hook(program, HookKind::interval, [&](const Case& fired, uint32_t hook) {
-    every(program.hooks[hook].number, [this, &fired, hook] { run_handlers(fired, hook); });
+  each_user_hook(program, hook::Interval::kind, [&](const Case& fired, uint32_t hook) {
+    every(program.hooks[hook].as<hook::Interval>()->nanoseconds,
+          [this, &fired, hook] { run_handlers(fired, hook); });
     timers_.back().fired = &fired;
   });
   if (options.duration != 0) every(options.duration, [this] { ask_to_end(); });
@@ -84,9 +85,13 @@ void Runner::run_case(const Case& fired, uint32_t hook) {
   with_maps(maps, [&] { run_handlers(fired, hook); });
 }
 
-void Runner::fire(HookKind kind, std::optional<uint64_t> number) {
-  each_user_hook(program_, kind, [&](const Case& fired, uint32_t hook) {
-    if (!number || program_.hooks[hook].number == number) run_case(fired, hook);
+void Runner::fire(const HookKind& kind) {
+  each_user_hook(program_, kind, [&](const Case& fired, uint32_t hook) { run_case(fired, hook); });
+}
+
+void Runner::fire_signal(int number) {
+  each_user_hook(program_, hook::Signal::kind, [&](const Case& fired, uint32_t hook) {
+    if (program_.hooks[hook].as<hook::Signal>()->number == number) run_case(fired, hook);
   });
 }
 
@@ -168,7 +173,7 @@ void Runner::with_printed_maps(const std::function<void()>& work) {
 int Runner::conclude() {
   printer_.stop();
   concluding_since_ = now();
-  fire(HookKind::end);
+  fire(hook::End::kind);
   if (program_.settings.print_maps_on_exit) with_printed_maps([&] { evaluator_.print_maps(); });
   printer_.sink().flush();
   const std::vector<LossRecord> lost = losses();

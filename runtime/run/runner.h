@@ -42,8 +42,9 @@ class Runner : public Host {
   }
 
   void run_case(const Case& fired, uint32_t hook);
-  // Fires each hook of this kind in user space; only those with `number`, if one is given.
-  void fire(HookKind kind, std::optional<uint64_t> number = std::nullopt);
+  // Fires each hook of this kind in user space.
+  void fire(const HookKind& kind);
+  void fire_signal(int number);
 
   // Both are on the clock of `elapsed`. The end of --duration is a tick too.
   void run_next_ticks(uint64_t until);

@@ -56,7 +56,7 @@ int catch_all(const Program& program) {
   // The write fails instead. Unlike SIG_IGN, a handler does not pass to the commands that we start.
   for (const int number : {SIGPIPE, SIGXFSZ}) handle(number, [](int) {});
   for (const Hook& hook : program.hooks) {
-    if (hook.kind == HookKind::signal) handle(static_cast<int>(hook.number), on_probe);
+    if (const auto* wanted = hook.as<hook::Signal>()) handle(wanted->number, on_probe);
   }
   return wake_descriptor;
 }

@@ -17,10 +17,7 @@ namespace {
 constexpr uint64_t poll_period = 50 * millisecond;
 
 bool waits_for_events(const Program& program) {
-  const auto recurs = [](const Entry& entry) {
-    return !entry.is_library && entry.kind >= HookKind::interval &&
-           entry.kind != HookKind::iterator;
-  };
+  const auto recurs = [](const Entry& entry) { return !entry.is_library && entry.kind().recurs; };
   return program.target.is_child || std::ranges::any_of(program.kernel_entries, recurs) ||
          std::ranges::any_of(program.user_entries, recurs);
 }
@@ -28,8 +25,7 @@ bool waits_for_events(const Program& program) {
 // Stopping timers is exact too, and much quicker than waiting for running programs.
 bool has_only_timers(const Program& program) {
   return std::ranges::all_of(program.kernel_entries, [](const Entry& entry) {
-    return entry.is_library || entry.kind == HookKind::perf_event ||
-           entry.kind == HookKind::iterator;
+    return entry.is_library || entry.is<hook::Sample>() || !entry.kind().recurs;
   });
 }
 
@@ -92,7 +88,7 @@ int Tracer::run(TargetProcess& target) {
 void Tracer::attach() {
   memory_.control(&Control::start_time) = now();
   if (object_ != nullptr) attachments_.open_counters(object_->get());
-  fire(HookKind::setup);
+  fire(hook::Setup::kind);
   for (size_t i = 0; i < program_.kernel_entries.size(); ++i) {
     attachments_.attach(object_->entry(i), program_.kernel_entries[i]);
   }
@@ -103,10 +99,10 @@ void Tracer::attach() {
 void Tracer::start(TargetProcess& target) {
   // The banner means "tracing now", so where probes are attached it waits for the gate.
   const bool banner_waits = std::ranges::any_of(
-      program_.kernel_entries, [](const Entry& entry) { return entry.kind != HookKind::iterator; });
+      program_.kernel_entries, [](const Entry& entry) { return entry.kind().recurs; });
   if (!options_.quiet && !banner_waits) printer_.banner(program_.probe_count);
   memory_.control(&Control::start_time) = now();
-  fire(HookKind::begin);
+  fire(hook::Begin::kind);
 
   const bool opens = memory_.control(&Control::exit_request) == 0;
   if (opens) {
@@ -123,7 +119,7 @@ void Tracer::start(TargetProcess& target) {
 void Tracer::run_iterators(bool of_library) {
   for (size_t i = 0; i < program_.kernel_entries.size(); ++i) {
     const Entry& entry = program_.kernel_entries[i];
-    if (entry.kind == HookKind::iterator && entry.is_library == of_library) {
+    if (entry.is<hook::Iterator>() && entry.is_library == of_library) {
       drain_during([&] { run_iterator(object_->entry(i)); });
     }
   }
@@ -146,7 +142,7 @@ void Tracer::follow() {
     memory_.control(&Control::reader_asleep) = 0;
 
     drain();
-    while (const int number = signals::take()) fire(HookKind::signal, number);
+    while (const int number = signals::take()) fire_signal(number);
     run_next_ticks(now() - start);
     printer_.sink().idle();
   }

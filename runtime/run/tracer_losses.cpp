@@ -35,7 +35,7 @@ std::vector<LossRecord> Tracer::losses() {
   for (size_t i = 0; i < skips_.size(); ++i) {
     if (skips_[i] == 0) continue;
     const Case& first = program_.kernel_entries[i].cases.front();
-    const char* cause = program_.kernel_entries[i].kind == HookKind::kretprobe
+    const char* cause = program_.kernel_entries[i].is<hook::Kretprobe>()
                             ? "since too many calls were under way at once; use fexit"
                             : "on a CPU that was already in a probe; use a rawtracepoint or "
                               "fentry, or fewer probes";

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "frontend/program/hook.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/btf_types.h"
+#include "system/kernel/perf_event.h"
 
 namespace corescope {
 

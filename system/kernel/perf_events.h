@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/program/hook.h"
 #include "system/base/diagnostics.h"
 #include "system/base/owned.h"
+#include "system/kernel/perf_event.h"
 
 namespace corescope {
 

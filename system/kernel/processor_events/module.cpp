@@ -2,8 +2,8 @@
 // megabytes, and few scripts name such an event.
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "frontend/program/hook.h"
 #include "system/base/system.h"
+#include "system/kernel/perf_event.h"
 
 CORESCOPE_EXPORT bool encode_processor_event(const char* name, corescope::PerfEvent* event) {
   perf_event_attr attributes{};
