@@ -55,10 +55,10 @@ class Updater {
       case CellKind::minimum:
       case CellKind::maximum:
         return raise(word, value ^ aggregation_.order_mask(cell.kind));
-      case CellKind::buckets: {
-        auto bucket = aggregation_.function == Aggregator::hist ? log_bucket : linear_bucket;
-        return add(word + (ir_.clamp(bucket(ir_, aggregation_, value), cell.words - 1) << 3), 1);
-      }
+      case CellKind::log_buckets:
+        return count_in(cell, word, log_bucket(ir_, aggregation_, value));
+      case CellKind::linear_buckets:
+        return count_in(cell, word, linear_bucket(ir_, aggregation_, value));
       case CellKind::series:
         return update_series(word, value);
       case CellKind::dwell:
@@ -73,6 +73,10 @@ class Updater {
     } else {
       ir_.atomic_add(word, value);
     }
+  }
+
+  void count_in(const Cell& cell, Reg buckets, Reg bucket) {
+    add(buckets + (ir_.clamp(bucket, cell.words - 1) << 3), 1);
   }
 
   // Replaces the word with what `next` makes of it. `next` may jump away; failing jumps to

@@ -16,9 +16,7 @@ bool drops_entries(MapOp op, const Type& value, bool in_probe) {
   if (op != MapOp::set && op != MapOp::erase && op != MapOp::zero) return op == MapOp::clear;
   // For a dwell's `zero` user space only notes a baseline, and it deletes only keys that probes are
   // done with.
-  const bool is_dwell =
-      value.is(Kind::summary) && value.aggregation().function == Aggregator::dwell;
-  return in_probe || !is_dwell;
+  return in_probe || !keeps_states(value);
 }
 
 }  // namespace

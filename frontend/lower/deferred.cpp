@@ -71,9 +71,7 @@ void defer_in(Program& program, Node& body, Diagnostics& diagnostics) {
     if (access == nullptr) return;
     Use& use = uses[access->map];
     const Map& map = program.maps[access->map];
-    const bool is_dwell =
-        map.value.is(Kind::summary) && map.value.aggregation().function == Aggregator::dwell;
-    if (access->op == MapOp::print && !use.emptied && !is_dwell &&
+    if (access->op == MapOp::print && !use.emptied && !keeps_states(map.value) &&
         (use.written || map.is_keyless())) {
       node = captured(program, std::move(node));
     } else if (access->op == MapOp::print || access->op == MapOp::zero ||

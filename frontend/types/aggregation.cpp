@@ -13,47 +13,65 @@ namespace {
 
 constexpr uint32_t series_slot_words = 3;
 
-// The cells, without the allocation of `cells`: these are walked for every update and comparison.
-struct Row {
-  std::array<Cell, 2> cells;
-  size_t count;
+const std::vector<AggregationRow>& rows() {
+  using enum CellKind;
+  using Shape = AggregationShape;
+  // clang-format off
+  static const std::vector<AggregationRow> table{
+      {Aggregator::count, "count", {count}, Statistic::count, Shape::number, "map"},
+      {Aggregator::sum, "sum", {total}, Statistic::total, Shape::number, "map"},
+      {Aggregator::min, "min", {count, minimum}, Statistic::minimum, Shape::number, "map"},
+      {Aggregator::max, "max", {count, maximum}, Statistic::maximum, Shape::number, "map"},
+      {Aggregator::avg, "avg", {count, total}, Statistic::average, Shape::number, "stats"},
+      {Aggregator::stats, "stats", {count, total}, Statistic::average, Shape::stats, "stats",
+       {{"count", Statistic::count}, {"average", Statistic::average}, {"total", Statistic::total}}},
+      {Aggregator::hist, "hist", {log_buckets}, Statistic::bucket_total, Shape::histogram, "hist"},
+      {Aggregator::lhist, "lhist", {linear_buckets}, Statistic::bucket_total, Shape::histogram, "hist"},
+      {Aggregator::tseries, "tseries", {series}, Statistic::newest, Shape::series, "tseries"},
+      {Aggregator::dwell, "dwell", {dwell}, Statistic::state_time, Shape::states, "dwell",
+       {{"state", Statistic::state}}},
+  };
+  // clang-format on
+  return table;
+}
 
-  const Cell* begin() const { return cells.data(); }
-  const Cell* end() const { return begin() + count; }
-};
-
-Row row_of(const Aggregation& aggregation) {
-  auto one = [](CellKind kind, uint32_t words) { return Row{{{{kind, 0, words}}}, 1}; };
-  auto counted = [](CellKind kind) { return Row{{{{CellKind::count, 0, 1}, {kind, 1, 1}}}, 2}; };
-  switch (aggregation.function) {
-    case Aggregator::count:
-      return one(CellKind::count, 1);
-    case Aggregator::sum:
-      return one(CellKind::total, 1);
-    case Aggregator::min:
-      return counted(CellKind::minimum);
-    case Aggregator::max:
-      return counted(CellKind::maximum);
-    case Aggregator::avg:
-    case Aggregator::stats:
-      return counted(CellKind::total);
-    case Aggregator::hist:
-    case Aggregator::lhist: {
-      uint32_t buckets = aggregation.bucket_count();
-      return {{{{CellKind::buckets, 0, buckets}, {CellKind::total, buckets, 1}}},
-              aggregation.keeps_total ? 2U : 1U};
-    }
-    case Aggregator::tseries:
-      return one(CellKind::series, series_slot_words * aggregation.steps);
-    case Aggregator::dwell:
+uint32_t words_of(const Aggregation& aggregation, CellKind kind) {
+  switch (kind) {
+    case CellKind::count:
+    case CellKind::total:
+    case CellKind::minimum:
+    case CellKind::maximum:
       break;
+    case CellKind::log_buckets:
+    case CellKind::linear_buckets:
+      return aggregation.bucket_count();
+    case CellKind::series:
+      return series_slot_words * aggregation.steps;
+    case CellKind::dwell:
+      return 3 + aggregation.states->values.size();
   }
-  return one(CellKind::dwell, 3 + aggregation.states->values.size());
+  return 1;
+}
+
+// Visits the cells in order. Every update and comparison comes here, so it allocates nothing.
+template <typename Visit>
+void each_cell(const Aggregation& aggregation, const Visit& visit) {
+  uint32_t word = 0;
+  for (const CellKind kind : aggregation.row().cells) {
+    const Cell cell{kind, word, words_of(aggregation, kind)};
+    visit(cell);
+    word += cell.words;
+  }
+  if (aggregation.keeps_total) visit(Cell{CellKind::total, word, 1});
+}
+
+bool is_linear(const Aggregation& histogram) {
+  return histogram.row().cells.front() == CellKind::linear_buckets;
 }
 
 bool is_extreme(CellKind kind) { return kind == CellKind::minimum || kind == CellKind::maximum; }
 
-// `other` has the shape of a slot, and an extreme in it is already masked.
+// `other` is a slot too, so a minimum or maximum in it is already masked.
 void merge_series_slot(CellKind kind, uint64_t* slot, const uint64_t* other) {
   if (other[0] < slot[0] || other[1] == 0) return;
   if (other[0] > slot[0]) {
@@ -80,21 +98,28 @@ uint64_t sum(std::span<const uint64_t> words) {
 
 }  // namespace
 
+const AggregationRow& Aggregation::row() const {
+  return *std::ranges::find(rows(), function, &AggregationRow::id);
+}
+
 std::vector<Cell> Aggregation::cells() const {
-  Row row = row_of(*this);
-  return {row.begin(), row.end()};
+  std::vector<Cell> all;
+  each_cell(*this, [&](const Cell& cell) { all.push_back(cell); });
+  return all;
 }
 
 std::optional<Cell> Aggregation::cell(CellKind kind) const {
-  for (const Cell& candidate : row_of(*this)) {
-    if (candidate.kind == kind) return candidate;
-  }
-  return std::nullopt;
+  std::optional<Cell> found;
+  each_cell(*this, [&](const Cell& cell) {
+    if (cell.kind == kind) found = cell;
+  });
+  return found;
 }
 
 uint32_t Aggregation::words() const {
-  Row row = row_of(*this);
-  return row.end()[-1].word + row.end()[-1].words;
+  uint32_t total = 0;
+  each_cell(*this, [&](const Cell& cell) { total += cell.words; });
+  return total;
 }
 
 uint64_t Aggregation::order_mask(CellKind kind) const {
@@ -105,7 +130,7 @@ uint64_t Aggregation::order_mask(CellKind kind) const {
 
 uint32_t Aggregation::bucket(uint64_t value) const {
   bool is_negative = is_signed && static_cast<int64_t>(value) < 0;
-  if (function == Aggregator::lhist) {
+  if (is_linear(*this)) {
     __int128 number = is_negative ? __int128{static_cast<int64_t>(value)} : __int128{value};
     if (number < low) return 0;
     if (number >= high) return bucket_count() - 1;
@@ -118,14 +143,14 @@ uint32_t Aggregation::bucket(uint64_t value) const {
 }
 
 uint32_t Aggregation::bucket_count() const {
-  if (function == Aggregator::hist) return 1 + ((65 - bits) << bits);
+  if (!is_linear(*this)) return 1 + ((65 - bits) << bits);
   uint64_t range = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
   uint64_t inner = (range - 1) / static_cast<uint64_t>(step) + 1;
   return std::min<uint64_t>(inner, UINT32_MAX - 2) + 2;
 }
 
 Bucket Aggregation::bounds(uint32_t bucket) const {
-  if (function == Aggregator::lhist) {
+  if (is_linear(*this)) {
     if (bucket == 0) return {.high = low};
     if (bucket == bucket_count() - 1) return {.low = high};
     __int128 start = low + __int128{step} * (bucket - 1);
@@ -138,7 +163,7 @@ Bucket Aggregation::bounds(uint32_t bucket) const {
 }
 
 void Aggregation::update(Words& cells, uint64_t value, uint64_t time) const {
-  for (const Cell& cell : row_of(*this)) {
+  each_cell(*this, [&](const Cell& cell) {
     uint64_t* word = &cells[cell.word];
     switch (cell.kind) {
       case CellKind::count:
@@ -151,7 +176,8 @@ void Aggregation::update(Words& cells, uint64_t value, uint64_t time) const {
       case CellKind::maximum:
         *word = std::max(*word, value ^ order_mask(cell.kind));
         break;
-      case CellKind::buckets:
+      case CellKind::log_buckets:
+      case CellKind::linear_buckets:
         ++word[bucket(value)];
         break;
       case CellKind::series: {
@@ -165,7 +191,7 @@ void Aggregation::update(Words& cells, uint64_t value, uint64_t time) const {
         *word = (*word & ~uint64_t{0xff}) | (value < cell.words - 2 ? value : 0);
         break;
     }
-  }
+  });
 }
 
 void Aggregation::settle(Words& cells, uint64_t elapsed) const {
@@ -177,7 +203,7 @@ void Aggregation::settle(Words& cells, uint64_t elapsed) const {
 }
 
 void Aggregation::merge(Words& cells, const Words& other) const {
-  for (const Cell& cell : row_of(*this)) {
+  each_cell(*this, [&](const Cell& cell) {
     bool is_series = cell.kind == CellKind::series;
     for (uint32_t i = cell.word; i < cell.word + cell.words; i += is_series ? 3 : 1) {
       if (is_series) {
@@ -186,36 +212,53 @@ void Aggregation::merge(Words& cells, const Words& other) const {
         cells[i] = is_extreme(cell.kind) ? std::max(cells[i], other[i]) : cells[i] + other[i];
       }
     }
-  }
+  });
 }
 
-uint64_t Aggregation::number(const Words& cells) const {
-  switch (function) {
-    case Aggregator::count:
-    case Aggregator::sum:
-      return cells[0];
-    case Aggregator::min:
-      return cells[0] == 0 ? 0 : cells[1] ^ order_mask(CellKind::minimum);
-    case Aggregator::max:
-      return cells[0] == 0 ? 0 : cells[1] ^ order_mask(CellKind::maximum);
-    case Aggregator::avg:
-    case Aggregator::stats:
-      return average(cells[1], cells[0], is_signed);
-    case Aggregator::hist:
-    case Aggregator::lhist:
+uint64_t Aggregation::read(Statistic statistic, const Words& cells) const {
+  const auto word = [&](CellKind kind) { return cells[cell(kind).value_or(Cell{}).word]; };
+  const auto extreme = [&](CellKind kind) {
+    return word(CellKind::count) == 0 ? 0 : word(kind) ^ order_mask(kind);
+  };
+  switch (statistic) {
+    case Statistic::count:
+      return word(CellKind::count);
+    case Statistic::total:
+      return word(CellKind::total);
+    case Statistic::minimum:
+      return extreme(CellKind::minimum);
+    case Statistic::maximum:
+      return extreme(CellKind::maximum);
+    case Statistic::average:
+      return average(word(CellKind::total), word(CellKind::count), is_signed);
+    case Statistic::bucket_total:
       return sum(std::span(cells).first(bucket_count()));
-    case Aggregator::dwell:
-      return sum(std::span(cells).subspan(2, states->values.size()));
-    case Aggregator::tseries:
+    case Statistic::state_time:
+      return sum(state_times(cells));
+    case Statistic::state:
+      return word(CellKind::dwell) & 0xff;
+    case Statistic::newest:
       break;
   }
   std::vector<SeriesPoint> points = series(cells);
   return points.empty() ? 0 : points.back().value;
 }
 
-bool Aggregation::number_is_signed() const {
-  return is_signed && function != Aggregator::count && function != Aggregator::dwell &&
-         !is_histogram();
+bool Aggregation::has_sign(Statistic statistic) const {
+  switch (statistic) {
+    case Statistic::count:
+    case Statistic::bucket_total:
+    case Statistic::state_time:
+    case Statistic::state:
+      return false;
+    case Statistic::total:
+    case Statistic::minimum:
+    case Statistic::maximum:
+    case Statistic::average:
+    case Statistic::newest:
+      break;
+  }
+  return is_signed;
 }
 
 std::pair<uint32_t, uint32_t> Aggregation::used_buckets(const Words& cells) const {
@@ -239,6 +282,18 @@ std::vector<SeriesPoint> Aggregation::series(const Words& cells) const {
         {interval * step, series_average ? average(value, slot[1], is_signed) : value});
   }
   return points;
+}
+
+std::span<const uint64_t> Aggregation::state_times(const Words& cells) const {
+  return std::span(cells).subspan(2, states->values.size());
+}
+
+bool keeps_states(const Type& type) {
+  return type.is(Kind::summary) && type.aggregation().shape() == AggregationShape::states;
+}
+
+bool counts_events(const Type& type) {
+  return type.is(Kind::summary) && type.aggregation().row().number == Statistic::count;
 }
 
 }  // namespace corescope

@@ -92,12 +92,6 @@ Type Type::list(Type element) {
 
 uint32_t Type::count() const { return element().size == 0 ? 0 : size / element().size; }
 
-std::string Aggregation::name() const {
-  static constexpr std::array aggregators = {"count", "sum",  "min",   "max",     "avg",
-                                             "stats", "hist", "lhist", "tseries", "dwell"};
-  return aggregators.at(static_cast<size_t>(function));
-}
-
 std::string Type::name() const {
   switch (kind) {
     case Kind::unknown:

@@ -314,8 +314,7 @@ Value Interpreter::compute(const op::Map& access, const Node& node, Operands ope
     case MapOp::print: {
       std::vector<MapEntry> entries = store.entries();
       // A rate is printed in its idle intervals too.
-      if (entries.empty() && map.is_keyless() && map.value.is(Kind::summary) &&
-          map.value.aggregation().function == Aggregator::count) {
+      if (entries.empty() && map.is_keyless() && counts_events(map.value)) {
         entries.push_back({zero_value(map.key), zero_value(map.value)});
       }
       printer_.map(map, std::move(entries), {operands[0].bits(), operands[1].bits()});

@@ -8,13 +8,6 @@
 #include "system/base/diagnostics.h"
 
 namespace corescope {
-namespace {
-
-bool is_dwell(const Type& type) {
-  return type.is(Kind::summary) && type.aggregation().function == Aggregator::dwell;
-}
-
-}  // namespace
 
 std::optional<uint64_t> MapStore::add(const Value&, uint64_t) {
   throw Error("internal error: user space added to a map that the kernel shares");
@@ -31,7 +24,7 @@ Value* LocalMap::find_or_insert(const Value& key) {
 }
 
 Value LocalMap::settled(Value value) {
-  if (is_dwell(map_.value)) {
+  if (keeps_states(map_.value)) {
     map_.value.aggregation().settle(std::get<Words>(value.data), host_.elapsed());
   }
   return value;
@@ -62,7 +55,7 @@ void LocalMap::zero() {
   for (auto& [key, value] : values_) {
     Value fresh = zero_value(map_.value);
     // A dwell keeps its state, and its open slice starts now.
-    if (is_dwell(map_.value)) std::get<Words>(fresh.data)[0] = settled(value).words()[0];
+    if (keeps_states(map_.value)) std::get<Words>(fresh.data)[0] = settled(value).words()[0];
     value = std::move(fresh);
   }
 }
@@ -80,8 +73,8 @@ bool LocalMap::update(const Value& key, uint64_t value) {
   if (slot == nullptr) return false;
   const Aggregation& aggregation = map_.value.aggregation();
   uint64_t time = 0;
-  if (aggregation.function == Aggregator::dwell) time = host_.elapsed();
-  if (aggregation.function == Aggregator::tseries) time = host_.clock(CLOCK_BOOTTIME);
+  if (aggregation.cell(CellKind::dwell)) time = host_.elapsed();
+  if (aggregation.cell(CellKind::series)) time = host_.clock(CLOCK_BOOTTIME);
   aggregation.update(std::get<Words>(slot->data), value, time);
   return true;
 }
@@ -90,7 +83,7 @@ void LocalMap::merge(MapEntry entry) {
   auto found = values_.find(entry.key);
   if (found == values_.end()) {
     values_.emplace(std::move(entry.key), std::move(entry.value));
-  } else if (map_.value.is(Kind::summary) && !is_dwell(map_.value)) {
+  } else if (map_.value.is(Kind::summary) && !keeps_states(map_.value)) {
     map_.value.aggregation().merge(std::get<Words>(found->second.data), entry.value.words());
   } else if (map_.additive && map_.value.is_scalar()) {
     found->second = found->second.bits() + entry.value.bits();

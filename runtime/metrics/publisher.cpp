@@ -35,19 +35,18 @@ struct Shape {
 Shape shape_of(const Type& value) {
   if (!value.is(Kind::summary)) return {};
   const Aggregation& aggregation = value.aggregation();
-  switch (aggregation.function) {
-    case Aggregator::count:
-      return {MetricType::Counter, "_total"};
-    case Aggregator::stats:
+  switch (aggregation.shape()) {
+    case AggregationShape::stats:
       return {MetricType::Summary, "", 2};
-    case Aggregator::hist:
-    case Aggregator::lhist:
+    case AggregationShape::histogram:
       return {MetricType::Histogram, "", aggregation.bucket_count() + 2};
-    case Aggregator::dwell:
+    case AggregationShape::states:
       return {MetricType::Counter, "_seconds_total", aggregation.states->values.size()};
-    default:
-      return {};
+    case AggregationShape::number:
+    case AggregationShape::series:
+      break;
   }
+  return counts_events(value) ? Shape{MetricType::Counter, "_total"} : Shape{};
 }
 
 double as_double(uint64_t bits, bool is_signed) {
@@ -71,18 +70,19 @@ ClientMetric::Histogram histogram_of(const Aggregation& aggregation, const Words
 
 void add_summary(MetricFamily& family, ClientMetric metric, const Aggregation& aggregation,
                  const Words& cells) {
-  if (aggregation.function == Aggregator::dwell) {
+  if (aggregation.shape() == AggregationShape::states) {
     metric.label.push_back({"state", ""});
     for (size_t i = 0; i < aggregation.states->values.size(); ++i) {
       metric.label.back().value = aggregation.states->values[i].first;
-      metric.counter.value = static_cast<double>(cells[2 + i]) / 1e9;
+      metric.counter.value = static_cast<double>(aggregation.state_times(cells)[i]) / 1e9;
       family.metric.push_back(metric);
     }
     return;
   }
   if (aggregation.is_histogram()) metric.histogram = histogram_of(aggregation, cells);
-  if (aggregation.function == Aggregator::stats) {
-    metric.summary = {cells[0], as_double(cells[1], aggregation.is_signed)};
+  if (aggregation.shape() == AggregationShape::stats) {
+    metric.summary = {aggregation.read(Statistic::count, cells),
+                      as_double(aggregation.read(Statistic::total, cells), aggregation.is_signed)};
   }
   metric.counter.value = metric.gauge.value =
       as_double(aggregation.number(cells), aggregation.number_is_signed());
@@ -129,7 +129,7 @@ void add_entry(MetricFamily& family, ClientMetric metric, Renderer& renderer, co
 bool starts_at_zero(const Map& map) {
   return map.is_keyless() && map.value.is(Kind::summary) &&
          (shape_of(map.value).type != MetricType::Gauge ||
-          map.value.aggregation().function == Aggregator::sum);
+          map.value.aggregation().row().number == Statistic::total);
 }
 
 MetricFamily family_of(const std::vector<LossRecord>& losses) {

@@ -16,8 +16,7 @@ bool has_rendering(const Type& type) {
 }  // namespace
 
 bool AlikeKeys::may_occur_in(const Map& map) {
-  return map.value.is(Kind::summary) && map.value.aggregation().function != Aggregator::dwell &&
-         has_rendering(map.key);
+  return map.value.is(Kind::summary) && !keeps_states(map.value) && has_rendering(map.key);
 }
 
 AlikeKeys::AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries)

@@ -52,55 +52,53 @@ void append_json_summary(std::string& out, const Aggregation& aggregation, const
     return text;
   };
   Comma comma;
-  if (aggregation.is_histogram()) {
-    out += '[';
-    auto [first, end] = aggregation.used_buckets(cells);
-    for (uint32_t i = first; i < end; ++i) {
-      auto [low, high] = aggregation.bounds(i);
-      (out += comma()) += '{';
-      if (low) out += fmt::format(R"("min": {}, )", *low);
-      if (high) out += fmt::format(R"("max": {}, )", *high - 1);
-      out += fmt::format(R"("count": {}}})", number(cells[i]));
+  switch (aggregation.shape()) {
+    case AggregationShape::histogram: {
+      out += '[';
+      auto [first, end] = aggregation.used_buckets(cells);
+      for (uint32_t i = first; i < end; ++i) {
+        auto [low, high] = aggregation.bounds(i);
+        (out += comma()) += '{';
+        if (low) out += fmt::format(R"("min": {}, )", *low);
+        if (high) out += fmt::format(R"("max": {}, )", *high - 1);
+        out += fmt::format(R"("count": {}}})", number(cells[i]));
+      }
+      out += ']';
+      break;
     }
-    out += ']';
-  } else if (aggregation.function == Aggregator::tseries) {
-    out += '[';
-    for (const SeriesPoint& point : aggregation.series(cells)) {
-      out += fmt::format(R"({}{{"interval_start": "{}", "value": {}}})", comma(),
-                         wall_time("%FT%T.%f%z", point.time, CLOCK_BOOTTIME), number(point.value));
-    }
-    out += ']';
-  } else if (aggregation.function == Aggregator::dwell) {
-    out += '{';
-    for (size_t i = 0; i < aggregation.states->values.size(); ++i) {
-      append_string(out += comma(), aggregation.states->values[i].first);
-      out += ": " + number(cells[2 + i]);
-    }
-    out += '}';
-  } else if (aggregation.function == Aggregator::stats) {
-    out += fmt::format(R"({{"count": {}, "average": {}, "total": {}}})", cells[0],
-                       number(aggregation.number(cells)), number(cells[1]));
-  } else {
-    out += number(aggregation.number(cells));
+    case AggregationShape::series:
+      out += '[';
+      for (const SeriesPoint& point : aggregation.series(cells)) {
+        out +=
+            fmt::format(R"({}{{"interval_start": "{}", "value": {}}})", comma(),
+                        wall_time("%FT%T.%f%z", point.time, CLOCK_BOOTTIME), number(point.value));
+      }
+      out += ']';
+      break;
+    case AggregationShape::states:
+      out += '{';
+      for (size_t i = 0; i < aggregation.states->values.size(); ++i) {
+        append_string(out += comma(), aggregation.states->values[i].first);
+        out += ": " + number(aggregation.state_times(cells)[i]);
+      }
+      out += '}';
+      break;
+    case AggregationShape::stats:
+      out += '{';
+      for (const AggregationField& field : aggregation.row().fields) {
+        append_string(out += comma(), field.name);
+        out += ": " + field_text(aggregation, field, cells, divisor);
+      }
+      out += '}';
+      break;
+    case AggregationShape::number:
+      out += number(aggregation.number(cells));
+      break;
   }
 }
 
 std::string_view record_type(const Type& value) {
-  if (!value.is(Kind::summary)) return "map";
-  switch (value.aggregation().function) {
-    case Aggregator::avg:
-    case Aggregator::stats:
-      return "stats";
-    case Aggregator::hist:
-    case Aggregator::lhist:
-      return "hist";
-    case Aggregator::tseries:
-      return "tseries";
-    case Aggregator::dwell:
-      return "dwell";
-    default:
-      return "map";
-  }
+  return value.is(Kind::summary) ? value.aggregation().row().json_type : "map";
 }
 
 }  // namespace

@@ -21,8 +21,7 @@ bool is_profile(const Map& map) {
 std::string unit_of_profiles(const Program& program) {
   for (const Map& map : program.maps) {
     if (!is_profile(map)) continue;
-    if (map.value.is(Kind::summary) && map.value.aggregation().function == Aggregator::count)
-      continue;
+    if (counts_events(map.value)) continue;
     return map.name.substr(1);
   }
   return "samples";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <ctime>
+#include <utility>
 
 #include "frontend/types/type.h"
 #include "runtime/output/names.h"
@@ -24,7 +25,7 @@ std::string bar(uint64_t part, uint64_t whole) {
 std::string bound_label(const Aggregation& histogram, __int128 bound) {
   int unit = 0;
   auto is_whole = [&](__int128 number) { return number % (__int128{1024} << 10 * unit) == 0; };
-  if (histogram.function == Aggregator::hist) {
+  if (histogram.cell(CellKind::log_buckets)) {
     while (bound >> histogram.bits >> 10 * unit >= 1024) ++unit;
   } else if (bound != 0 && is_whole(histogram.step)) {
     while (is_whole(bound)) ++unit;
@@ -37,7 +38,7 @@ std::string bucket_label(const Aggregation& histogram, uint32_t bucket) {
   auto [low, high] = histogram.bounds(bucket);
   if (!low) return fmt::format("(..., {})", bound_label(histogram, *high));
   if (!high) return fmt::format("[{}, ...)", bound_label(histogram, *low));
-  if (histogram.function == Aggregator::hist && *high == *low + 1) return fmt::format("[{}]", *low);
+  if (histogram.cell(CellKind::log_buckets) && *high == *low + 1) return fmt::format("[{}]", *low);
   return fmt::format("[{}, {})", bound_label(histogram, *low), bound_label(histogram, *high));
 }
 
@@ -72,7 +73,7 @@ void append_dwell(std::string& out, const Aggregation& dwell, const Words& cells
   for (const auto& state : states) name_width = std::max(name_width, state.first.size());
   uint64_t total = dwell.number(cells);
   for (size_t i = 0; i < states.size(); ++i) {
-    uint64_t time = cells[2 + i];
+    uint64_t time = dwell.state_times(cells)[i];
     double share = total == 0 ? 0 : 100.0 * static_cast<double>(time) / static_cast<double>(total);
     out += fmt::format("{:{}} {:>11} {:5.1f}% {}", states[i].first, name_width,
                        duration(divided(time, false, divisor)), share, bar(time, total));
@@ -131,35 +132,46 @@ std::string series_time(const Aggregation& series, uint64_t nanoseconds) {
 }
 
 bool is_chart(const Aggregation& aggregation) {
-  return aggregation.is_histogram() || aggregation.function == Aggregator::tseries ||
-         aggregation.function == Aggregator::dwell;
+  return aggregation.shape() != AggregationShape::number &&
+         aggregation.shape() != AggregationShape::stats;
+}
+
+std::string field_text(const Aggregation& aggregation, const AggregationField& field,
+                       const Words& cells, uint64_t divisor) {
+  const bool is_signed = aggregation.has_sign(field.statistic);
+  const uint64_t bits = aggregation.read(field.statistic, cells);
+  std::string text;
+  append_integer(text,
+                 field.statistic == Statistic::count ? bits : divided(bits, is_signed, divisor),
+                 is_signed);
+  return text;
 }
 
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
                     uint64_t divisor) {
-  auto append_number = [&](uint64_t bits) {
-    bool is_signed = aggregation.number_is_signed();
-    append_integer(out, divided(bits, is_signed, divisor), is_signed);
-  };
-  switch (aggregation.function) {
-    case Aggregator::hist:
-    case Aggregator::lhist:
+  switch (aggregation.shape()) {
+    case AggregationShape::number: {
+      const bool is_signed = aggregation.number_is_signed();
+      append_integer(out, divided(aggregation.number(cells), is_signed, divisor), is_signed);
+      break;
+    }
+    case AggregationShape::stats: {
+      const char* separator = "";
+      for (const AggregationField& field : aggregation.row().fields) {
+        out += fmt::format("{}{} {}", std::exchange(separator, ", "), field.name,
+                           field_text(aggregation, field, cells, divisor));
+      }
+      break;
+    }
+    case AggregationShape::histogram:
       append_histogram(out, aggregation, cells, divisor);
       break;
-    case Aggregator::tseries:
+    case AggregationShape::series:
       append_series(out, aggregation, cells, divisor);
       break;
-    case Aggregator::dwell:
+    case AggregationShape::states:
       append_dwell(out, aggregation, cells, divisor);
       break;
-    case Aggregator::stats:
-      out += fmt::format("count {}, average ", cells[0]);
-      append_number(aggregation.number(cells));
-      out += ", total ";
-      append_number(cells[1]);
-      break;
-    default:
-      append_number(aggregation.number(cells));
   }
 }
 

@@ -13,6 +13,10 @@ bool is_chart(const Aggregation& aggregation);
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
                     uint64_t divisor = 0);
 
+// One field of an aggregation in the shape `stats`. `divisor` scales every field but a count.
+std::string field_text(const Aggregation& aggregation, const AggregationField& field,
+                       const Words& cells, uint64_t divisor);
+
 // `bits` itself if `divisor` is 0.
 uint64_t divided(uint64_t bits, bool is_signed, uint64_t divisor);
 

@@ -47,8 +47,7 @@ void Tracer::open_maps() {
           map, *this, WindowedMap::Generations{open(0), open(1)}, memory_);
       windows_[i] = window.get();
       maps_[i] = std::move(window);
-    } else if (map.value.is(Kind::summary) &&
-               map.value.aggregation().function == Aggregator::dwell) {
+    } else if (keeps_states(map.value)) {
       auto dwell = std::make_unique<DwellMap>(map, *this, open(0));
       dwells_[i] = dwell.get();
       maps_[i] = std::move(dwell);
