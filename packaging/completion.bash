@@ -36,7 +36,7 @@ _corescope() {
     --lang) choices=stap ;;
     -p | -x) choices=$(cd /proc && echo [0-9]*) ;;
     -c) choices=$(compgen -c -- "$word") ;;
-    -o | -I | --include | --replay) return 0 ;;
+    -o | -I | --debuginfo | --include | --replay) return 0 ;;
     *)
       if [[ $word == -* ]]; then
         choices=$("$program" --help | grep -Eo '^ +(-[A-Za-z],? )? *(--[a-z-]+)?' | tr , ' ')

@@ -1,4 +1,4 @@
-pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET libbpf libelf libtraceevent)
+pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET libbpf libelf libtraceevent zlib)
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.cpp arch/*.cpp binaries/*.cpp kernel/*.cpp)
 add_library(system STATIC ${sources})

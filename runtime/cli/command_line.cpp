@@ -12,6 +12,9 @@
 
 #include "runtime/cli/script_file.h"
 #include "system/base/clock.h"
+#include "system/base/system.h"
+#include "system/binaries/debug_files.h"
+#include "system/binaries/file_warnings.h"
 
 namespace corescope {
 namespace {
@@ -118,7 +121,10 @@ std::vector<Flag> own_flags() {
       {'v', "", "", "Time each stage, and show the verifier's log; with -l, add the arguments",
        [](Line& line, Text) { line.verbose = true; }},
       {'w', "no-warnings", "", "Print no warnings but the last loss report",
-       [](Line& line, Text) { line.run.warnings = false; }},
+       [](Line& line, Text) {
+         line.run.warnings = false;
+         silence_file_warnings();
+       }},
       {0, "strict", "", "Exit with status 3 if anything was lost",
        [](Line& line, Text) { line.run.strict = true; }},
       {0, "replay", "FILE", "Run on a trace-cmd recording",
@@ -141,6 +147,8 @@ std::vector<Flag> own_flags() {
        [](Line& line, Text text) { line.invocation.include_folders.push_back(text); }},
       {0, "include", "FILE", "Include this C header first",
        [](Line& line, Text text) { line.invocation.include_files.push_back(text); }},
+      {0, "debuginfo", "DIR", "",
+       [](Line&, Text text) { std::ranges::for_each(split(text, ':'), add_debug_folder); }},
       {'g', "unsafe", "", "Allow system, signal and override",
        [](Line& line, Text) { line.invocation.unsafe = true; }},
       {0, "check", "", "Compile and pass the verifier; attach and run nothing",

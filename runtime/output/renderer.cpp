@@ -17,7 +17,7 @@
 namespace corescope {
 namespace {
 
-Words frames_of(const Value& stack) {
+Words addresses_of(const Value& stack) {
   const std::string& bytes = stack.parts()[0].bytes();
   Words frames;
   for (size_t at = 0; at + 8 <= bytes.size(); at += 8) {
@@ -29,8 +29,12 @@ Words frames_of(const Value& stack) {
   return frames;
 }
 
-std::string name_or_address(const Symbol& symbol, uint64_t address) {
-  return symbol.name.empty() ? fmt::format("{:#x}", address) : symbol.name;
+// Such as "main+20", or with its source "main+20@/src/main.c:12" and "[inlined] f@/src/f.h:3".
+std::string frame_text(const Symbol& frame) {
+  std::string text = (frame.is_inlined ? "[inlined] " : "") + frame.function();
+  if (frame.has_offset) append_integer(text += '+', frame.offset, false);
+  if (!frame.source_file.empty()) text += fmt::format("@{}:{}", frame.source_file, frame.line);
+  return text;
 }
 
 // C's char arrays are shown as the text in them.
@@ -116,41 +120,42 @@ EventRenderer& Renderer::events() {
   return *events_;
 }
 
-// The pid is the last element of both a user stack and a user symbol.
-Symbol Renderer::symbol(const Type& type, const Value& value, uint64_t address) {
-  bool is_user =
-      type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol;
-  return is_user ? symbols_.user(value.parts().back().bits(), address) : symbols_.kernel(address);
+std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
+  const Words addresses = addresses_of(value);
+  const bool is_raw = static_cast<StackMode>(value.parts()[1].bits()) == StackMode::raw;
+  if (!is_raw && stack.rendering == Rendering::user_stack) {
+    return symbols_.user_stack(value.parts().back().bits(), addresses);
+  }
+  std::vector<Symbol> frames;
+  for (const uint64_t address : addresses) {
+    frames.push_back(is_raw ? Symbol{.address = address} : symbols_.kernel(address));
+  }
+  return frames;
 }
 
 std::vector<std::string> Renderer::function_names(const Type& stack, const Value& value) {
-  bool is_raw = static_cast<StackMode>(value.parts()[1].bits()) == StackMode::raw;
   std::vector<std::string> names;
-  for (uint64_t frame : frames_of(value)) {
-    names.push_back(
-        escaped(name_or_address(is_raw ? Symbol() : symbol(stack, value, frame), frame)));
-  }
+  for (const Symbol& frame : frames(stack, value)) names.push_back(escaped(frame.function()));
   return names;
 }
 
 void Renderer::append_stack(std::string& out, const Type& type, const Value& value, Look look) {
   auto mode = static_cast<StackMode>(value.parts()[1].bits());
-  Words frames = frames_of(value);
-  if (!frames.empty()) out += '\n';
-  for (uint64_t frame : frames) {
-    Symbol found = mode == StackMode::raw ? Symbol() : symbol(type, value, frame);
-    std::string line = name_or_address(found, frame);
-    if (!found.name.empty()) append_integer(line += '+', found.offset, false);
-    if (mode == StackMode::raw) line = fmt::format("{:x}", frame);
+  const std::vector<Symbol> all = frames(type, value);
+  if (!all.empty()) out += '\n';
+  for (const Symbol& frame : all) {
+    std::string line = frame_text(frame);
+    if (mode == StackMode::raw) line = fmt::format("{:x}", frame.address);
     if (mode == StackMode::perf) {
-      line = fmt::format("{:x} {}", frame, line);
+      line = fmt::format("{:x} {}", frame.address, line);
       if (type.rendering == Rendering::user_stack) {
-        line += fmt::format(" ({})", found.module.empty() ? "[unknown]" : found.module);
+        line += fmt::format(" ({})", frame.module.empty() ? "[unknown]" : frame.module);
       }
     }
     if (mode == StackMode::build_id) {
-      line = found.build_id.empty() ? fmt::format("{:#x}", frame)
-                                    : fmt::format("{} {:#x}", found.build_id, found.file_offset);
+      if (frame.is_inlined) continue;
+      line = frame.build_id.empty() ? fmt::format("{:#x}", frame.address)
+                                    : fmt::format("{} {:#x}", frame.build_id, frame.file_offset);
     }
     if (mode == StackMode::perf) {
       out += '\t';
@@ -173,8 +178,10 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       append_stack(out, type, value, look);
       break;
     case Rendering::kernel_symbol:
+      text = symbols_.kernel(parts[0].bits()).function();
+      break;
     case Rendering::user_symbol:
-      text = name_or_address(symbol(type, value, parts[0].bits()), parts[0].bits());
+      text = symbols_.user(parts[1].bits(), parts[0].bits()).function();
       break;
     case Rendering::address:
       text = network_address(parts[0].bits(), parts[1].bytes());

@@ -50,13 +50,14 @@ class Renderer {
   void append_formatted(std::string& out, const Format& format, std::span<const Type> types,
                         std::span<const Value> arguments, Destination& destination);
 
-  // The functions of a stack, innermost first and escaped; the address for one with no name.
+  // The frames of a stack, innermost first. Their texts are not escaped.
+  std::vector<Symbol> frames(const Type& stack, const Value& value);
+  // The same frames, each as its function alone, and escaped.
   std::vector<std::string> function_names(const Type& stack, const Value& value);
 
   const Symbols& symbols() const { return symbols_; }
 
  private:
-  Symbol symbol(const Type& type, const Value& value, uint64_t address);
   void append_stack(std::string& out, const Type& type, const Value& value, Look look);
   void append_rendered(std::string& out, const Type& type, const Value& value, Look look);
   void append_text_conversion(std::string& out, const Conversion& conversion, int precision,

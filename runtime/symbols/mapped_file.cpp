@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <array>
 #include <climits>
 
 #include "system/base/diagnostics.h"
+#include "system/binaries/binary_symbols.h"
 
 namespace corescope {
 namespace {
@@ -29,13 +29,12 @@ bool links_to(const std::string& link, const std::string& path) {
 }
 
 // Every 64-bit process has the same vDSO as ours.
-Descriptor copy_vdso() {
-  Descriptor copy(memfd_create("vdso", MFD_CLOEXEC));
+std::string_view own_vdso() {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
-  if (header == nullptr) return Descriptor();
-  const size_t size = header->e_shoff + size_t{header->e_shnum} * header->e_shentsize;
-  return write(copy.get(), header, size) > 0 ? std::move(copy) : Descriptor();
+  if (header == nullptr) return "";
+  return {reinterpret_cast<const char*>(header),
+          header->e_shoff + size_t{header->e_shnum} * header->e_shentsize};
 }
 
 }  // namespace
@@ -73,8 +72,8 @@ void MappedFile::locate(const CodeMapping& mapping, uint32_t parent) {
         fmt::format("/proc/{}/root{}", parent, path_), path_}) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-    // Overlay file systems show a mapping and stat different devices, and change the inode number's
-    // upper half, or all of it once the file has been written to.
+    // On an overlay file system, `stat` and the mapping disagree about the device and the upper
+    // half of the inode number. Once the file has been written to, the whole number differs.
     const bool has_inode =
         static_cast<uint32_t>(status.st_ino) == static_cast<uint32_t>(mapping.inode);
     if (!has_inode && !(path == mapping.link() && links_to(path, path_))) continue;
@@ -89,16 +88,28 @@ void MappedFile::locate(const CodeMapping& mapping, uint32_t parent) {
   }
 }
 
-Image MappedFile::read(uint32_t pid) const {
-  const Descriptor vdso = path_ == "[vdso]" ? copy_vdso() : Descriptor();
-  if (!vdso && (!is_located() || has_changed())) return {};
+std::optional<ElfFile> MappedFile::open(uint32_t pid) const {
   try {
-    const ElfFile file(vdso ? fmt::format("/proc/self/fd/{}", vdso.get()) : location_);
-    return {.symbols = file.symbols(file.debug_file(path_, fmt::format("/proc/{}/root", pid))),
-            .segments = file.segments(),
-            .build_id = file.build_id()};
+    if (path_ == "[vdso]") return ElfFile::from_bytes(own_vdso(), path_);
+    if (!is_located() || has_changed()) return std::nullopt;
+    return ElfFile(location_, {.name = path_.substr(0, path_.rfind(" (deleted)")),
+                               .root = fmt::format("/proc/{}/root", pid)});
   } catch (const Error&) {
-    return {};
+    return std::nullopt;
+  }
+}
+
+Image MappedFile::read(uint32_t pid, bool with_source_lines) const {
+  const std::optional<ElfFile> file = open(pid);
+  if (!file) return {};
+  try {
+    return {.symbols = read_symbols(*file),
+            .bounds = file->is_native() ? FunctionBounds(*file) : FunctionBounds(),
+            .source_lines = with_source_lines ? std::make_unique<SourceLines>(*file) : nullptr,
+            .segments = file->segments(),
+            .build_id = file->build_id()};
+  } catch (const Error&) {
+    return {};  // its debug file went away while we read it
   }
 }
 

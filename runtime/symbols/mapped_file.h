@@ -1,17 +1,24 @@
-// A file that processes have mapped. It is found while one of them lives, and read only when an
+// A file that processes have mapped. It is located while one of them lives, but read only when an
 // address in it is printed. If it has changed by then, it gives no names rather than wrong ones.
 #pragma once
 
 #include <sys/stat.h>
 
+#include <memory>
+#include <optional>
+
 #include "system/binaries/elf_file.h"
+#include "system/binaries/function_bounds.h"
+#include "system/binaries/source_lines.h"
 #include "system/kernel/mappings.h"
 
 namespace corescope {
 
-// What naming an address needs of an ELF file.
+// The parts of an ELF file that are needed to name its addresses.
 struct Image {
   SymbolTable symbols;
+  FunctionBounds bounds;
+  std::unique_ptr<SourceLines> source_lines;  // null unless they were asked for
   std::vector<GElf_Phdr> segments;
   std::string build_id;
 
@@ -19,7 +26,8 @@ struct Image {
   std::optional<uint64_t> bias(const CodeMapping& mapping) const;
 };
 
-// An O_PATH descriptor that keeps a file or a folder reachable. Only so many are held at once.
+// An O_PATH descriptor that keeps a file or a folder reachable. Pins may take a quarter of our
+// descriptors; beyond that, a new one holds nothing.
 class Pin {
  public:
   explicit Pin(const std::string& path);
@@ -41,10 +49,14 @@ class MappedFile {
   const std::string& path() const { return path_; }
   bool is_located() const { return !location_.empty(); }
   bool has_changed() const;  // since it was located
-  // `parent` is a process that probably sees the same files, for when the mapping's has ended.
+  // Finds a path by which we can reach the file. In case the mapping's process has ended, `parent`
+  // names another that probably sees the same files.
   void locate(const CodeMapping& mapping, uint32_t parent);
-  // Without names or segments if the file cannot be read.
-  Image read(uint32_t pid) const;
+  // Nothing if the file cannot be read, or is no longer the one that was mapped. `pid` is a process
+  // among whose files the debug file may be.
+  std::optional<ElfFile> open(uint32_t pid) const;
+  // The image is empty if `open` gives nothing.
+  Image read(uint32_t pid, bool with_source_lines) const;
 
  private:
   std::string path_;

@@ -8,7 +8,8 @@
 namespace corescope {
 namespace {
 
-// Of ended processes. A small program has about ten, so this is some 25,000 of them, in 15 MB.
+// How many regions of ended processes are remembered. A small program has about ten, so this is
+// some 25,000 processes, in 15 MB.
 constexpr size_t regions_kept = 250000;
 constexpr size_t regions_per_process = 8192;
 constexpr uint64_t reread_nanoseconds = 100'000'000;
@@ -35,8 +36,8 @@ void Processes::catch_up() {
       add(process, event.mapping, event.time);
       continue;
     }
-    // What is older belonged to an earlier process with this number. Something newer can already be
-    // here, from the ring of another CPU.
+    // This is a fork. Older regions belonged to an earlier process with the same pid. Newer ones
+    // are the child's own: they can arrive first, through the ring of another CPU.
     std::erase_if(process.regions, [&](const Region& region) { return region.time < event.time; });
     if (process.regions.empty()) process.perf_map.reset();
     process.parent = event.parent;
@@ -60,6 +61,26 @@ Process& Processes::get(uint32_t pid, bool missed) {
     read_from_proc(pid);
   }
   return processes_[pid];
+}
+
+std::vector<uint32_t> Processes::with_code_at(uint64_t address) {
+  catch_up();
+  std::vector<uint32_t> pids;
+  const auto holds = [&](const Region& one) { return address >= one.start && address < one.end; };
+  for (const auto& [pid, process] : processes_) {
+    if (std::ranges::any_of(process.regions, holds)) pids.push_back(pid);
+  }
+  return pids;
+}
+
+bool Processes::is_in_family(uint32_t pid, uint32_t ancestor) const {
+  // Pids are used again, so the line of parents can form a loop.
+  for (size_t steps = 0; pid != 0 && steps <= processes_.size(); ++steps) {
+    if (pid == ancestor) return true;
+    const auto process = processes_.find(pid);
+    pid = process != processes_.end() ? process->second.parent : 0;
+  }
+  return false;
 }
 
 void Processes::read_from_proc(uint32_t pid) {

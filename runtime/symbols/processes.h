@@ -1,5 +1,7 @@
-// Which file each process has, or had, at an address. A stack carries no time, so a process keeps
-// what it mapped before an exec, and of two mappings of one address the newer wins.
+// Which file each process has, or had, at an address.
+//
+// A stack does not say when it was taken, and may be printed long afterwards. So a process keeps
+// the regions that it had before an exec, and where two regions overlap, the newer one counts.
 #pragma once
 
 #include <map>
@@ -26,12 +28,18 @@ struct Process {
 
 class Processes {
  public:
-  // Follows `only_pid`, or every process if that is 0. Gives ProcessEvents::descriptor.
+  // Starts to record the mappings of `only_pid`, or of every process if that is 0. When the
+  // descriptor that it gives is readable, call `catch_up`.
   int follow(uint32_t only_pid);
   void catch_up();
   void follow_cpus() { events_->follow_cpus(); }
-  // `missed` says that an address was not found in it, so it may be worth reading again.
+  // `missed` says that the caller did not find an address in the process, so that it may be worth
+  // reading its mappings from /proc again.
   Process& get(uint32_t pid, bool missed);
+  // The known processes, living or not, that have code at the address.
+  std::vector<uint32_t> with_code_at(uint64_t address);
+  // Whether `pid` is `ancestor`, or was seen to descend from it.
+  bool is_in_family(uint32_t pid, uint32_t ancestor) const;
 
  private:
   void read_from_proc(uint32_t pid);

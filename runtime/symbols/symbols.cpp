@@ -1,20 +1,27 @@
 #include "runtime/symbols/symbols.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <ctime>
+#include <iterator>
+#include <map>
 #include <set>
 
 #include "frontend/program/program.h"
 #include "runtime/symbols/processes.h"
 #include "system/base/system.h"
+#include "system/binaries/file_warnings.h"
 #include "system/kernel/kallsyms.h"
 
 namespace corescope {
 namespace {
 
 constexpr size_t longest_name = 16384;
-constexpr size_t cached_bytes = size_t{768} << 20;  // of all tables; past it they are read anew
+// When the tables of all files pass this size, they are dropped, and read again as they are needed.
+constexpr size_t cached_bytes = size_t{768} << 20;
 
 bool shows_user_address(const Type& type) {
   if (type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol) {
@@ -31,8 +38,9 @@ size_t bytes_of(const SymbolTable& table) {
   return 1024 + table.names.size() + table.entries.size() * sizeof(SymbolTable::Entry);
 }
 
-// Each name is followed by that of its module. kallsyms states no sizes, so a symbol reaches to the
-// next, but the last of a module must not reach over a module that is loaded later.
+// In this table, each name is followed by that of its module. kallsyms states no sizes, so a symbol
+// reaches to the next one. The last symbol of a module gets a page, since another module may later
+// be loaded into the gap after it.
 SymbolTable read_kernel_symbols(const std::string* copy) {
   SymbolTable table;
   const auto add = [&](const KernelSymbol& symbol) {
@@ -57,12 +65,12 @@ SymbolTable read_kernel_symbols(const std::string* copy) {
 }
 
 // The newest region that holds the address, and the nearest files on either side.
-struct Surroundings {
+struct NearbyRegions {
   const Region* inside = nullptr;
   const Region* below = nullptr;
   const Region* above = nullptr;
 
-  Surroundings(const Process& process, uint64_t address) {
+  NearbyRegions(const Process& process, uint64_t address) {
     for (const Region& region : process.regions) {
       if (address >= region.start && address < region.end) {
         if (inside == nullptr || region.time >= inside->time) inside = &region;
@@ -75,10 +83,24 @@ struct Surroundings {
   }
 };
 
+// A stack's first address is that of an instruction that was about to run. The others are return
+// addresses, which come after their call. If the callee never returns, that is already past the end
+// of the caller, so they are looked up one byte earlier.
+enum class AddressKind { instruction, return_address };
+
+// What one address of a process turned out to be.
+struct Resolved {
+  Symbol symbol;
+  std::vector<Symbol> inlined_calls;  // innermost first
+  bool is_signal_trampoline = false;
+};
+
 }  // namespace
 
 struct Symbols::State {
   bool demangles = true;
+  bool shows_source = false;
+  uint32_t target = 0;
 
   const std::string* recorded_kallsyms = nullptr;
   SymbolTable kernel;
@@ -91,41 +113,77 @@ struct Symbols::State {
   size_t bytes = 0;
   std::set<std::pair<uint32_t, uint64_t>> doubtful;  // pid and address
 
-  bool name(const SymbolTable& table, uint64_t address, Symbol& symbol) const {
-    const SymbolTable::Entry* entry = table.find(address);
-    if (entry == nullptr) return false;
-    symbol.name.assign(table.name(*entry), strnlen(table.name(*entry), longest_name));
-    if (demangles) symbol.name = demangle(symbol.name.c_str());
-    symbol.offset = address - entry->address;
-    return true;
+  std::string readable(const char* name) const {
+    const std::string text(name, strnlen(name, longest_name));
+    return demangles ? demangle(text.c_str()) : text;
   }
 
   const Image& image(uint32_t pid, const Region& region) {
     const auto [place, is_new] = images.try_emplace(region.file);
     if (!is_new) return place->second;
-    place->second = region.file->read(pid);
+    place->second = region.file->read(pid, shows_source);
     if (region.file->has_changed()) {
       // It was replaced on disk, as by an upgrade. A process that still runs leads to the old one.
       for (const CodeMapping& mapping : code_mappings(pid)) {
         if (mapping.start != region.start || !mapping.path.ends_with(" (deleted)")) continue;
         MappedFile old(mapping.path);
         old.locate(mapping, 0);
-        place->second = old.read(pid);
+        place->second = old.read(pid, shows_source);
       }
     }
-    bytes += bytes_of(place->second.symbols);
+    bytes += bytes_of(place->second.symbols) +
+             place->second.bounds.all().size() * sizeof(FunctionBounds::Function);
     return place->second;
   }
 
-  Symbol in_file(uint32_t pid, const Region& region, uint64_t address) {
+  void add_source(const std::vector<SourceFrame>& frames, Resolved& found) const {
+    if (frames.empty()) return;
+    for (const SourceFrame& frame : std::span(frames).first(frames.size() - 1)) {
+      Symbol& call = found.inlined_calls.emplace_back(found.symbol);
+      call.name = readable(frame.function.c_str());
+      call.has_offset = false;
+      call.source_file = frame.file;
+      call.line = frame.line;
+      call.is_inlined = true;
+    }
+    found.symbol.source_file = frames.back().file;
+    found.symbol.line = frames.back().line;
+  }
+
+  Resolved in_file(uint32_t pid, const Region& region, uint64_t address, AddressKind kind) {
     const Image& file = image(pid, region);
-    Symbol symbol{.module = region.file->path(),
-                  .build_id = file.build_id,
-                  .file_offset = address - region.start + region.offset};
+    const uint64_t file_offset = address - region.start + region.offset;
+    Resolved found{{.address = address,
+                    .module = region.file->path(),
+                    .build_id = file.build_id,
+                    .file_offset = file_offset,
+                    .function_offset = file_offset}};
     const auto bias =
         file.bias({.start = region.start, .end = region.end, .offset = region.offset});
-    if (bias) name(file.symbols, address - *bias, symbol);
-    return symbol;
+    if (!bias) return found;
+
+    const uint64_t linked = address - *bias;
+    uint64_t place = kind == AddressKind::return_address ? linked - 1 : linked;
+    const FunctionBounds::Function* function = file.bounds.find(place);
+    // Nothing calls a signal trampoline: the kernel makes the handler return to its first byte.
+    found.is_signal_trampoline = function != nullptr && function->is_signal_trampoline;
+    if (found.is_signal_trampoline) place = linked;
+    const SymbolTable::Entry* entry = file.symbols.find(place);
+    // A symbol without a size does not reach into the next function.
+    if (entry != nullptr && entry->size == 0 && function != nullptr &&
+        function->address > entry->address) {
+      entry = nullptr;
+    }
+    if (entry != nullptr) {
+      found.symbol.name = readable(file.symbols.name(*entry));
+      found.symbol.offset = linked - entry->address;
+      found.symbol.has_offset = true;
+    }
+    const GElf_Phdr& first = file.segments.front();
+    found.symbol.function_offset =
+        (function != nullptr ? function->address : linked) - (first.p_vaddr - first.p_offset);
+    if (file.source_lines) add_source(file.source_lines->at(place), found);
+    return found;
   }
 
   bool in_perf_map(uint32_t pid, Process& process, uint64_t address, Symbol& symbol) {
@@ -138,9 +196,78 @@ struct Symbols::State {
       return false;
     }
     bytes += bytes_of(table) - before;
-    return name(table, address, symbol);
+    const SymbolTable::Entry* entry = table.find(address);
+    if (entry == nullptr) return false;
+    symbol.name = readable(table.name(*entry));
+    symbol.offset = symbol.address - entry->address;
+    symbol.has_offset = true;
+    return true;
+  }
+
+  Resolved in_process(uint32_t pid, uint64_t address, AddressKind kind) {
+    Resolved found{{.address = address}};
+    if (pid == 0 || recorded_kallsyms != nullptr) return found;
+    if (bytes > cached_bytes) {
+      images.clear();
+      perf_maps.clear();
+      bytes = 0;
+    }
+    Process* process = &processes.get(pid, false);
+    if (NearbyRegions(*process, address).inside == nullptr) process = &processes.get(pid, true);
+    const NearbyRegions around(*process, address);
+
+    if (around.inside != nullptr && around.inside->file) {
+      found = in_file(pid, *around.inside, address, kind);
+      if (around.inside->replaced_another) doubtful.emplace(pid, address);
+    }
+    const uint64_t place = kind == AddressKind::return_address ? address - 1 : address;
+    if (!found.symbol.name.empty() || in_perf_map(pid, *process, place, found.symbol) ||
+        around.inside != nullptr) {
+      return found;
+    }
+    // Only code mappings are recorded. A variable lies beside the code of its file.
+    constexpr uint64_t reach = uint64_t{1} << 30;
+    for (const Region* region : {around.below, around.above}) {
+      if (region == nullptr || address - region->start + reach > 2 * reach) continue;
+      Resolved variable = in_file(pid, *region, address, AddressKind::instruction);
+      if (!variable.symbol.name.empty()) return variable;
+    }
+    return found;
+  }
+
+  // An address that a probe stored as a plain number has lost its process. The candidates are the
+  // target and its descendants or, if none of them has the address, all processes. Most programs
+  // are loaded at random addresses, so the candidates that have it nearly always agree on its name.
+  Symbol in_unknown_process(uint64_t address) {
+    std::vector<uint32_t> pids = processes.with_code_at(address);
+    const auto is_stranger = [&](uint32_t pid) { return !processes.is_in_family(pid, target); };
+    if (!std::ranges::all_of(pids, is_stranger)) {
+      std::erase_if(pids, is_stranger);
+    } else if (Symbol variable = in_process(target, address, AddressKind::instruction).symbol;
+               !variable.name.empty()) {
+      return variable;
+    }
+    std::map<std::string, Symbol> by_name;
+    for (size_t index = 0; index < pids.size() && by_name.size() < 2; ++index) {
+      const Symbol symbol = in_process(pids[index], address, AddressKind::instruction).symbol;
+      by_name.emplace(symbol.function(), symbol);
+    }
+    if (by_name.size() == 1) return by_name.begin()->second;
+    if (address != 0 && address >> 63 == 0) {
+      warn_about_file(
+          "usym cannot tell which process a stored address came from, so it prints the number",
+          "call usym in the probe that has the address, and store its result; or give -p or -c");
+    }
+    return {.address = address};
   }
 };
+
+std::string Symbol::function() const {
+  if (!name.empty()) return name;
+  if (module.empty()) return fmt::format("{:#x}", address);
+  const std::string path = module.substr(0, module.rfind(" (deleted)"));
+  return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), function_offset);
+}
 
 Symbols::Symbols(bool demangle) : state_(std::make_unique<State>()) {
   state_->demangles = demangle;
@@ -159,38 +286,31 @@ Symbol Symbols::kernel(uint64_t address) {
     state.kernel_checked_at = now;
   }
   const SymbolTable::Entry* entry = state.kernel.find(address);
-  if (entry == nullptr) return {};
+  if (entry == nullptr) return {.address = address};
   const char* name = state.kernel.name(*entry);
-  return {.name = name, .offset = address - entry->address, .module = name + strlen(name) + 1};
+  return {.address = address,
+          .name = name,
+          .offset = address - entry->address,
+          .has_offset = true,
+          .module = name + strlen(name) + 1};
 }
 
 Symbol Symbols::user(uint32_t pid, uint64_t address) {
-  State& state = *state_;
-  if (pid == 0 || state.recorded_kallsyms != nullptr) return {};
-  if (state.bytes > cached_bytes) {
-    state.images.clear();
-    state.perf_maps.clear();
-    state.bytes = 0;
-  }
-  Process* process = &state.processes.get(pid, false);
-  if (Surroundings(*process, address).inside == nullptr) process = &state.processes.get(pid, true);
-  const Surroundings around(*process, address);
+  if (pid == static_cast<uint32_t>(getpid())) return state_->in_unknown_process(address);
+  return state_->in_process(pid, address, AddressKind::instruction).symbol;
+}
 
-  Symbol symbol;
-  if (around.inside != nullptr && around.inside->file) {
-    symbol = state.in_file(pid, *around.inside, address);
-    if (around.inside->replaced_another) state.doubtful.emplace(pid, address);
+std::vector<Symbol> Symbols::user_stack(uint32_t pid, std::span<const uint64_t> addresses) {
+  std::vector<Symbol> frames;
+  AddressKind kind = AddressKind::instruction;
+  for (const uint64_t address : addresses) {
+    Resolved found = state_->in_process(pid, address, kind);
+    std::ranges::move(found.inlined_calls, std::back_inserter(frames));
+    frames.push_back(std::move(found.symbol));
+    // Below a signal trampoline comes the instruction that the signal interrupted.
+    kind = found.is_signal_trampoline ? AddressKind::instruction : AddressKind::return_address;
   }
-  if (!symbol.name.empty() || state.in_perf_map(pid, *process, address, symbol)) return symbol;
-  if (around.inside != nullptr) return symbol;
-  // Only code mappings are recorded. A variable lies beside the code of its file.
-  constexpr uint64_t reach = uint64_t{1} << 30;
-  for (const Region* region : {around.below, around.above}) {
-    if (region == nullptr || address - region->start + reach > 2 * reach) continue;
-    symbol = state.in_file(pid, *region, address);
-    if (!symbol.name.empty()) return symbol;
-  }
-  return {};
+  return frames;
 }
 
 uint64_t Symbols::doubtful_names() const { return state_->doubtful.size(); }
@@ -204,6 +324,7 @@ int Symbols::follow_processes(const Program& program) {
     return -1;
   }
   const Target& target = program.target;
+  state_->target = target.pid;
   const bool is_alone = target.limits_probes && !target.follow_forks;
   return state_->processes.follow(is_alone ? target.pid : 0);
 }

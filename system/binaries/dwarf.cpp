@@ -1,7 +1,7 @@
 #include "system/binaries/dwarf.h"
 
 #include "system/base/system.h"
-#include "system/binaries/elf_file.h"
+#include "system/binaries/debug_files.h"
 #include "system/binaries/modules/modules.h"
 
 namespace corescope {
@@ -9,12 +9,8 @@ namespace {
 
 ModuleReply ask(const std::string& binary, const std::map<uint64_t, bool>& functions,
                 const std::string& name) {
-  const auto has_dwarf = [](const std::string& path) {
-    const ElfFile file(path);
-    return file.section(".debug_info") || file.section(".zdebug_info");
-  };
-  const std::string path = has_dwarf(binary) ? binary : ElfFile(binary).debug_file();
-  if (path.empty() || !has_dwarf(path)) return ModuleReply(ModuleReply::encode("", ""));
+  const std::string path = find_dwarf_file(ElfFile(binary));
+  if (path.empty()) return ModuleReply(ModuleReply::encode("", ""));
   return ModuleReply(run_in_child("the reader of " + path + "'s DWARF", [&] {
     std::string reply;
     reinterpret_cast<ReadDwarf*>(load_module("dwarf", "corescope_read_dwarf"))(path, functions,

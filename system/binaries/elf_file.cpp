@@ -2,13 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdio>
 #include <cstring>
+#include <tuple>
 
 #include "system/base/diagnostics.h"
-#include "system/binaries/elf_symbol.h"
 
 namespace corescope {
 namespace {
@@ -17,8 +21,10 @@ constexpr uint64_t largest_section = uint64_t{512} << 20;
 
 #ifdef __aarch64__
 constexpr int native_machine = EM_AARCH64;
+constexpr uint32_t relative_relocation = R_AARCH64_RELATIVE;
 #else
 constexpr int native_machine = EM_X86_64;
+constexpr uint32_t relative_relocation = R_X86_64_RELATIVE;
 #endif
 
 // A count of zero sections says that the real count is elsewhere, and libelf would allocate for
@@ -47,7 +53,8 @@ std::string_view bytes_of(Elf_Scn* section) {
   return data != nullptr ? std::string_view(static_cast<char*>(data->d_buf), data->d_size) : "";
 }
 
-// Of a function's aliases, people know the one that is exported, and has no underscores in front.
+// A function can have several names, such as `malloc` and `__libc_malloc`. The best one to show has
+// a size, is exported, has the fewest underscores in front and is the shortest, in that order.
 uint32_t rank_of(const GElf_Sym& symbol, const char* name) {
   const std::string_view start(name, strnlen(name, 255));
   const size_t underscores = std::min<size_t>(start.find_first_not_of('_'), 3);
@@ -56,7 +63,32 @@ uint32_t rank_of(const GElf_Sym& symbol, const char* name) {
          (3 - underscores) << 8 | (255 - start.size());
 }
 
+Descriptor open_binary(const std::string& path) {
+  Descriptor file = open_regular_file(path);
+  if (!file && errno != ENOEXEC) {
+    throw Error(fmt::format("cannot read {}: {}", path, strerror(errno)));
+  }
+  return file;
+}
+
+// The kernel names an open file by its path in the mount namespace that it belongs to, with all
+// symbolic links resolved. For /proc/12/root/bin/sh this gives "/usr/bin/dash" and "/proc/12/root".
+std::pair<std::string, std::string> name_and_root(const std::string& path, int file) {
+  std::array<char, PATH_MAX + 1> target{};
+  const std::string link = fmt::format("/proc/self/fd/{}", file);
+  std::string name = readlink(link.c_str(), target.data(), PATH_MAX) > 0 ? target.data() : path;
+  if (name.ends_with(" (deleted)")) name.erase(name.rfind(' '));
+  const bool is_of_process = path.starts_with("/proc/") && isdigit(path[6]) != 0;
+  return {name, is_of_process ? path.substr(0, path.find('/', 6)) + "/root" : ""};
+}
+
 }  // namespace
+
+std::string build_id_in_hex(std::string_view bytes) {
+  std::string hex;
+  for (const unsigned char byte : bytes.substr(0, 64)) hex += fmt::format("{:02x}", byte);
+  return hex;
+}
 
 Descriptor open_regular_file(const std::string& path) {
   const Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
@@ -70,10 +102,22 @@ Descriptor open_regular_file(const std::string& path) {
   return Descriptor(open(same.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
-ElfFile::ElfFile(const std::string& path) : path_(path), file_(open_regular_file(path)) {
-  if (!file_ && errno != ENOEXEC) {
-    throw Error(fmt::format("cannot read {}: {}", path, strerror(errno)));
+ElfFile::ElfFile(const std::string& path, ElfOptions options)
+    : ElfFile(open_binary(path), path, std::move(options)) {}
+
+ElfFile ElfFile::from_bytes(std::string_view bytes, const std::string& name) {
+  Descriptor file(memfd_create("elf", MFD_CLOEXEC));
+  if (write(file.get(), bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size())) {
+    throw Error(fmt::format("cannot copy {}: {}", name, strerror(errno)));
   }
+  std::string path = fmt::format("/proc/self/fd/{}", file.get());
+  return {std::move(file), std::move(path), {.name = name}};
+}
+
+ElfFile::ElfFile(Descriptor file, std::string path, ElfOptions options)
+    : path_(std::move(path)), name_(options.name), root_(options.root), file_(std::move(file)) {
+  fstat(file_.get(), &status_);
+  if (name_.empty()) std::tie(name_, root_) = name_and_root(path_, file_.get());
   const std::string identity = read(0, EI_NIDENT);
   if (!identity.empty() &&
       (identity[EI_CLASS] == ELFCLASS32 ? has_plain_counts<Elf32_Ehdr>(file_.get())
@@ -82,8 +126,9 @@ ElfFile::ElfFile(const std::string& path) : path_(path), file_(open_regular_file
     elf_.reset(elf_begin(file_.get(), ELF_C_READ, nullptr));
   }
   if (!elf_ || gelf_getehdr(elf_.get(), &header_) == nullptr ||
-      (header_.e_type != ET_EXEC && header_.e_type != ET_DYN)) {
-    throw Error(fmt::format("{} is not an ELF executable or shared library", path),
+      (header_.e_type != ET_EXEC && header_.e_type != ET_DYN && !options.may_be_object)) {
+    throw Error(fmt::format("{} is not an ELF executable or shared library",
+                            options.name.empty() ? path_ : name_),
                 identity.starts_with("#!") ? "it is a script: probe its interpreter" : "");
   }
   GElf_Phdr segment{};
@@ -94,6 +139,14 @@ ElfFile::ElfFile(const std::string& path) : path_(path), file_(open_regular_file
 
 bool ElfFile::is_native() const {
   return header_.e_machine == native_machine && header_.e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+std::optional<GElf_Phdr> ElfFile::segment(uint32_t type) const {
+  GElf_Phdr segment{};
+  for (int index = 0; gelf_getphdr(elf_.get(), index, &segment) != nullptr; ++index) {
+    if (segment.p_type == type) return segment;
+  }
+  return std::nullopt;
 }
 
 std::optional<uint64_t> ElfFile::offset_of(uint64_t address) const {
@@ -138,10 +191,33 @@ std::optional<GElf_Shdr> ElfFile::code_section_at(uint64_t address) const {
 }
 
 std::string ElfFile::read(uint64_t offset, uint64_t size) const {
-  if (size > largest_section) return "";
+  if (size > std::min(largest_section, this->size())) return "";
   std::string bytes(size, '\0');
   const ssize_t count = pread(file_.get(), bytes.data(), size, static_cast<off_t>(offset));
   return count == static_cast<ssize_t>(size) ? bytes : "";
+}
+
+std::string_view ElfFile::contents(std::string_view section) const {
+  return bytes_of(find_section(section));
+}
+
+uint64_t ElfFile::pointer_at(uint64_t address) const {
+  uint64_t pointer = 0;
+  if (const std::optional<uint64_t> offset = offset_of(address)) {
+    read(*offset, sizeof pointer).copy(reinterpret_cast<char*>(&pointer), sizeof pointer);
+  }
+  if (pointer != 0 || !is_relocated()) return pointer;
+  // Some linkers leave a zero in the file, and the value only in the relocation for the loader.
+  for (const char* name : {".rela.dyn", ".rela"}) {
+    Elf_Data* relocations = data_of(find_section(name));
+    GElf_Rela relocation{};
+    for (int index = 0; gelf_getrela(relocations, index, &relocation) != nullptr; ++index) {
+      if (relocation.r_offset == address && GELF_R_TYPE(relocation.r_info) == relative_relocation) {
+        return relocation.r_addend;
+      }
+    }
+  }
+  return 0;
 }
 
 std::vector<std::string> ElfFile::notes(std::string_view section, uint32_t type) const {
@@ -159,41 +235,7 @@ std::vector<std::string> ElfFile::notes(std::string_view section, uint32_t type)
 
 std::string ElfFile::build_id() const {
   const std::vector<std::string> found = notes(".note.gnu.build-id", NT_GNU_BUILD_ID);
-  std::string hex;
-  if (found.empty()) return hex;
-  for (const unsigned char byte : found[0].substr(0, 64)) hex += fmt::format("{:02x}", byte);
-  return hex;
-}
-
-// The places are those where GDB looks. A file with another build id is a stale one.
-std::string ElfFile::debug_file(const std::string& known_as, const std::string& root) const {
-  const std::string id = build_id();
-  std::vector<std::string> places;
-  if (id.size() > 2) {
-    places.push_back(
-        fmt::format("/usr/lib/debug/.build-id/{}/{}.debug", id.substr(0, 2), id.substr(2)));
-  }
-  const std::string_view link = bytes_of(find_section(".gnu_debuglink"));
-  const std::string_view name = link.substr(0, link.find('\0'));
-  if (!name.empty() && name.find('/') == std::string_view::npos) {
-    const Owned<char, free> real(known_as.empty() ? realpath(path_.c_str(), nullptr) : nullptr);
-    std::string folder = real ? real.get() : known_as;
-    folder.erase(folder.rfind('/') + 1);
-    for (const std::string& place : {folder, folder + ".debug/", "/usr/lib/debug" + folder}) {
-      places.push_back(place + std::string(name));
-    }
-  }
-  for (const std::string& place : places) {
-    for (const std::string& path : {root + place, place}) {
-      if (access(path.c_str(), R_OK) != 0) continue;
-      try {
-        if (ElfFile(path).build_id() == id) return path;
-      } catch (const Error&) {
-        continue;
-      }
-    }
-  }
-  return "";
+  return found.empty() ? "" : build_id_in_hex(found[0]);
 }
 
 void ElfFile::add_symbols(std::string_view section, SymbolTable& table) const {
@@ -202,7 +244,7 @@ void ElfFile::add_symbols(std::string_view section, SymbolTable& table) const {
   if (data == nullptr) return;
   const std::string_view names = bytes_of(elf_getscn(elf_.get(), header_of(symbols).sh_link));
   const uint32_t base = table.add_name(names);
-  // A version, as in "realpath@@GLIBC_2.3", is no part of a name.
+  // This cuts the version from names such as "realpath@@GLIBC_2.3".
   std::replace(table.names.begin() + base, table.names.end(), '@', '\0');
 
   GElf_Sym symbol{};
@@ -221,37 +263,6 @@ void ElfFile::add_symbols(std::string_view section, SymbolTable& table) const {
         .rank = rank_of(symbol, &table.names[base + symbol.st_name]),
     });
   }
-}
-
-SymbolTable ElfFile::symbols(const std::string& debug_file) const {
-  SymbolTable table;
-  add_symbols(".symtab", table);
-  if (table.entries.empty() && !debug_file.empty()) {
-    ElfFile(debug_file).add_symbols(".symtab", table);
-  }
-  add_symbols(".dynsym", table);
-  table.sort();
-  return table;
-}
-
-std::optional<ElfVariable> find_elf_variable(const std::string& path, const std::string& name) {
-  const ElfFile file(path);
-  const SymbolTable table = file.symbols(file.debug_file());
-  for (const SymbolTable::Entry& entry : table.entries) {
-    const char* spelling = table.name(entry);
-    if (name != spelling && name != demangle(spelling, false)) continue;
-    return ElfVariable{.address = entry.address,
-                       .file_offset = file.offset_of(entry.address).value_or(0),
-                       .size = entry.size,
-                       .is_relocated = file.is_relocated()};
-  }
-  return std::nullopt;
-}
-
-uint64_t elf_address_of_offset(const std::string& path, uint64_t file_offset) {
-  const std::optional<uint64_t> address = ElfFile(path).address_of(file_offset);
-  if (!address) throw Error(fmt::format("offset {:#x} of {} is never loaded", file_offset, path));
-  return *address;
 }
 
 }  // namespace corescope

@@ -14,7 +14,7 @@ struct SymbolTable {
   struct Entry {
     uint64_t address = 0;
     uint32_t size = 0;  // 0 if unknown: a function then reaches to the next entry
-    uint32_t name = 0;  // into `names`
+    uint32_t name = 0;  // an offset into `names`
     Kind kind = Kind::function;
     uint32_t rank = 0;  // of the entries at one address, the highest is shown
   };
@@ -26,13 +26,16 @@ struct SymbolTable {
   const char* name(const Entry& entry) const { return &names[entry.name]; }
 
   void sort();
-  // Both need a sorted table. The entry that starts last, at or before the address:
+  // The entry that starts last at or before the address, or null. The table must be sorted.
   const Entry* preceding(uint64_t address) const;
-  // The same, if it also reaches the address:
+  // The same entry, but only if the address lies within it.
   const Entry* find(uint64_t address) const;
 };
 
-// The C++ spelling of a mangled name. Any other name comes back as it is.
+// Whether the name is mangled in the way of C++ or Rust.
+bool is_mangled(std::string_view name);
+
+// A mangled name as C++ or Rust spells it. Any other name comes back as it is.
 std::string demangle(const char* name, bool with_parameters = true);
 
 }  // namespace corescope

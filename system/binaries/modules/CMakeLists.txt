@@ -14,3 +14,12 @@ target_link_libraries(dwarf PRIVATE dw fmt::fmt bpf)
 find_library(SHARED_LLVM_LIBRARY LLVM-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
 corescope_module(disassembler disassembler.cpp)
 target_link_libraries(disassembler PRIVATE ${SHARED_LLVM_LIBRARY})
+
+corescope_module(source_lines source_frames.cpp)
+target_link_libraries(source_lines PRIVATE dw)
+
+corescope_module(debuginfod debuginfod_client.cpp)
+target_link_libraries(debuginfod PRIVATE -ldebuginfod)
+
+corescope_module(xz xz.cpp)
+target_link_libraries(xz PRIVATE lzma)

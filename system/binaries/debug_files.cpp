@@ -1,0 +1,223 @@
+// The places are those of GDB's manual, under "Debugging Information in Separate Files". For
+// /usr/bin/ls with the build id abcdef and a debug link to ls.debug, they are in this order:
+//
+//   /usr/lib/debug/.build-id/ab/cdef.debug
+//   /usr/bin/ls.debug
+//   /usr/bin/.debug/ls.debug
+//   /usr/lib/debug/usr/bin/ls.debug
+//
+// The last three are also tried with the program's own name, as other tracers do. A folder of
+// --debuginfo is searched like /usr/lib/debug, and at its top too. A debuginfod server comes last.
+#include "system/binaries/debug_files.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "system/base/byte_reader.h"
+#include "system/binaries/debuginfod.h"
+#include "system/binaries/file_warnings.h"
+
+namespace corescope {
+namespace {
+
+constexpr uint64_t largest_checksummed_file = uint64_t{8} << 30;
+
+std::vector<std::string>& added_debug_folders() {
+  static std::vector<std::string> folders;
+  return folders;
+}
+
+// What `objcopy --add-gnu-debuglink` records of the debug file.
+struct DebugLink {
+  std::string name;
+  uint32_t checksum = 0;
+};
+
+std::optional<DebugLink> debug_link_of(const ElfFile& binary) {
+  try {
+    ByteReader section(binary.contents(".gnu_debuglink"));
+    const std::string name(section.c_string());
+    if (name.empty() || name.find('/') != std::string::npos) return std::nullopt;
+    return DebugLink{name, section.skip(-section.position() % 4).read<uint32_t>()};
+  } catch (const ReadPastEnd&) {
+    return std::nullopt;
+  }
+}
+
+// This reads the whole file, and a script may ask for the same file many times.
+uint32_t checksum_of(const ElfFile& file) {
+  static std::map<std::tuple<dev_t, ino_t, time_t, long>, uint32_t> known;
+  const struct stat& status = file.status();
+  const auto [entry, is_new] = known.try_emplace(
+      {status.st_dev, status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec}, 0);
+  constexpr uint64_t chunk_size = 1 << 20;
+  for (uint64_t offset = 0; is_new && offset < file.size(); offset += chunk_size) {
+    const std::string chunk = file.read(offset, std::min(chunk_size, file.size() - offset));
+    entry->second =
+        crc32(entry->second, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size());
+  }
+  return entry->second;
+}
+
+// Empty if the file is sure to be the binary's own.
+std::string reason_to_distrust(const ElfFile& binary, const ElfFile& debug) {
+  if (std::string reason = difference_in_build(binary, debug); !reason.empty()) return reason;
+  if (!binary.build_id().empty() && !debug.build_id().empty()) return "";
+  const std::optional<DebugLink> link = debug_link_of(binary);
+  if (!link) return "neither a build id nor a debug link shows that it is from the same build";
+  if (debug.size() > largest_checksummed_file) return "it is too large to check without a build id";
+  if (checksum_of(debug) == link->checksum) return "";
+  return "it is stale: its CRC does not match the one in the debug link";
+}
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::vector<std::string> debug_folders_for(const ElfFile& binary) {
+  std::vector<std::string> folders;
+  for (const std::string& folder : added_debug_folders()) {
+    folders.push_back(folder);
+    if (!folder.starts_with('/')) folders.push_back(folder_of(binary.name()) + folder);
+  }
+  folders.emplace_back("/usr/lib/debug");
+  return folders;
+}
+
+std::vector<std::string> places_by_build_id(const ElfFile& binary, const std::string& id) {
+  std::vector<std::string> places;
+  if (id.size() <= 2) return places;
+  for (const std::string& folder : debug_folders_for(binary)) {
+    places.push_back(
+        fmt::format("{}/.build-id/{}/{}.debug", folder, id.substr(0, 2), id.substr(2)));
+  }
+  return places;
+}
+
+std::vector<std::string> places_of_debug_file(const ElfFile& binary) {
+  const std::string home = folder_of(binary.name());
+  const std::string own_name = binary.name().substr(home.size());
+  std::vector<std::string> names = {own_name + ".debug", own_name};
+  if (const auto link = debug_link_of(binary)) names.insert(names.begin(), link->name);
+
+  std::vector<std::string> places = places_by_build_id(binary, binary.build_id());
+  for (const std::string& name : names) {
+    if (name != own_name) places.push_back(home + name);
+    places.push_back(fmt::format("{}.debug/{}", home, name));
+    for (const std::string& folder : debug_folders_for(binary)) {
+      places.push_back(fmt::format("{}/{}{}", folder, home.substr(home.starts_with('/')), name));
+      places.push_back(fmt::format("{}/{}", folder, name));
+    }
+  }
+  return places;
+}
+
+// The first of `places` against which `objection` has nothing to say. In a container, each place is
+// tried inside it and then outside.
+template <typename Objection>
+std::string first_trusted(const ElfFile& owner, const std::vector<std::string>& places,
+                          const Objection& objection) {
+  std::set<std::pair<dev_t, ino_t>> seen = {{owner.status().st_dev, owner.status().st_ino}};
+  for (const std::string& place : places) {
+    for (const std::string& path : {place.starts_with('/') ? owner.root() + place : place, place}) {
+      struct stat status{};
+      if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+      if (!seen.emplace(status.st_dev, status.st_ino).second) continue;
+      std::string reason;
+      try {
+        reason = objection(path);
+      } catch (const Error& error) {
+        reason = error.what();
+      }
+      if (reason.empty()) return path;
+      warn_about_file(
+          fmt::format("ignoring the debug file {} for {}: {}", place, owner.name(), reason),
+          "install the debug file that was made with this build");
+    }
+  }
+  return "";
+}
+
+template <typename Objection>
+std::string find_here_or_download(const ElfFile& owner, const std::vector<std::string>& places,
+                                  const std::string& build_id, const Objection& objection) {
+  const std::string path = first_trusted(owner, places, objection);
+  return !path.empty() ? path : first_trusted(owner, {download_debug_file(build_id)}, objection);
+}
+
+bool has_dwarf(const ElfFile& file) {
+  return file.section(".debug_info") || file.section(".zdebug_info");
+}
+
+}  // namespace
+
+void add_debug_folder(const std::string& folder) { added_debug_folders().push_back(folder); }
+
+std::string difference_in_build(const ElfFile& binary, const ElfFile& debug) {
+  const std::string id = binary.build_id();
+  const std::string other_id = debug.build_id();
+  if (!id.empty() && !other_id.empty() && id != other_id) {
+    return "it is stale: its build id does not match";
+  }
+  // Some builds set the id to a constant. A debug file keeps the headers of the binary's sections.
+  const std::optional<GElf_Shdr> code = binary.section(".text");
+  const std::optional<GElf_Shdr> other_code = debug.section(".text");
+  if (code && other_code &&
+      (code->sh_addr != other_code->sh_addr || code->sh_size != other_code->sh_size)) {
+    return "it is stale: the address or size of its code does not match";
+  }
+  return "";
+}
+
+std::string find_debug_file(const ElfFile& binary) {
+  return find_here_or_download(
+      binary, places_of_debug_file(binary), binary.build_id(), [&](const std::string& path) {
+        const ElfFile debug(path);
+        std::string reason = reason_to_distrust(binary, debug);
+        const bool is_empty = !debug.section(".symtab") && !has_dwarf(debug);
+        return reason.empty() && is_empty ? "it has neither symbols nor DWARF" : reason;
+      });
+}
+
+std::string find_supplementary_file(const ElfFile& dwarf_file) {
+  // The section holds a path, a NUL and a build id.
+  const std::string_view link = dwarf_file.contents(".gnu_debugaltlink");
+  const size_t path_end = link.find('\0');
+  if (path_end == std::string_view::npos) return "";
+  const std::string path(link.substr(0, path_end));
+  const std::string id = build_id_in_hex(link.substr(path_end + 1));
+  std::vector<std::string> places = places_by_build_id(dwarf_file, id);
+  places.push_back(path.starts_with('/') ? path : folder_of(dwarf_file.name()) + path);
+  // A package that was unpacked in a folder of --debuginfo still names its installed place.
+  constexpr std::string_view installed = "/usr/lib/debug/";
+  for (const std::string& folder : added_debug_folders()) {
+    if (path.starts_with(installed)) places.push_back(folder + path.substr(installed.size() - 1));
+  }
+  return find_here_or_download(dwarf_file, places, id, [&](const std::string& candidate) {
+    const bool is_same = ElfFile(candidate, {.may_be_object = true}).build_id() == id;
+    return is_same ? "" : "it is stale: its build id does not match";
+  });
+}
+
+std::string find_dwarf_file(const ElfFile& binary) {
+  const std::string path = has_dwarf(binary) ? binary.path() : find_debug_file(binary);
+  if (path.empty()) return "";
+  const ElfFile file(path);
+  // libdw would take whatever file has the supplement's name, without a look at its build id.
+  if (file.section(".gnu_debugaltlink") && find_supplementary_file(file).empty()) {
+    warn_about_file(fmt::format("ignoring the DWARF of {}: the supplementary file that it needs is "
+                                "missing or stale",
+                                binary.name()),
+                    fmt::format("`readelf --debug-dump=links {}` names that file", path));
+    return "";
+  }
+  return has_dwarf(file) ? path : "";
+}
+
+}  // namespace corescope
