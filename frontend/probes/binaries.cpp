@@ -7,7 +7,8 @@
 #include <cstring>
 #include <set>
 
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/text.h"
 #include "system/binaries/elf_file.h"
 #include "system/kernel/mappings.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/probes/prototypes.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 // `struct bpf_iter__NAME`: a pointer to the iteration's own state, then the object.
 #include "frontend/probes/provider.h"
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -8,7 +8,7 @@
 #include "frontend/probes/prototypes.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "frontend/probes/provider.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

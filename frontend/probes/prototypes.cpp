@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "frontend/probes/provider.h"
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 
@@ -97,17 +97,22 @@ uint64_t Pattern::number(const std::string& part) const {
   std::string digits = part;
   std::erase(digits, '_');
   const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
-  const char* end = digits.data() + digits.size();
-  uint64_t value = 0;
-  uint8_t exponent = 0;
-  auto read = std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
-  if (read.ec == std::errc() && *read.ptr == 'e')
-    read = std::from_chars(read.ptr + 1, end, exponent);
-  bool overflowed = read.ec == std::errc::result_out_of_range;
-  for (; exponent > 0; exponent--) overflowed |= __builtin_mul_overflow(value, 10, &value);
-  if (overflowed) throw malformed(fmt::format("`{}` is too large", part));
-  if (read.ec != std::errc() || read.ptr != end) {
-    throw malformed(fmt::format("`{}` is not a whole number", part));
+  std::string_view rest = digits;
+  const std::optional<uint64_t> mantissa = take_number<uint64_t>(rest, is_hex ? 16 : 10);
+  const bool has_only_digits =
+      digits.size() > 2 &&
+      digits.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0) ==
+          std::string::npos;
+  if (!mantissa && has_only_digits) throw malformed(fmt::format("`{}` is too large", part));
+  const std::optional<uint32_t> exponent = rest.empty() ? 0
+                                           : rest.starts_with('e')
+                                               ? parse_number<uint32_t>(rest.substr(1))
+                                               : std::nullopt;
+  if (!mantissa || !exponent) throw malformed(fmt::format("`{}` is not a whole number", part));
+  uint64_t value = *mantissa;
+  for (uint32_t power = 0; power < *exponent && value != 0; power++) {
+    if (__builtin_mul_overflow(value, 10, &value))
+      throw malformed(fmt::format("`{}` is too large", part));
   }
   return value;
 }

@@ -8,6 +8,7 @@
 #include "frontend/program/hook.h"
 #include "frontend/program/node.h"
 #include "frontend/program/settings.h"
+#include "frontend/types/btf_types.h"
 #include "system/base/diagnostics.h"
 #include "system/kernel/kernel.h"
 

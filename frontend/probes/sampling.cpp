@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/probes/provider.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 #include "system/kernel/perf_events.h"
 
 namespace corescope {

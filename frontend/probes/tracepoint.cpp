@@ -12,7 +12,7 @@
 
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -20,8 +20,11 @@ namespace {
 using Place = FormatField::Place;
 
 constexpr std::string_view system_calls = "syscalls";
-constexpr uint32_t first_system_call_argument = 16;  // in the record
-constexpr uint32_t largest_record = 8192;            // the kernel's PERF_MAX_TRACE_SIZE
+
+constexpr uint32_t largest_record = 8192;  // the kernel's PERF_MAX_TRACE_SIZE
+
+bool is_system_call_number(const FormatField& field) { return field.name == "__syscall_nr"; }
+bool is_common(const FormatField& field) { return field.name.starts_with("common_"); }
 
 TracepointFormat format_of(const std::string& event, Kernel& kernel) {
   TracepointFormat format = parse_tracepoint_format(kernel.tracepoint_format(event).value_or(""));
@@ -56,7 +59,7 @@ std::vector<Hook> resolve_tracepoint(const Pattern& pattern, const ProbeEnvironm
     if (!format) continue;
     const size_t colon = event.find(':');
     hook::Tracepoint tracepoint{{event.substr(0, colon), event.substr(colon + 1)}};
-    tracepoint.id = parse_tracepoint_format(format->substr(0, format->find("format:"))).id;
+    tracepoint.id = tracepoint_id(*format);
     hooks.push_back(pattern.hook(tracepoint, event));
     hooks.back().fires_for_others = fires_for_others(tracepoint.name);
   }
@@ -109,13 +112,21 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
   return build::convert(std::move(value), Type::string(size, true));
 }
 
+// Where the first argument or the result lies in a system call's record. It is in the word
+// after the number, which follows the common fields. PREEMPT_RT adds one to those.
+uint32_t first_value_offset(const TracepointFormat& format) {
+  const auto number = std::ranges::find_if(format.fields, is_system_call_number);
+  return number != format.fields.end() ? (number->offset + number->size + 7) / 8 * 8 : 0;
+}
+
 // The context is (registers, number) on entry and (registers, result) on exit.
-Node system_call_field(const Hook& hook, const FormatField& field, const Type& type) {
-  const bool is_number = field.offset < first_system_call_argument;
+Node system_call_field(const Hook& hook, const TracepointFormat& format, const FormatField& field,
+                       const Type& type) {
+  const bool is_number = is_system_call_number(field);
   if (is_number == hook.is<hook::SystemCallEnter>()) return build::context(type, 8);
   const uint32_t offset =
       is_number ? system_call_number_offset()
-                : system_call_argument_offset((field.offset - first_system_call_argument) / 8);
+                : system_call_argument_offset((field.offset - first_value_offset(format)) / 8);
   Node registers = build::context(Type::pointer(Type::record("struct pt_regs", 0, nullptr, 0)), 0);
   Node value =
       build::node(op::Load{offset, true}, is_number ? Type::integer(4, true) : Type::uint64(),
@@ -136,13 +147,12 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
     } else if (field.name == "common_pid") {
       Node tid = build::node(op::Call{Builtin::tid}, Type::integer(4, false));
       result.push_back({field.name, build::convert(std::move(tid), Type::integer(4, true))});
-    } else if (field.name.starts_with("common_")) {
+    } else if (is_common(field)) {
       continue;
     } else if (hook.is_fast_path) {
       const Type type = field_type(field, event->category, environment.kernel);
-      result.push_back(
-          {field.name, system_call_field(hook, field, type), field.declaration,
-           hook.is<hook::SystemCallExit>() || field.offset < first_system_call_argument});
+      result.push_back({field.name, system_call_field(hook, format, field, type), field.declaration,
+                        hook.is<hook::SystemCallExit>() || is_system_call_number(field)});
     } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
       result.push_back({field.name, std::move(*value), field.declaration});
     }
@@ -150,12 +160,18 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
   return result;
 }
 
-// Each field of a system call's record has a word to itself, after one of common fields.
+// Builds the record that the kernel would have built, as a tuple of its 8-byte words. The common
+// fields stay zero. The 32-bit number may lie in either half of its word.
 Node system_call_record(const Hook& hook, const TracepointFormat& format) {
   std::vector<Node> words;
-  words.push_back(word(0));
   for (const FormatField& field : format.fields) {
-    if (field.offset >= 8) words.push_back(system_call_field(hook, field, Type::uint64()));
+    if (is_common(field)) continue;
+    while (words.size() < field.offset / 8) words.push_back(word(0));
+    Node value = system_call_field(hook, format, field, Type::uint64());
+    const uint64_t shift = uint64_t{8} * (field.offset % 8);
+    words.push_back(shift == 0
+                        ? std::move(value)
+                        : build::binary(BinaryOp::shift_left, std::move(value), word(shift)));
   }
   const Type type = Type::tuple(std::vector(words.size(), Type::uint64()));
   return build::tuple(type, std::move(words));
@@ -170,7 +186,7 @@ std::optional<uint64_t> system_call_number(std::string_view name) {
   for (const auto& [event, call] : renamed) {
     if (name == event) name = call;
   }
-  const std::vector<std::string>& names = system_call_names();
+  static const std::vector<std::string> names = system_call_names();
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) return std::nullopt;
   return found - names.begin();
@@ -178,19 +194,14 @@ std::optional<uint64_t> system_call_number(std::string_view name) {
 
 std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
                                          const std::shared_ptr<btf>& types) {
-#ifdef __x86_64__
-  constexpr std::pair<const char*, uint32_t> compat_flag = {"status", 0x2};  // TS_COMPAT
-#else
-  constexpr std::pair<const char*, uint32_t> compat_flag = {"flags", 1 << 22};  // TIF_32BIT
-#endif
   const bool is_entry = event.name.starts_with("sys_enter_");
   const auto number = system_call_number(event.name.substr(event.name.find('_', 4) + 1));
   // It is the first member of task_struct.
   const std::optional<Type> thread = find_btf_type(types, "struct thread_info");
-  const auto flags = thread ? find_field(*thread, compat_flag.first) : std::nullopt;
+  const auto flags = thread ? find_field(*thread, native_processor.compat_field) : std::nullopt;
   if (!number || !flags) return std::nullopt;
   const hook::SystemCall call{event, *number, static_cast<uint32_t>(flags->bit_offset / 8),
-                              compat_flag.second};
+                              native_processor.compat_mask};
   if (is_entry) return hook::SystemCallEnter{call};
   return hook::SystemCallExit{call};
 }

@@ -3,9 +3,10 @@
 
 #include <cstddef>
 
+#include "system/base/limits.h"
+
 namespace corescope::limits {
 
-constexpr size_t script_bytes = size_t{4} << 20;
 constexpr size_t literal_bytes = size_t{64} << 10;
 constexpr size_t nesting = 256;        // of brackets and blocks
 constexpr size_t tree_depth = 1024;    // of the syntax tree: chains of operators and of `else if`
@@ -17,6 +18,5 @@ constexpr size_t map_keys = size_t{1} << 27;
 constexpr size_t buckets = 16384;
 constexpr size_t dwell_states = 255;
 constexpr size_t stack_frames = 127;
-constexpr size_t errors_shown = 20;
 
 }  // namespace corescope::limits

@@ -5,41 +5,13 @@
 #include <bpf/btf.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace corescope {
 namespace {
 
-// Lives in the shared pointer, as its deleter, so that it goes when the types go.
-struct Owner {
-  std::shared_ptr<btf> base;
-  uint32_t lookups = 0;
-  std::vector<uint32_t> index;  // an open hash table of ids, by name
-
-  void operator()(btf* types) {
-    btf__free(types);
-    *this = {};
-  }
-};
-
-// Building the index costs about as much as this many scans.
-constexpr uint32_t scans_before_index = 24;
-
 std::string_view name_of(const btf* types, uint32_t offset) {
   const char* name = btf__name_by_offset(types, offset);
   return name != nullptr ? name : "";
-}
-
-std::vector<uint32_t> index_names(const btf* types) {
-  std::vector<uint32_t> index(size_t{2} * btf__type_cnt(types));
-  for (uint32_t id = 1; id < btf__type_cnt(types); id++) {
-    const std::string_view name = name_of(types, btf__type_by_id(types, id)->name_off);
-    if (name.empty()) continue;
-    size_t slot = std::hash<std::string_view>()(name) % index.size();
-    while (index[slot] != 0) slot = (slot + 1) % index.size();
-    index[slot] = id;
-  }
-  return index;
 }
 
 std::string tagged_name(const btf* types, const btf_type* type) {
@@ -101,27 +73,6 @@ void gather_fields(const std::shared_ptr<btf>& types, uint32_t id, uint32_t base
 }
 
 }  // namespace
-
-std::shared_ptr<btf> share_btf(btf* types, std::shared_ptr<btf> base) {
-  if (types == nullptr) return nullptr;
-  return {types, Owner{.base = std::move(base)}};
-}
-
-uint32_t find_btf_id(const std::shared_ptr<btf>& types, const std::string& name, uint32_t kind) {
-  if (!types) return 0;
-  Owner* owner = std::get_deleter<Owner>(types);
-  if (owner == nullptr || ++owner->lookups <= scans_before_index) {
-    return std::max(0, btf__find_by_name_kind(types.get(), name.c_str(), kind));
-  }
-  std::vector<uint32_t>& index = owner->index;
-  if (index.empty()) index = index_names(types.get());
-  for (size_t slot = std::hash<std::string_view>()(name) % index.size(); index[slot] != 0;
-       slot = (slot + 1) % index.size()) {
-    const btf_type* type = btf__type_by_id(types.get(), index[slot]);
-    if (btf_kind(type) == kind && name_of(types.get(), type->name_off) == name) return index[slot];
-  }
-  return 0;
-}
 
 std::string c_declaration(const btf* types, uint32_t id) {
   const btf_type* type = btf__type_by_id(types, id);

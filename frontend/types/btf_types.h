@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "frontend/types/type.h"
+#include "system/binaries/btf_index.h"
 
 namespace corescope {
 
@@ -14,13 +15,6 @@ struct Field {
   uint32_t bit_offset = 0;
   uint32_t bit_size = 0;  // 0 unless it is a bitfield
 };
-
-// Takes ownership; nothing for null. `base` is what a module's types build on.
-std::shared_ptr<btf> share_btf(btf* types, std::shared_ptr<btf> base = nullptr);
-
-// The first type of this name and BTF_KIND_*; 0 if there is none. Many lookups in the result of
-// share_btf are answered from an index.
-uint32_t find_btf_id(const std::shared_ptr<btf>& types, const std::string& name, uint32_t kind);
 
 // As C spells it: "const char *".
 std::string c_declaration(const btf* types, uint32_t id);

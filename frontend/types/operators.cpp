@@ -6,7 +6,7 @@
 
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -9,11 +9,13 @@
 #include <array>
 #include <cstring>
 
-#include "runtime/attach/cpu_events.h"
 #include "runtime/attach/links.h"
+#include "system/arch/processor.h"
 #include "system/base/clock.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
 #include "system/base/overloaded.h"
-#include "system/base/system.h"
+#include "system/kernel/cpu_events.h"
 #include "system/kernel/perf_events.h"
 
 namespace corescope {
@@ -42,8 +44,8 @@ std::string way_out(const Hook& hook, int error) {
   }
   if (const auto* watchpoint = hook.as<hook::Watchpoint>()) {
     if (error == ENOSPC) return "all of the processor's debug registers are in use";
-    if (watchpoint->access == HW_BREAKPOINT_R)
-      return "x86 cannot watch reads alone; use the mode rw";
+    if (watchpoint->access == HW_BREAKPOINT_R && !native_processor.can_watch_reads_alone)
+      return "this processor cannot watch reads alone; use the mode rw";
   }
   if (const auto* sample = hook.as<hook::Sample>()) {
     if (error == EINVAL && sample->event.is_frequency) {
@@ -67,9 +69,8 @@ perf_event_attr watchpoint_attributes(const hook::Watchpoint& watchpoint) {
   attributes.bp_type = watchpoint.access;
   attributes.bp_addr = watchpoint.address;
   attributes.bp_len = watchpoint.length;
-#ifdef __x86_64__
-  if (watchpoint.access == HW_BREAKPOINT_X) attributes.bp_len = sizeof(long);  // it takes no other
-#endif
+  if (watchpoint.access == HW_BREAKPOINT_X)
+    attributes.bp_len = native_processor.execute_watch_length;
   return attributes;
 }
 
@@ -80,8 +81,9 @@ bool is_throttled_only_when_idle(const PerfEvent& event) {
       (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK);
   if (!is_clock) return false;
   const uint64_t rate = event.is_frequency ? event.period : second / event.period;
-  const std::optional<std::string> limit = read_file("/proc/sys/kernel/perf_event_max_sample_rate");
-  return limit && 2 * rate < std::stoull(*limit);
+  const auto limit =
+      parse_number<uint64_t>(read_line("/proc/sys/kernel/perf_event_max_sample_rate"));
+  return limit && 2 * rate < *limit;
 }
 
 }  // namespace
@@ -121,7 +123,8 @@ struct Attachments::State {
     attributes.inherit = true;
     attributes.inherit_thread = !program.target.follow_forks;
     for (const std::string& tid : list_folder(fmt::format("/proc/{}/task", program.target.pid))) {
-      Descriptor link = link_event(code, open_event(attributes, std::stoi(tid), -1), cookie);
+      Descriptor link =
+          link_event(code, open_event(attributes, parse_number<int>(tid).value(), -1), cookie);
       if (link || errno != ESRCH) keep(hook, std::move(link));
     }
   }

@@ -5,14 +5,14 @@
 #include <getopt.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <functional>
 #include <utility>
 
 #include "runtime/cli/script_file.h"
 #include "system/base/clock.h"
-#include "system/base/system.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"
 
@@ -32,9 +32,8 @@ struct Flag {
 
 template <typename Number>
 Number positive(Text text, std::string_view flag, std::string_view what, Number most) {
-  Number number{};
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || !(number > 0 && number <= most)) {
+  const Number number = parse_number<Number>(text).value_or(0);
+  if (!(number > 0 && number <= most)) {
     throw UsageError(fmt::format("{} takes {}, not `{}`", flag, what, text));
   }
   return number;

@@ -10,7 +10,7 @@
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"
 #include "runtime/cli/script_file.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -1,7 +1,6 @@
 // --info: what this build and this kernel can do, found by trying.
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <cstdio>
 #include <functional>
@@ -9,7 +8,6 @@
 #include "frontend/probes/providers.h"
 #include "runtime/cli/help.h"
 #include "runtime/run/loaded_object.h"
-#include "system/base/system.h"
 
 namespace corescope {
 namespace {
@@ -26,8 +24,9 @@ std::string attempt(std::string_view name, const std::function<bool()>& works) {
   }
 }
 
-std::string_view counted_skips() {
-  if (is_linux_at_least(6, 7)) return "counted, except for samples of profile and perf events";
+std::string_view counted_skips(const Machine& machine) {
+  if (machine.is_linux_at_least(6, 7))
+    return "counted, except for samples of profile and perf events";
   return "counted for raw tracepoints and fentry; not for tracepoints, kprobes and samples";
 }
 
@@ -35,10 +34,9 @@ std::string_view counted_skips() {
 
 std::string machine_info(Kernel& kernel) {
   libbpf_set_print(nullptr);
-  utsname system{};
-  uname(&system);
+  const Machine& machine = kernel.machine();
   std::string text = version() + "\nSystem\n";
-  text += row("kernel", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
+  text += row("kernel", fmt::format("Linux {} {}", machine.release, machine.processor));
   text += row("possible CPUs", std::to_string(kernel.possible_cpus()));
   text += row("libbpf", libbpf_version_string());
   text += attempt("privileges", [] {
@@ -50,7 +48,7 @@ std::string machine_info(Kernel& kernel) {
                                    std::pair("task storage", BPF_MAP_TYPE_TASK_STORAGE)}) {
     text += row(name, libbpf_probe_bpf_map_type(type, nullptr) == 1 ? "yes" : "no");
   }
-  text += row("skipped firings", counted_skips());
+  text += row("skipped firings", counted_skips(machine));
 
   text += "\nProbes\n";
   const Target target;

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -7,9 +7,10 @@
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
+#include <optional>
 
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
 
 namespace corescope {
 namespace {

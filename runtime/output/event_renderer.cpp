@@ -81,7 +81,7 @@ struct EventRenderer::State {
 EventRenderer::EventRenderer(Kernel& kernel, Symbols& symbols)
     : kernel_(kernel), state_(std::make_unique<State>(symbols)) {
   tep_set_loglevel(TEP_LOG_NONE);
-  tep_set_long_size(state_->parser.get(), sizeof(long));
+  tep_set_long_size(state_->parser.get(), static_cast<int>(kernel.machine().long_size));
   tep_set_function_resolver(state_->parser.get(), State::resolve, state_.get());
 }
 

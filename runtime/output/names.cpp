@@ -14,7 +14,7 @@
 
 #include "system/base/clock.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

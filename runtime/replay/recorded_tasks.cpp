@@ -7,7 +7,8 @@
 #include <cstring>
 
 #include "frontend/probes/tracepoint.h"
-#include "system/base/system.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -27,7 +28,7 @@ void RecordedTasks::follow(Recording& recording) {
   for (const std::string& line : split(recording.task_names(), '\n')) {
     const size_t space = line.find(' ');
     if (space == std::string::npos) continue;
-    line.copy(tasks_[strtoul(line.c_str(), nullptr, 10)].name.data(), 15, space + 1);
+    line.copy(tasks_[leading_number<uint32_t>(line).value_or(0)].name.data(), 15, space + 1);
   }
 
   constexpr struct {

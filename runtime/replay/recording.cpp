@@ -6,11 +6,14 @@
 #include <cstring>
 #include <future>
 
-#include "frontend/probes/tracepoint.h"
 #include "runtime/maps/shared_memory.h"
-#include "system/base/system.h"
+#include "system/base/child_process.h"
+#include "system/base/loadable_modules.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 #include "system/binaries/elf_file.h"
 #include "system/kernel/kallsyms.h"
+#include "system/kernel/tracepoint_format.h"
 
 namespace corescope {
 namespace {
@@ -135,7 +138,7 @@ uint64_t Recording::events_lost() const {
   uint64_t lost = 0;
   for (const std::string& line : split(file_->statistics(), '\n')) {
     for (const std::string_view label : {"overrun:", "commit overrun:", "dropped events:"}) {
-      if (line.starts_with(label)) lost += strtoull(&line[label.size()], nullptr, 10);
+      if (line.starts_with(label)) lost += labelled_number<uint64_t>(line, label).value_or(0);
     }
   }
   return lost;
@@ -151,7 +154,7 @@ std::vector<std::string> Recording::tracepoints(const std::string& pattern) {
   std::vector<std::string> names;
   for (const auto& [name, format] : formats_) {
     if (!glob_match(pattern, name)) continue;
-    const uint64_t id = parse_tracepoint_format(format).id;
+    const uint64_t id = tracepoint_id(format);
     if (id < occurring_->size() && (*occurring_)[id]) names.push_back(name);
   }
   return names;

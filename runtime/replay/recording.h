@@ -23,6 +23,9 @@ class Recording : public Kernel {
   std::string clock() const { return file_->clock(); }
   uint64_t events_lost() const;  // as the kernel counted them when the recording ended
 
+  const Machine& machine() override;
+  uint64_t cgroup_id(const std::string& path) override;
+
   // Only those that occur: a file often has the format of every event.
   std::vector<std::string> tracepoints(const std::string& pattern) override;
   std::optional<std::string> tracepoint_format(const std::string& name) override;
@@ -34,6 +37,7 @@ class Recording : public Kernel {
   bool is_recording() const override { return true; }
   std::shared_ptr<btf> types(const std::string& /*module*/) override { return nullptr; }
   std::vector<std::string> modules() override { return {}; }
+  const std::vector<KernelFunction>& functions() override { return no_functions_; }
   std::optional<PerfEvent> counter(const std::string& /*name*/) override { return std::nullopt; }
   std::vector<std::string> counters() override { return {}; }
   double tsc_ghz() override { return 0; }
@@ -49,6 +53,8 @@ class Recording : public Kernel {
   std::unique_ptr<TraceFile> file_;
   std::map<std::string, std::string> formats_;  // by "category:name"
   std::string kallsyms_, printk_formats_, task_names_;
+  std::optional<Machine> machine_;
+  std::vector<KernelFunction> no_functions_;  // a recording has no probes on functions
   std::optional<EventIds> occurring_;
   std::optional<std::string> busy_cpus_;
 };

@@ -49,6 +49,9 @@ class TraceFile {
 
   virtual uint32_t cpus() const = 0;
   virtual std::string busy_cpus() const = 0;  // for each CPU, '1' if it has an event, else '0'
+  virtual std::string uname() const = 0;      // "Linux HOST RELEASE PROCESSOR", or empty
+  virtual uint32_t long_size() const = 0;     // in the kernel
+  virtual uint32_t page_size() const = 0;
   virtual std::string clock() const = 0;
   virtual std::string statistics() const = 0;  // the kernel's per_cpu/*/stats files
   virtual std::string header() const = 0;      // as file version 6 lays it out

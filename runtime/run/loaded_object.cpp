@@ -14,6 +14,7 @@
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/maps/shared_memory.h"
 #include "runtime/run/refusal.h"
+#include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
@@ -33,7 +34,7 @@ std::vector<bpf_program*> find_programs(bpf_object* object, std::string_view pre
   bpf_program* code = nullptr;
   bpf_object__for_each_program(code, object) {
     const std::string name = bpf_program__name(code);
-    if (name.starts_with(prefix)) found.at(std::stoul(name.substr(prefix.size()))) = code;
+    if (name.starts_with(prefix)) found.at(labelled_number<size_t>(name, prefix).value()) = code;
   }
   return found;
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 
-#include "system/base/system.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -38,10 +38,7 @@ constexpr KnownCause known_causes[] = {
 
 // The number after the first `prefix`, if it is an index into something of this size.
 std::optional<size_t> index_after(std::string_view text, std::string_view prefix, size_t size) {
-  const size_t at = text.find(prefix);
-  if (at == std::string_view::npos) return std::nullopt;
-  size_t index = size;
-  std::from_chars(text.begin() + at + prefix.size(), text.end(), index);
+  const size_t index = labelled_number<size_t>(text, prefix).value_or(size);
   return index < size ? std::optional(index) : std::nullopt;
 }
 

@@ -7,7 +7,9 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -21,7 +23,7 @@ constexpr size_t longest_line = 4096;
 PerfMap::PerfMap(uint32_t pid) : inner_pid_(pid) {
   const std::string status = read_file(fmt::format("/proc/{}/status", pid)).value_or("");
   for (const std::string& line : split(status, '\n')) {
-    const uint32_t last = strtoul(&line[line.rfind('\t') + 1], nullptr, 10);
+    const uint32_t last = leading_number<uint32_t>(&line[line.rfind('\t') + 1]).value_or(0);
     if (line.starts_with("NStgid:")) inner_pid_ = last;
     if (line.starts_with("Uid:")) owner_ = last;  // the one that its files get
   }

@@ -12,7 +12,7 @@
 
 #include "frontend/program/program.h"
 #include "runtime/symbols/processes.h"
-#include "system/base/system.h"
+#include "system/base/files.h"
 #include "system/binaries/file_warnings.h"
 #include "system/kernel/kallsyms.h"
 

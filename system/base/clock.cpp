@@ -1,25 +1,29 @@
 #include "system/base/clock.h"
 
-#include <array>
-#include <cinttypes>
-#include <cstdio>
+#include <string>
 
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
 
-// A time namespace shifts two of our clocks, and none of the probes'.
+// /proc/self/timens_offsets has a line "NAME SECONDS NANOSECONDS" for each clock that it shifts.
+uint64_t read_shift(std::string_view name) {
+  const std::string text = read_file("/proc/self/timens_offsets").value_or("");
+  const size_t start = text.find(name);
+  if (start == std::string::npos) return 0;
+  const std::string line = text.substr(start, text.find('\n', start) - start);
+  return labelled_number<int64_t>(line, name).value_or(0) * second +
+         leading_number<int64_t>(line.substr(line.rfind(' '))).value_or(0);
+}
+
+// A time namespace shifts two of this process's clocks, but not the clocks that probes read.
 uint64_t namespace_shift(clockid_t clock) {
-  static const std::array<int64_t, 4> parts = [] {
-    std::array<int64_t, 4> parts{};
-    sscanf(read_file("/proc/self/timens_offsets").value_or("").c_str(),
-           "monotonic %" SCNd64 " %" SCNd64 " boottime %" SCNd64 " %" SCNd64, parts.data(),
-           &parts[1], &parts[2], &parts[3]);
-    return parts;
-  }();
-  if (clock == CLOCK_MONOTONIC) return parts[0] * second + parts[1];
-  return clock == CLOCK_BOOTTIME ? parts[2] * second + parts[3] : 0;
+  static const uint64_t monotonic = read_shift("monotonic");
+  static const uint64_t boot_time = read_shift("boottime");
+  if (clock == CLOCK_MONOTONIC) return monotonic;
+  return clock == CLOCK_BOOTTIME ? boot_time : 0;
 }
 
 }  // namespace

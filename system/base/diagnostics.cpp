@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "frontend/syntax/limits.h"
+#include "system/base/limits.h"
 
 namespace corescope {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <deque>
 
-#include "frontend/syntax/limits.h"
 #include "system/base/diagnostics.h"
+#include "system/base/limits.h"
 #include "system/base/owned.h"
 
 namespace corescope {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "system/base/diagnostics.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/go_functions.h"

@@ -2,8 +2,10 @@
 
 #include <bpf/btf.h>
 
+#include "system/base/child_process.h"
 #include "system/base/diagnostics.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
+#include "system/base/text.h"
 #include "system/binaries/modules/modules.h"
 
 namespace corescope {

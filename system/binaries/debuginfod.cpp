@@ -8,8 +8,9 @@
 #include <cstring>
 #include <map>
 
+#include "system/base/child_process.h"
 #include "system/base/diagnostics.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 #include "system/binaries/file_warnings.h"
 
 namespace corescope {

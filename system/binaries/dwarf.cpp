@@ -1,6 +1,7 @@
 #include "system/binaries/dwarf.h"
 
-#include "system/base/system.h"
+#include "system/base/child_process.h"
+#include "system/base/loadable_modules.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/modules/modules.h"
 

@@ -13,7 +13,7 @@
 #include <csignal>
 
 #include "system/base/byte_reader.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/modules/modules.h"

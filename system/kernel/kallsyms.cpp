@@ -1,10 +1,13 @@
 #include "system/kernel/kallsyms.h"
 
+#include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdio>
+#include <tuple>
 
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
 #include "system/base/owned.h"
 
 namespace corescope {
@@ -14,6 +17,7 @@ void visit_kernel_symbols(const std::function<bool(const KernelSymbol&)>& visit,
   const Owned<FILE, fclose> file(copy != nullptr
                                      ? fmemopen(const_cast<char*>(copy->data()), copy->size(), "r")
                                      : fopen("/proc/kallsyms", "re"));
+  if (!file) throw_if_out_of_descriptors("read /proc/kallsyms");
   std::array<char, 1024> buffer{};
   while (file && fgets(buffer.data(), buffer.size(), file.get()) != nullptr) {
     // "ADDRESS TYPE NAME\n" or "ADDRESS TYPE NAME\t[MODULE]\n"
@@ -21,13 +25,37 @@ void visit_kernel_symbols(const std::function<bool(const KernelSymbol&)>& visit,
     const size_t space = line.find(' ');
     if (space == std::string_view::npos || line.size() < space + 4) continue;
     KernelSymbol symbol{.type = line[space + 1]};
-    std::from_chars(line.data(), line.data() + space, symbol.address, 16);
+    symbol.address = leading_number<uint64_t>(line, 16).value_or(0);
     line = line.substr(space + 3, line.size() - space - 4);
     const size_t tab = line.find("\t[");
     symbol.name = line.substr(0, tab);
     if (tab != std::string_view::npos) symbol.module = line.substr(tab + 2, line.size() - tab - 3);
     if (!visit(symbol)) return;
   }
+}
+
+std::vector<KernelFunction> read_kernel_functions() {
+  std::vector<KernelFunction> functions;
+  visit_kernel_symbols([&](const KernelSymbol& symbol) {
+    // Newer kernels also name the padding in front of each function.
+    if (symbol.is_function() && !symbol.name.starts_with("__pfx_")) {
+      functions.push_back({std::string(symbol.name), std::string(symbol.module), symbol.address});
+    }
+    return true;
+  });
+  std::ranges::sort(functions, {}, [](const KernelFunction& one) {
+    return std::tie(one.name, one.module, one.address);
+  });
+  return functions;
+}
+
+bool kernel_hides_addresses() {
+  bool is_hidden = false;
+  visit_kernel_symbols([&](const KernelSymbol& symbol) {
+    is_hidden = symbol.is_function() && symbol.address == 0;
+    return !symbol.is_function();
+  });
+  return is_hidden;
 }
 
 std::optional<uint64_t> kernel_symbol_address(std::string_view name, const std::string* copy) {

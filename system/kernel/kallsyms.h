@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace corescope {
 
@@ -22,6 +23,18 @@ struct KernelSymbol {
 // kernel's kallsyms, to read instead.
 void visit_kernel_symbols(const std::function<bool(const KernelSymbol&)>& visit,
                           const std::string* copy = nullptr);
+
+struct KernelFunction {
+  std::string name;
+  std::string module;    // empty for the kernel itself
+  uint64_t address = 0;  // 0 where the kernel hides addresses from us
+};
+
+// Sorted by name. Static functions of different files can share a name, so one may occur twice.
+std::vector<KernelFunction> read_kernel_functions();
+
+// Whether the sysctl kernel.kptr_restrict, or a lack of privileges, makes every address read as 0.
+bool kernel_hides_addresses();
 
 // Nothing if there is no such symbol. Throws Error if its address is hidden.
 std::optional<uint64_t> kernel_symbol_address(std::string_view name,

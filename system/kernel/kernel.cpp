@@ -13,7 +13,10 @@
 #include <ctime>
 #include <map>
 
-#include "system/base/system.h"
+#include "system/arch/processor.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 #include "system/kernel/btf_file.h"
 #include "system/kernel/kallsyms.h"
 #include "system/kernel/perf_events.h"
@@ -27,7 +30,7 @@ constexpr const char* btf_folder = "/sys/kernel/btf/";
 // and it goes with its descriptor.
 Descriptor open_tracefs() {
   if (access("/sys/kernel/tracing/events", R_OK) == 0) {
-    return Descriptor(open("/sys/kernel/tracing", O_PATH | O_CLOEXEC));
+    if (Descriptor folder(open("/sys/kernel/tracing", O_PATH | O_CLOEXEC)); folder) return folder;
   }
   const Descriptor context(fsopen("tracefs", FSOPEN_CLOEXEC));
   if (context && fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
@@ -36,6 +39,7 @@ Descriptor open_tracefs() {
     }
   }
   if (errno == EPERM || errno == EACCES) throw needs_root();
+  throw_if_out_of_descriptors("open the kernel's tracefs");
   throw Error(fmt::format("cannot open the kernel's tracefs: {}", strerror(errno)),
               errno == ENODEV ? "use a kernel built with CONFIG_FTRACE" : "");
 }
@@ -43,7 +47,7 @@ Descriptor open_tracefs() {
 // Times the counter against the kernel's raw clock, which gives four digits in a millisecond or
 // two.
 double measure_tsc_ghz() {
-#ifdef __x86_64__
+  if (!read_time_stamp_counter()) return 0;
   struct Instant {
     double ticks = 0, nanoseconds = 0;
   };
@@ -53,9 +57,9 @@ double measure_tsc_ghz() {
     // An interrupt may part the two readings, so keep the closest of several pairs.
     for (int attempt = 0; attempt < 16; attempt++) {
       timespec time{};
-      const uint64_t before = __builtin_ia32_rdtsc();
+      const uint64_t before = read_time_stamp_counter().value();
       clock_gettime(CLOCK_MONOTONIC_RAW, &time);
-      const uint64_t width = __builtin_ia32_rdtsc() - before;
+      const uint64_t width = read_time_stamp_counter().value() - before;
       if (width >= narrowest) continue;
       narrowest = width;
       best = {before + width / 2.0, time.tv_sec * 1e9 + time.tv_nsec};
@@ -66,13 +70,12 @@ double measure_tsc_ghz() {
   usleep(2000);
   const Instant end = now();
   return std::round(1e3 * (end.ticks - start.ticks) / (end.nanoseconds - start.nanoseconds)) / 1e3;
-#else
-  return 0;
-#endif
 }
 
 class RunningKernel final : public Kernel {
  public:
+  const Machine& machine() override { return this_machine(); }
+
   std::shared_ptr<btf> types(const std::string& module) override {
     if (const auto found = types_.find(module); found != types_.end()) return found->second;
     const std::shared_ptr<btf> base = module.empty() ? nullptr : types("");
@@ -110,14 +113,25 @@ class RunningKernel final : public Kernel {
     if (!tracefs_) tracefs_ = open_tracefs();
     auto text = read_file(fmt::format("/proc/self/fd/{}/{}", tracefs_.get(), path));
     if (!text && errno == EACCES) throw needs_root();
-    if (!text && (errno == EMFILE || errno == ENFILE)) {
-      throw Error(fmt::format("cannot read {}: {}", path, strerror(errno)), "raise `ulimit -n`");
-    }
+
     return files_[path] = std::move(text);
   }
 
   std::optional<uint64_t> symbol_address(const std::string& name) override {
     return kernel_symbol_address(name);
+  }
+
+  const std::vector<KernelFunction>& functions() override {
+    if (functions_.empty()) functions_ = read_kernel_functions();
+    return functions_;
+  }
+
+  uint64_t cgroup_id(const std::string& path) override {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) {
+      throw Error(fmt::format("cannot read the cgroup {}: {}", path, strerror(errno)));
+    }
+    return status.st_ino;
   }
 
   std::optional<PerfEvent> counter(const std::string& name) override {
@@ -127,6 +141,7 @@ class RunningKernel final : public Kernel {
     attributes.disabled = true;
     if (open_event(attributes, -1, sched_getcpu())) return event;
     if (errno == EACCES || errno == EPERM) throw needs_root();
+    throw_if_out_of_descriptors("open the counter " + name);
     return std::nullopt;
   }
 
@@ -145,8 +160,8 @@ class RunningKernel final : public Kernel {
   uint32_t possible_cpus() override { return list_cpus("possible").back() + 1; }
 
   uint32_t stack_frames() override {
-    const std::optional<std::string> text = read_file("/proc/sys/kernel/perf_event_max_stack");
-    return text ? std::min(std::stoul(*text), limits::stack_frames) : limits::stack_frames;
+    const auto limit = parse_number<uint32_t>(read_line("/proc/sys/kernel/perf_event_max_stack"));
+    return std::min(limit.value_or(UINT32_MAX), Kernel::stack_frames());
   }
 
   uint64_t pid_namespace() override {
@@ -158,6 +173,7 @@ class RunningKernel final : public Kernel {
   void forget() override {
     types_.clear();
     files_.clear();
+    functions_ = std::vector<KernelFunction>();
     tracepoints_ = std::vector<std::string>();
   }
 
@@ -166,19 +182,20 @@ class RunningKernel final : public Kernel {
   std::map<std::string, std::shared_ptr<btf>> types_;
   std::map<std::string, std::optional<std::string>> files_;
   std::vector<std::string> tracepoints_;
+  std::vector<KernelFunction> functions_;
   std::optional<double> tsc_ghz_;
 };
 
 }  // namespace
+
+uint32_t Kernel::stack_frames() { return PERF_MAX_STACK_DEPTH; }
 
 std::unique_ptr<Kernel> running_kernel() { return std::make_unique<RunningKernel>(); }
 
 std::shared_ptr<btf> kernel_types(Kernel& kernel) {
   if (std::shared_ptr<btf> types = kernel.types("")) return types;
   if (kernel.is_recording()) throw Error("a recording does not describe the kernel's types");
-  throw Error(
-      "this kernel does not describe its types: it has no /sys/kernel/btf/vmlinux",
-      "use a kernel built with CONFIG_DEBUG_INFO_BTF, as those of all major distributions are");
+  throw explain_missing_btf(std::string(btf_folder) + "vmlinux");
 }
 
 }  // namespace corescope

@@ -1,5 +1,8 @@
-// The checker's only view of the machine, so that a recording can stand in for it. Everything is
-// read on first use. A method throws Error when the machine refuses or lacks what it needs.
+// The compiler's view of the traced machine. The front end asks a Kernel and never the operating
+// system, so that a recording can stand in for the machine on which it was made. Only probes on
+// programs, which a recording cannot have, read files by themselves.
+//
+// Everything is read on first use. A method throws Error when the machine refuses to answer.
 #pragma once
 
 #include <memory>
@@ -7,8 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "frontend/syntax/limits.h"
 #include "frontend/types/btf_types.h"
+#include "system/arch/processor.h"
+#include "system/base/diagnostics.h"
+#include "system/binaries/btf_index.h"
+#include "system/kernel/kallsyms.h"
+#include "system/kernel/machine.h"
 #include "system/kernel/perf_event.h"
 
 namespace corescope {
@@ -21,6 +28,7 @@ class Kernel {
   virtual ~Kernel() = default;
 
   virtual bool is_recording() const { return false; }
+  virtual const Machine& machine() = 0;
 
   // The types of vmlinux, or of a module on top of them. None if there is no such BTF.
   virtual std::shared_ptr<btf> types(const std::string& module) = 0;
@@ -33,6 +41,11 @@ class Kernel {
   virtual std::optional<std::string> tracing_file(const std::string& path) = 0;
 
   virtual std::optional<uint64_t> symbol_address(const std::string& name) = 0;
+  // All functions of the kernel and its modules, sorted by name.
+  virtual const std::vector<KernelFunction>& functions() = 0;
+
+  // The id of the cgroup whose folder is at `path`.
+  virtual uint64_t cgroup_id(const std::string& path) = 0;
 
   // Nothing unless the counter can be opened here.
   virtual std::optional<PerfEvent> counter(const std::string& name) = 0;
@@ -41,7 +54,7 @@ class Kernel {
 
   virtual uint32_t possible_cpus() = 0;  // one more than the highest number
   virtual std::vector<uint32_t> online_cpus() = 0;
-  virtual uint32_t stack_frames() { return limits::stack_frames; }  // the most that it walks
+  virtual uint32_t stack_frames();  // the most that the kernel walks
   // The inode of our PID namespace; 0 for the initial one.
   virtual uint64_t pid_namespace() = 0;
 
@@ -53,8 +66,5 @@ std::unique_ptr<Kernel> running_kernel();
 
 // The types of vmlinux, or the Error that says how to get them.
 std::shared_ptr<btf> kernel_types(Kernel& kernel);
-
-// Names by number, "" where there is none.
-const std::vector<std::string>& system_call_names();
 
 }  // namespace corescope

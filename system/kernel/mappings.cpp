@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 
@@ -18,7 +20,7 @@ std::string CodeMapping::link() const {
 std::vector<uint32_t> running_processes() {
   std::vector<uint32_t> pids;
   for (const std::string& name : list_folder("/proc")) {
-    if (const uint32_t pid = strtoul(name.c_str(), nullptr, 10)) pids.push_back(pid);
+    if (const auto pid = parse_number<uint32_t>(name)) pids.push_back(*pid);
   }
   return pids;
 }

@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 #include <sys/syscall.h>
 
-#include <cstdio>
-
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/loadable_modules.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -45,25 +46,14 @@ std::string source_path(const std::string& source, const std::string& file = "")
   return fmt::format("/sys/bus/event_source/devices/{}/{}", source, file);
 }
 
-std::string first_line(const std::string& path) {
-  return split(read_file(path).value_or(""), '\n').front();
-}
-
-std::optional<uint64_t> parse_number(const std::string& text, int base) {
-  char* end = nullptr;
-  const uint64_t number = strtoull(text.c_str(), &end, base);
-  if (text.empty() || !isxdigit(text.front()) || *end != '\0') return std::nullopt;
-  return number;
-}
-
 // "0-2,5" is 0, 1, 2 and 5.
 std::vector<uint32_t> expand_ranges(const std::string& text) {
   std::vector<uint32_t> numbers;
   for (const std::string& range : split(text, ',')) {
-    uint32_t first = 0, last = 0;
-    const int count = sscanf(range.c_str(), "%u-%u", &first, &last);
-    if (count < 2) last = first;
-    while (count > 0 && first <= last) numbers.push_back(first++);
+    const auto first = leading_number<uint32_t>(range);
+    if (!first) continue;
+    const uint32_t last = labelled_number<uint32_t>(range, "-").value_or(*first);
+    for (uint32_t number = *first; number <= last; number++) numbers.push_back(number);
   }
   return numbers;
 }
@@ -87,10 +77,10 @@ std::vector<std::pair<std::string, uint64_t>> cache_events() {
 bool set_terms(PerfEvent& event, const std::string& source, const std::string& terms) {
   for (const std::string& term : split(terms, ',')) {
     const std::vector<std::string> sides = split(term, '=');
-    const auto value = sides.size() == 2 ? parse_number(sides[1], 0) : 1;
+    const auto value = sides.size() == 2 ? parse_number<uint64_t>(sides[1], any_base) : 1;
     if (sides.size() > 2 || !value) return false;
     if (set_event_field(event, source, sides[0], *value)) continue;
-    const std::string meaning = first_line(source_path(source, "events/" + term));
+    const std::string meaning = read_line(source_path(source, "events/" + term));
     if (meaning.empty() || !set_terms(event, source, meaning)) return false;
   }
   return true;
@@ -111,7 +101,7 @@ std::optional<PerfEvent> find_plain_event(const std::string& name) {
   for (const auto& [spelling, config] : cache_events()) {
     if (name == spelling) return PerfEvent{PERF_TYPE_HW_CACHE, config};
   }
-  if (const auto code = parse_number(name.substr(1), 16); code && name.front() == 'r') {
+  if (const auto code = parse_number<uint64_t>(name.substr(1), 16); code && name.front() == 'r') {
     return PerfEvent{PERF_TYPE_RAW, *code};
   }
   if (const std::vector<std::string> parts = split(name, '/'); parts.size() > 1) {
@@ -159,7 +149,7 @@ std::vector<std::string> event_names() {
 }
 
 std::optional<uint32_t> event_source(const std::string& name) {
-  return parse_number(first_line(source_path(name, "type")), 10);
+  return parse_number<uint32_t>(read_line(source_path(name, "type")));
 }
 
 bool set_event_field(PerfEvent& event, const std::string& source, const std::string& field,
@@ -167,7 +157,7 @@ bool set_event_field(PerfEvent& event, const std::string& source, const std::str
   const bool is_whole_word = field == "config" || field == "config1" || field == "config2";
   // "config1:0-7,32-35": the word, and the bits that take the value from its lowest bit up.
   const std::vector<std::string> place = split(
-      is_whole_word ? field + ":0-63" : first_line(source_path(source, "format/" + field)), ':');
+      is_whole_word ? field + ":0-63" : read_line(source_path(source, "format/" + field)), ':');
   uint64_t* word = place[0] == "config"    ? &event.config
                    : place[0] == "config1" ? &event.config1
                    : place[0] == "config2" ? &event.config2
@@ -198,7 +188,7 @@ Descriptor open_event(const perf_event_attr& attributes, int pid, int cpu) {
 }
 
 std::vector<uint32_t> list_cpus(const std::string& list) {
-  std::vector<uint32_t> cpus = expand_ranges(first_line("/sys/devices/system/cpu/" + list));
+  std::vector<uint32_t> cpus = expand_ranges(read_line("/sys/devices/system/cpu/" + list));
   if (cpus.empty()) throw Error("cannot read this machine's CPUs from /sys", "mount /sys");
   return cpus;
 }

@@ -8,7 +8,7 @@ namespace {
 TEST(TracepointFormat, FieldsAreWhereTheFileSaysAndOfItsTypes) {
   const TracepointFormat format = parse_tracepoint_format(
       "name: sample\nID: 77\nformat:\n"
-      "\tfield:u8 flag;\toffset:8;\tsize:1;\tsigned:0;\n"
+      "\tfield:u8 common_flags;\toffset:8;\tsize:1;\tsigned:0;\n\n"
       "\tfield:some_t after_hole;\toffset:24;\tsize:4;\tsigned:1;\n"
       "\tfield:__u8 address[sizeof(struct in6_addr)];\toffset:28;\tsize:16;\tsigned:0;\n"
       "\tfield:const void*const site;\toffset:48;\tsize:8;\tsigned:0;\n"

@@ -8,8 +8,9 @@
 #include <cstring>
 #include <queue>
 
+#include "system/base/files.h"
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
 
 // The library exports these for trace-cmd itself, and its public header has nothing like them.
 extern "C" {
@@ -18,6 +19,9 @@ tracecmd_output* tracecmd_copy(tracecmd_input* input, const char* path, int up_t
                                const char* compression);
 void tracecmd_output_close(tracecmd_output* output);
 const char* tracecmd_get_cpustats(tracecmd_input* input);
+const char* tracecmd_get_uname(tracecmd_input* input);
+int tracecmd_long_size(tracecmd_input* input);
+int tracecmd_page_size(tracecmd_input* input);
 const char* tracecmd_get_trace_clock(tracecmd_input* input);
 tep_record* tracecmd_read_cpu_last(tracecmd_input* input, int cpu);
 
@@ -47,6 +51,9 @@ class LibraryFile : public TraceFile {
   }
 
   uint32_t cpus() const override { return tep_get_cpus(tracecmd_get_tep(top())); }
+  std::string uname() const override { return text_of(tracecmd_get_uname(top())); }
+  uint32_t long_size() const override { return tracecmd_long_size(top()); }
+  uint32_t page_size() const override { return tracecmd_page_size(top()); }
   std::string clock() const override { return text_of(tracecmd_get_trace_clock(top())); }
   std::string statistics() const override { return text_of(tracecmd_get_cpustats(top())); }
 

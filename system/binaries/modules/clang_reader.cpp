@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 #include "system/binaries/modules/clang_types.h"
 #include "system/binaries/modules/kernel_headers.h"
 #include "system/binaries/modules/modules.h"

@@ -4,8 +4,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
 
 namespace corescope {
 

@@ -15,7 +15,8 @@
 #include <memory>
 #include <optional>
 
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
+#include "system/base/text.h"
 #include "system/binaries/source_lines.h"
 
 namespace corescope {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
 
 namespace corescope {
 

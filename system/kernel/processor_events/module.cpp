@@ -2,7 +2,7 @@
 // megabytes, and few scripts name such an event.
 #include <perfmon/pfmlib_perf_event.h>
 
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 #include "system/kernel/perf_event.h"
 
 CORESCOPE_EXPORT bool encode_processor_event(const char* name, corescope::PerfEvent* event) {

@@ -1,0 +1,42 @@
+// What corescope knows of a kind of processor. Each processor has a file that fills this in.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace corescope {
+
+struct Processor {
+  using Names = std::span<const std::string_view>;
+
+  std::string_view name;           // as `uname -m` prints it
+  std::string_view kernel_name;    // its folder under arch/ in the kernel's source
+  std::string_view symbol_prefix;  // of the kernel's functions that system calls enter by
+  uint16_t elf_machine;
+
+  // The registers in the order of struct pt_regs, where each has 8 bytes, and their other names.
+  Names registers;
+  std::span<const std::pair<std::string_view, std::string_view>> register_aliases;
+  Names dwarf_registers;  // the integer registers, by their numbers in DWARF
+
+  // The C calling convention, at a function's first instruction.
+  Names call_arguments;
+  std::string_view call_result;
+  int64_t first_stack_argument;  // its distance from the stack pointer
+
+  Names system_call_arguments;
+  std::string_view system_call_number;  // of which 32 bits count
+  // The field of struct thread_info, and the bit in it, that is set during a 32-bit system call.
+  std::string_view compat_field;
+  uint32_t compat_mask;
+  // The names of the system calls, each followed by a space. A name has the number after that of
+  // the one before it, unless it states its own: "0:read write 5:fstat " gives write the number 1.
+  std::string_view system_calls;
+
+  uint32_t execute_watch_length;  // the one length that a watchpoint on an instruction can have
+  bool can_watch_reads_alone;
+};
+
+}  // namespace corescope

@@ -1,0 +1,67 @@
+#include "system/base/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "system/base/diagnostics.h"
+#include "system/base/owned.h"
+
+namespace corescope {
+
+std::optional<std::string> read_all(int descriptor) {
+  std::string text;
+  std::array<char, 16384> chunk{};
+  for (;;) {
+    const ssize_t size = read(descriptor, chunk.data(), chunk.size());
+    if (size == 0) return text;
+    if (size > 0) {
+      text.append(chunk.data(), size);
+    } else if (errno != EINTR) {
+      return std::nullopt;
+    }
+  }
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw_if_out_of_descriptors("read " + path);
+  return file ? read_all(file.get()) : std::nullopt;
+}
+
+std::string read_line(const std::string& path) {
+  const std::string text = read_file(path).value_or("");
+  return text.substr(0, text.find('\n'));
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  const Owned<DIR, closedir> folder(opendir(path.c_str()));
+  if (!folder) throw_if_out_of_descriptors("read " + path);
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+void throw_if_out_of_descriptors(const std::string& action) {
+  if (errno == ENFILE) {
+    throw Error(fmt::format("cannot {}: the machine has reached its limit on open files", action),
+                "raise the sysctl fs.file-max");
+  }
+  if (errno != EMFILE) return;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  throw Error(fmt::format("cannot {}: corescope has reached its limit of {} open files", action,
+                          limit.rlim_cur),
+              "raise `ulimit -n`, or use fewer probes");
+}
+
+}  // namespace corescope
