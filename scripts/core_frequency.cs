@@ -41,6 +41,9 @@ begin /can_run/ {
   printf("%-4s %-16s %-16s %-16s\n", "CPU", "CLOCK", "REF-CYCLES", "FREQ");
 }
 
+// The counters of a CPU that goes offline start from zero when it comes back.
+rawtracepoint:cpuhp_enter /can_run/ { delete(@last, args.cpu); }
+
 profile:hz:${sample_freq} /can_run/ {
   $now = (counter(core), counter(reference));
   $before = @last[cpu];

@@ -12,7 +12,7 @@ option(-i) interval = 0.0;
 /// How many threads to show.
 option(-n) top = 10;
 
-enum State { Busy }
+enum State { Busy, Idle }
 const period = (int64)(interval * 1e9);
 const ENDED = 0x30;  // X and Z, in sched_switch's prev_state
 
@@ -21,44 +21,58 @@ global @seen;
 global @threads;
 global @name;
 global @migrations;
-global @cpus;
+global @cpus;  // the clock of a CPU that is offline is stopped
 global @on_cpu;
 global @events;
-global @missed;
+global @missed;   // switches, by the pair of tids that did not match
+global @swapped;  // the pairs of tids that an exec has swapped
 global @start;
 
 fn thread($tid, $name) {
   if (!has_key(@seen, $tid)) { @seen[$tid] = nsecs; }
   $thread = ($tid, @seen[$tid]);
-  // Only threads with a name are shown: those of -p or -L, else all. -c is just a timer.
+  // Only threads with a name are shown: those of the target, else all. -c is just a timer.
   if (has_cpid || is_target($tid)) { @name[$thread] = substr($name, 0, 15); }
   return $thread;
+}
+
+fn is_online($cpu) { return @cpus[$cpu].state == Busy || @cpus[$cpu].state == Idle; }
+fn pair($a, $b) { return $a < $b ? ((uint32)$a, (uint32)$b) : ((uint32)$b, (uint32)$a); }
+
+// The CPU turns out to be running this thread, which should be the one that it last switched to.
+fn expect($tid) {
+  if (has_key(@on_cpu, cpu) && @on_cpu[cpu].0 != $tid) { @missed[pair(@on_cpu[cpu].0, $tid)] = count(); }
 }
 
 // From now on the CPU runs this thread; tid 0 is the idle task.
 fn run($cpu, $tid, $name) {
   if (@on_cpu[$cpu].0 != 0) { @threads[@on_cpu[$cpu]] = dwell(); }
   @on_cpu[$cpu] = $tid != 0 ? thread($tid, $name) : (0, 0);
-  if ($tid != 0) {
-    @threads[@on_cpu[$cpu]] = dwell(Busy);
-    @cpus[$cpu] = dwell(Busy);
-  } else {
-    @cpus[$cpu] = dwell();
-  }
+  if ($tid != 0) { @threads[@on_cpu[$cpu]] = dwell(Busy); }
+  @cpus[$cpu] = dwell($tid != 0 ? Busy : Idle);
+}
+
+// A thread that calls exec swaps tids with its process's first thread, and no switch says so.
+fn take_over($old, $new, $name) {
+  @swapped[pair($old, $new)] = true;
+  delete(@seen, $old);
+  if (@on_cpu[cpu].0 != $new) { delete(@seen, $new); }
+  if (is_online(cpu)) { run(cpu, $new, $name); }
 }
 
 begin {
   if (interval != 0 && interval < 0.001) { usage("-i must be 0, or at least 0.001"); }
   if (top < 1) { usage("-n must be at least 1"); }
   @start = nsecs;
+  for ($cpu : cpus()) { @cpus[$cpu] = dwell(Idle); }
 }
 
 tracepoint:sched:sched_switch {
   @events = count();
-  if (has_key(@on_cpu, cpu) && @on_cpu[cpu].0 != args.prev_pid) { @missed = count(); }
+  expect(args.prev_pid);
   if (args.prev_pid != 0) { thread(args.prev_pid, args.prev_comm); }  // it may have a new name
   if (args.prev_state & ENDED) { delete(@seen, args.prev_pid); }
-  run(cpu, args.next_pid, args.next_comm);
+  if (is_online(cpu)) { run(cpu, args.next_pid, args.next_comm); }
 }
 
 tracepoint:sched:sched_migrate_task {
@@ -68,14 +82,30 @@ tracepoint:sched:sched_migrate_task {
   if (!has_key(@threads, $thread)) { @threads[$thread] = dwell(); }
 }
 
+rawtracepoint:sched_process_exec /!replaying && args.old_pid != args.p.pid/ {
+  take_over(args.old_pid, args.p.pid, comm);
+}
+
+const has_recorded_execs = replaying && has_probe("tracepoint:sched:sched_process_exec");
+tracepoint:sched:sched_process_exec /has_recorded_execs && args.old_pid != args.pid/ {
+  take_over(args.old_pid, args.pid, comm);
+}
+
+// At this step of CPU hotplug, which runs on the CPU itself, the scheduler starts or stops using it.
+rawtracepoint:cpuhp_enter /!replaying && args.idx == CPUHP_AP_ACTIVE/ {
+  run(cpu, 0, "");
+  delete(@on_cpu, cpu);
+  if (args.target < CPUHP_AP_ACTIVE) { @cpus[cpu] = dwell(); }
+}
+
 // A thread that is on a CPU from the start may never switch.
 iter:task /!replaying && ctx.task.on_cpu && !has_key(@on_cpu, ctx.task.thread_info.cpu)/ {
   run(ctx.task.thread_info.cpu, ctx.task.pid, ctx.task.comm);
 }
 
 // After a missed switch, this keeps the wrong thread from being charged for long.
-profile:hz:499 /!replaying && @on_cpu[cpu].0 != tid(init)/ {
-  if (has_key(@on_cpu, cpu)) { @missed = count(); }
+profile:hz:499 /!replaying && @on_cpu[cpu].0 != tid(init) && is_online(cpu)/ {
+  expect(tid(init));
   run(cpu, tid(init), comm);
 }
 
@@ -102,18 +132,22 @@ fn report() {
   }
 
   printf("\n");
-  $total = 0.0;
-  $cpus = 0;
-  for ($cpu : cpus()) {
-    $share = @cpus[$cpu][Busy] / $percent;
-    $total += $share;
-    $cpus++;
-    printf("CPU %-21d %7.2f %% %11s  %s\n", $cpu, $share, "", bar($share));
+  $all_busy = 0;
+  $all_online = 0;
+  for ($cpu : @cpus by $cpu.0) {
+    $online = $cpu.1[Busy] + $cpu.1[Idle];
+    if ($online == 0) { continue; }
+    $all_busy += $cpu.1[Busy];
+    $all_online += $online;
+    $share = 100.0 * $cpu.1[Busy] / $online;
+    printf("CPU %-21d %7.2f %% %11s  %s\n", $cpu.0, $share, "", bar($share));
   }
-  printf("Total %27.2f %%\n", $total / $cpus);
+  printf("Total %27.2f %%\n", $all_online > 0 ? 100.0 * $all_busy / $all_online : 0.0);
   printf("Events %26d\n\n", @events);
-  if (@missed > 0) {
-    notef("warning: %d %s missed, so the shares are not exact", @missed, @missed == 1 ? "switch was" : "switches were");
+  $missed = 0;
+  for ($each : @missed) { $missed += has_key(@swapped, $each.0) ? 0 : $each.1; }
+  if ($missed > 0) {
+    notef("warning: %d %s missed, so the shares are not exact", $missed, $missed == 1 ? "switch was" : "switches were");
   }
 
   zero(@threads);
@@ -121,6 +155,7 @@ fn report() {
   clear(@migrations);
   clear(@events);
   clear(@missed);
+  clear(@swapped);
 }
 
 interval:${period} /period >= 1e6/ { report(); }

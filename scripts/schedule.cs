@@ -2,50 +2,64 @@
 // Splits a process's time into running, sleeping and waiting for a CPU.
 //
 //   schedule.cs -p 5290
-//   schedule.cs -c 'make -j4' --follow-forks
+//   schedule.cs -c 'make -j4' --follow-forks --by name
 //
 // Each thread is a state machine. A wakeup takes it from Sleeping to Queued, a switch puts it on a
 // CPU, and the next switch takes it off again: to Queued if it was preempted, else to Sleeping.
 
+/// A row for each `thread`, or one for each `name`, which rolls up a build's many processes.
+option by = "thread";
+
 enum State { Running, Sleeping, Queued }
 const TASK_DEAD = 0x80;  // the state of a thread in its last switch
 
-// Keyed by the kernel's own number for a thread, which is the same in every PID namespace.
+// Both are keyed by thread_key(), because a thread's tid changes if it calls exec.
 global @time;
-global @thread;
+global @thread;  // its tid and name
 global @impossible;
-global @ended;  // the times of the threads that have no row of their own
+// The times of the threads that have no row of their own, by the name of the row that they share.
+global @shared;
+global @threads_in;
 
 fn is_known($state) { return $state == Running || $state == Sleeping || $state == Queued; }
-fn name_thread($task) { @thread[$task.pid] = (task_tid($task), $task.comm); }
+fn name_thread($task) { @thread[thread_key($task)] = (task_tid($task), $task.comm); }
 
 // Moves a thread to `$state`. It should have been in `$expected`, unless it is new to us.
 fn move($task, $expected, $state) {
-  $was = @time[$task.pid].state;
+  $thread = thread_key($task);
+  $was = @time[$thread].state;
   if ($was != $expected) {
     if (is_known($was)) { @impossible++; }
     name_thread($task);
   }
-  @time[$task.pid] = dwell($state);
+  @time[$thread] = dwell($state);
+}
+
+fn stop_clock($task) {
+  if (has_key(@time, thread_key($task))) { @time[thread_key($task)] = dwell(); }
+}
+
+// Gives a state to a thread of the target that no event has touched yet.
+fn adopt($task) {
+  if ($task.exit_state != 0 || is_known(@time[thread_key($task)].state)) { return; }
+  name_thread($task);
+  @time[thread_key($task)] = dwell($task.on_cpu ? Running : $task.__state == 0 ? Queued : Sleeping);
 }
 
 begin {
   if (target == 0) { usage("name a process with -p PID, or a command with -c CMD"); }
+  if (by != "thread" && by != "name") { usage("--by takes thread or name"); }
   printf("traced pid: %d\n", target);
 }
 
-// Runs once, at the start, for the threads that no event has touched yet.
-iter:task /is_target(ctx.task) && ctx.task.exit_state == 0 && !has_key(@time, ctx.task.pid)/ {
-  $task = ctx.task;
-  name_thread($task);
-  @time[$task.pid] = dwell($task.on_cpu ? Running : $task.__state == 0 ? Queued : Sleeping);
-}
+iter:task /is_target(ctx.task)/ { adopt(ctx.task); }
 
 // A task can be woken before it has left its CPU or its queue, and then nothing changes.
 rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /is_target(args.p)/ {
-  $was = @time[args.p.pid].state;
+  $thread = thread_key(args.p);
+  $was = @time[$thread].state;
   if ($was == Sleeping) {
-    @time[args.p.pid] = dwell(Queued);
+    @time[$thread] = dwell(Queued);
   } else if ($was != Running && $was != Queued && !args.p.on_cpu) {
     move(args.p, Sleeping, Queued);
   }
@@ -54,7 +68,7 @@ rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /is_target(args.p)/ {
 rawtracepoint:sched_switch {
   $prev = args.prev;
   if ($prev.__state == TASK_DEAD) {
-    if (has_key(@time, $prev.pid)) { @time[$prev.pid] = dwell(); }
+    stop_clock($prev);
   } else if (is_target($prev)) {
     move($prev, Running, args.preempt || $prev.__state == 0 ? Queued : Sleeping);
   }
@@ -62,50 +76,64 @@ rawtracepoint:sched_switch {
 }
 
 // After a missed switch, this keeps a running thread from counting as queued for long.
-profile:hz:499 /is_target(curtask) && curtask.exit_state == 0 && @time[tid(init)].state != Running/ {
+profile:hz:499 /is_target(curtask) && curtask.exit_state == 0 && @time[thread_key(curtask)].state != Running/ {
   move(curtask, Running, Running);
 }
 
 rawtracepoint:task_rename /is_target(args.task)/ {
-  @thread[args.task.pid] = (task_tid(args.task), str(args.comm, 15));
+  @thread[thread_key(args.task)] = (task_tid(args.task), str(args.comm, 15));
+}
+
+// Moves a thread's times to a row that it shares with others.
+fn roll_up($thread, $time) {
+  $name = by == "name" ? @thread[$thread].1 : "(ended)";
+  @threads_in[$name]++;
+  @shared[$name, Running] += $time[Running];
+  @shared[$name, Sleeping] += $time[Sleeping];
+  @shared[$name, Queued] += $time[Queued];
 }
 
 // Where threads come and go by the thousand, a row for each would fill the memory.
 interval:1s /len(@time) > 1000/ {
   for ($each : @time) {
     if (is_known($each.1.state)) { continue; }
-    @ended[Running] += $each.1[Running];
-    @ended[Sleeping] += $each.1[Sleeping];
-    @ended[Queued] += $each.1[Queued];
+    roll_up($each.0, $each.1);
     delete(@time, $each.0);
     delete(@thread, $each.0);
   }
 }
 
-fn row($tid, $name, time) {
-  printf("%-8s %-16s %12d %12d %12d\n", $tid, $name, time[Running] / 1000, time[Sleeping] / 1000,
-         time[Queued] / 1000);
+fn row($first, $name, $running, $sleeping, $queued) {
+  printf("%-8s %-16s %12d %12d %12d\n", $first, $name, $running / 1000, $sleeping / 1000, $queued / 1000);
+}
+
+fn total(state) {
+  $sum = 0;
+  for ($each : @time) { $sum += $each.1[state]; }
+  for ($name : @threads_in) { $sum += @shared[$name.0, state]; }
+  return $sum / 1000;
 }
 
 end {
-  $running = @ended[Running];
-  $sleeping = @ended[Sleeping];
-  $queued = @ended[Queued];
-  for ($each : @time) {
-    $running += $each.1[Running];
-    $sleeping += $each.1[Sleeping];
-    $queued += $each.1[Queued];
-  }
-  printf("running: %d microseconds\n", $running / 1000);
-  printf("sleeping: %d microseconds\n", $sleeping / 1000);
-  printf("on queue: %d microseconds\n", $queued / 1000);
+  printf("running: %d microseconds\n", total(Running));
+  printf("sleeping: %d microseconds\n", total(Sleeping));
+  printf("on queue: %d microseconds\n", total(Queued));
 
-  if (len(@time) + len(@ended) > 1) {
-    printf("\n%-8s %-16s %12s %12s %12s\n", "TID", "NAME", "RUNNING(us)", "SLEEPING(us)", "QUEUED(us)");
+  if (by == "name" || len(@time) + len(@shared) > 1) {
+    printf("\n%-8s %-16s %12s %12s %12s\n", by == "name" ? "THREADS" : "TID", "NAME", "RUNNING(us)",
+           "SLEEPING(us)", "QUEUED(us)");
     for ($each : @time by $each.1[Running] desc) {
-      row(sprintf("%d", @thread[$each.0].0), @thread[$each.0].1, $each.1);
+      if (by == "name") {
+        roll_up($each.0, $each.1);
+      } else {
+        row(sprintf("%d", @thread[$each.0].0), @thread[$each.0].1, $each.1[Running], $each.1[Sleeping],
+            $each.1[Queued]);
+      }
     }
-    if (len(@ended) > 0) { row("-", "(ended)", @ended); }
+    for ($name : @threads_in by @shared[$name.0, Running] desc) {
+      row(by == "name" ? sprintf("%d", $name.1) : "-", $name.0, @shared[$name.0, Running],
+          @shared[$name.0, Sleeping], @shared[$name.0, Queued]);
+    }
   }
   if (@impossible > 0) {
     warnf("%d impossible transitions: events were missed, so the times are not exact", @impossible);

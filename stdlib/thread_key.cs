@@ -1,0 +1,20 @@
+// A name for a thread that does not change while the thread lives.
+
+// The key of each task that has been asked about, by the task's address.
+global @__thread_keys;
+
+/// A number that stands for one thread, given its task. A tid can be reused by a later thread, and a
+/// thread that calls exec swaps tids with its process's first thread; this number does neither.
+/// Example: rawtracepoint:sched_switch { @switches[thread_key(args.next)] = count(); }
+fn thread_key($task) {
+  $key = @__thread_keys[(uint64)$task];
+  if ($key == 0) {
+    // Exec changes the start time too, so the first answer is remembered. Two CPUs that both find
+    // the task new work out the same number. A tid has at most 22 bits.
+    $key = ($task.start_time + 1) << 22 | (uint64)$task.pid;
+    @__thread_keys[(uint64)$task] = $key;
+  }
+  return $key;
+}
+
+rawtracepoint:sched_process_free { delete(@__thread_keys, (uint64)arg0); }
