@@ -47,6 +47,7 @@ Reg Emitter::call_helper(const Node& node, bool takes_pointer) {
   return is_word(node.type) ? word_from_c(node.type, ir_.load(result)) : 0;
 }
 
+// The builtins whose result fits in a register, or that have none.
 Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
   const std::optional<TaskFields>& task = unit_.program.task_fields;
   switch (builtin) {
@@ -88,9 +89,20 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
     case Builtin::helper:
     case Builtin::pointer_helper:
       return call_helper(node, builtin == Builtin::pointer_helper);
-    default:
-      refuse(node);
+    case Builtin::comm:
+    case Builtin::concat:
+    case Builtin::substring:
+    case Builtin::bytes_of:
+    case Builtin::context_string:
+    case Builtin::context_buffer:
+    case Builtin::read_string:
+    case Builtin::read_buffer:
+    case Builtin::kernel_frames:
+    case Builtin::user_frames:
+    case USER_BUILTINS:
+      break;
   }
+  refuse(node);
 }
 
 void Emitter::concat(const Node& node, const std::vector<Reg>& operands, Reg to) {
@@ -103,6 +115,7 @@ void Emitter::concat(const Node& node, const std::vector<Reg>& operands, Reg to)
   read_string(frame_, to, node.type, {whole}, node.site);
 }
 
+// The builtins whose result is a string, a buffer or an array, which they write at `to`.
 void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
   const Type& type = node.type;
   std::vector<Reg> operands = evaluate_operands(node);
@@ -167,7 +180,21 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
       }
       return;
     }
-    default:
+    case Builtin::pid:
+    case Builtin::tid:
+    case Builtin::uid:
+    case Builtin::gid:
+    case Builtin::cpu:
+    case Builtin::rand:
+    case Builtin::clock:
+    case Builtin::elapsed:
+    case Builtin::exit:
+    case Builtin::curtask:
+    case Builtin::counter:
+    case Builtin::helper:
+    case Builtin::pointer_helper:
+    case Builtin::lose:
+    case USER_BUILTINS:
       refuse(node);
   }
 }

@@ -1,5 +1,5 @@
 // Compiles a program, and refuses at its place in the script what would pass a limit of the kernel.
-#include "codegen/codegen.h"
+#include "frontend/program/compiler.h"
 
 #include <fmt/core.h>
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "codegen/codegen.h"
 #include "codegen/ir/ir.h"
+#include "frontend/program/compiler.h"
 
 namespace corescope {
 

@@ -58,9 +58,38 @@ enum class Builtin {
   tracepoint_format,  // ("category:name") -> string
 };
 
+// The builtins that only one side can run, for use as `case KERNEL_BUILTINS:`. A back end's switch
+// has no `default`, only its own builtins and the other side's list. So a new builtin does not
+// compile until both sides implement it, or one side does and it is listed here.
+// clang-format off
+#define KERNEL_BUILTINS \
+  Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \
+  case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::counter: \
+  case Builtin::helper: case Builtin::pointer_helper: case Builtin::lose
+
+#define USER_BUILTINS \
+  Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \
+  case Builtin::system: case Builtin::usage: case Builtin::print: case Builtin::time: \
+  case Builtin::join: case Builtin::percentile: case Builtin::buckets: \
+  case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format
+// clang-format on
+
 constexpr bool needs_kernel(Builtin builtin) {
-  return builtin >= Builtin::curtask && builtin < Builtin::printf;
+  switch (builtin) {
+    case KERNEL_BUILTINS:
+      return true;
+    default:
+      return false;
+  }
 }
-constexpr bool needs_user_space(Builtin builtin) { return builtin >= Builtin::printf; }
+
+constexpr bool needs_user_space(Builtin builtin) {
+  switch (builtin) {
+    case USER_BUILTINS:
+      return true;
+    default:
+      return false;
+  }
+}
 
 }  // namespace corescope

@@ -10,11 +10,18 @@
 
 namespace corescope {
 
+// What -p, -x, -L, --cgroup or -c names. All ids are those of our own PID namespace.
 struct Target {
-  uint32_t pid = 0;  // -p, -x, the process of -L, or the child of -c; in our PID namespace
-  uint32_t tid = 0;  // -L
+  std::vector<uint32_t> pids;  // those of -p or -x, the process of -L, or the child of -c
+  uint32_t pid = 0;            // the only one of `pids`; 0 if there are none or several
+  uint32_t tid = 0;            // -L
+  std::string cgroup;          // --cgroup: the name as given, and its folder once it is found
+  uint64_t cgroup_id = 0;
+  // The processes that belong to the target at the start: `pids` or those in the cgroup, and with
+  // --follow-forks their descendants too.
+  std::vector<uint32_t> processes;
   bool is_child = false;
-  bool limits_probes = false;  // -p and -L; not -c, and not -x in a SystemTap script
+  bool limits_probes = false;  // true for -p, -L and --cgroup, but not for -c
   bool follow_forks = false;
   std::string executable;  // of the -c child, which has not started it yet
 };

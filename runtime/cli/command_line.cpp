@@ -9,9 +9,12 @@
 #include <functional>
 #include <utility>
 
+#include "runtime/cli/features.h"
 #include "runtime/cli/script_file.h"
+#include "runtime/output/text_printer.h"
 #include "system/base/clock.h"
 #include "system/base/numbers.h"
+#include "system/base/system.h"
 #include "system/base/text.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"
@@ -22,14 +25,6 @@ namespace {
 using Line = CommandLine;
 using Text = const std::string&;
 
-struct Flag {
-  char letter;
-  std::string name;        // the long form, without its dashes
-  std::string_view value;  // "" if it takes none
-  std::string_view help;   // "" keeps it out of --help
-  std::function<void(Line&, Text)> apply;
-};
-
 template <typename Number>
 Number positive(Text text, std::string_view flag, std::string_view what, Number most) {
   const Number number = parse_number<Number>(text).value_or(0);
@@ -37,15 +32,6 @@ Number positive(Text text, std::string_view flag, std::string_view what, Number 
     throw UsageError(fmt::format("{} takes {}, not `{}`", flag, what, text));
   }
   return number;
-}
-
-// The position of `text` among `names`.
-size_t choice(Text text, std::string_view flag, const std::vector<std::string_view>& names) {
-  const auto found = std::ranges::find(names, text);
-  if (found != names.end()) return found - names.begin();
-  std::string list;
-  for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
-  throw UsageError(fmt::format("{} takes one of {}, not `{}`", flag, list, text));
 }
 
 void set_action(Line& line, Action action) {
@@ -64,13 +50,23 @@ auto refuses(const char* message, const char* help) {
   return [=](Line&, Text) { throw UsageError(message, help); };
 }
 
-void set_pid(Line& line, Text text, std::string_view flag) {
-  if (line.invocation.target.pid != 0) throw UsageError("give only one process, with -p or -x");
-  line.invocation.target.pid = positive<uint32_t>(text, flag, "a process id", INT32_MAX);
+void add_pids(Line& line, Text list, std::string_view flag) {
+  // Every probe compares a task's process with each of them in turn.
+  constexpr size_t most_pids = 1024;
+  Target& target = line.invocation.target;
+  for (const std::string& word : split(list, ',')) {
+    const auto pid = positive<uint32_t>(word, flag, "a process id", INT32_MAX);
+    if (std::ranges::count(target.pids, pid) == 0) target.pids.push_back(pid);
+    if (target.pids.size() > most_pids) {
+      throw UsageError(fmt::format("{} takes at most {} processes", flag, most_pids),
+                       "use --cgroup, or --follow-forks with their parent");
+    }
+  }
+  target.pid = target.pids.size() == 1 ? target.pids.front() : 0;
   line.target_is_x = flag == "-x";
 }
 
-std::vector<Flag> own_flags() {
+std::vector<Flag> core_flags() {
   return {
       {'e', "", "PROGRAM", "Run this program instead of a file",
        [](Line& line, Text text) {
@@ -78,10 +74,10 @@ std::vector<Flag> own_flags() {
          line.program = text;
        }},
       {'l', "", "", "List the probes that match PATTERN or that a script uses", sets(Action::list)},
-      {'p', "", "PID", "Trace this process, and end when it ends",
-       [](Line& line, Text text) { set_pid(line, text, "-p"); }},
+      {'p', "", "PID[,PID...]", "Trace these processes, and end when all have ended",
+       [](Line& line, Text text) { add_pids(line, text, "-p"); }},
       {'x', "", "PID", "The same; in a SystemTap script it only sets target()",
-       [](Line& line, Text text) { set_pid(line, text, "-x"); }},
+       [](Line& line, Text text) { add_pids(line, text, "-x"); }},
       {'L', "", "TID", "Trace this thread",
        [](Line& line, Text text) {
          line.invocation.target.tid = positive<uint32_t>(text, "-L", "a thread id", INT32_MAX);
@@ -91,34 +87,24 @@ std::vector<Flag> own_flags() {
          if (line.command) throw UsageError("give only one command with -c");
          line.command = text;
        }},
-      {0, "follow-forks", "", "Children of the target count as the target",
+      {0, "follow-forks", "", "Descendants of the target count as the target",
        [](Line& line, Text) { line.invocation.target.follow_forks = true; }},
       {'T', "duration", "SECONDS", "End after this long",
        [](Line& line, Text text) {
          const double seconds = positive(text, "--duration", "a positive number of seconds", 1e9);
          line.run.duration = std::max<uint64_t>(1, std::llround(seconds * second));
        }},
-      {'f', "", "FORMAT", "Print as text, json, folded or flamegraph",
-       [](Line& line, Text text) {
-         line.format = OutputFormat(choice(text, "-f", {"text", "json", "folded", "flamegraph"}));
-       }},
-      {0, "live", "", "Redraw the maps in the terminal every second",
-       [](Line& line, Text) { line.format = OutputFormat::live; }},
-      {0, "serve", "ADDRESS:PORT", "Publish the maps to Prometheus",
-       [](Line& line, Text text) {
-         line.serve = text;
-         line.run.stays = true;
-         line.invocation.serving = true;
-       }},
       {'o', "", "FILE", "Write the results to FILE",
        [](Line& line, Text text) { line.output = text; }},
       {'B', "", "MODE", "Buffer the results: none, line or full",
        [](Line& line, Text text) {
-         line.buffering = Buffering(1 + choice(text, "-B", {"none", "line", "full"}));
+         line.buffering = choose<Buffering>(
+             text, "-B",
+             {{"none", Buffering::none}, {"line", Buffering::line}, {"full", Buffering::full}});
        }},
       {'q', "", "", "Print no banner", [](Line& line, Text) { line.run.quiet = true; }},
       {'v', "", "", "Time each stage, and show the verifier's log; with -l, add the arguments",
-       [](Line& line, Text) { line.verbose = true; }},
+       [](Line& line, Text) { line.run.verbose = true; }},
       {'w', "no-warnings", "", "Print no warnings but the last loss report",
        [](Line& line, Text) {
          line.run.warnings = false;
@@ -126,22 +112,6 @@ std::vector<Flag> own_flags() {
        }},
       {0, "strict", "", "Exit with status 3 if anything was lost",
        [](Line& line, Text) { line.run.strict = true; }},
-      {0, "replay", "FILE", "Run on a trace-cmd recording",
-       [](Line& line, Text text) {
-         line.replay = text;
-         line.invocation.replaying = true;
-       }},
-      {0, "lang", "stap", "Read the script as SystemTap's dialect; implied by .stp",
-       [](Line& line, Text text) {
-         choice(text, "--lang", {"corescope", "bpftrace", "stap"});
-         line.language = text;
-       }},
-      {'G', "", "NAME=VALUE", "Set a global of a SystemTap script",
-       [](Line& line, Text text) {
-         const size_t equals = text.find('=');
-         if (equals == std::string::npos) throw UsageError("-G takes NAME=VALUE");
-         line.globals[text.substr(0, equals)] = text.substr(equals + 1);
-       }},
       {'I', "", "DIR", "Look for C headers in DIR",
        [](Line& line, Text text) { line.invocation.include_folders.push_back(text); }},
       {0, "include", "FILE", "Include this C header first",
@@ -157,7 +127,9 @@ std::vector<Flag> own_flags() {
       {0, "emit", "FORM", "Show the compiled script as llvm, asm or object",
        [](Line& line, Text text) {
          set_action(line, Action::emit);
-         line.emit = Emit(choice(text, "--emit", {"object", "llvm", "asm"}));
+         line.emit = choose<Emit>(
+             text, "--emit",
+             {{"object", Emit::object}, {"llvm", Emit::llvm}, {"asm", Emit::assembly}});
        }},
       {0, "explain", "", "Show the script's hooks, maps and instructions",
        [](Line& line, Text) {
@@ -185,7 +157,16 @@ std::vector<Flag> own_flags() {
   };
 }
 
-// Gives flags and other words one at a time. Of two rows with one spelling, the first counts.
+std::vector<Flag> own_flags() {
+  std::vector<Flag> flags = core_flags();
+  const std::vector<Flag> features = feature_flags();
+  // In --help, the flags of the features stand with those about output.
+  flags.insert(std::ranges::find(flags, 'o', &Flag::letter), features.begin(), features.end());
+  return flags;
+}
+
+// Reads the words one at a time, with getopt_long. If two rows of the table have the same spelling,
+// the first one is used, which is how a script's option hides a flag of corescope's.
 class Reader {
  public:
   Reader(std::vector<std::string> words, std::vector<Flag> flags)
@@ -270,26 +251,23 @@ void read_script_word(Line& line, Text word, const std::vector<ScriptOption>& op
 
 void refuse_conflicts(const Line& line) {
   const Target& target = line.invocation.target;
-  const bool has_process = target.pid != 0 || target.tid != 0;
+  const bool has_process = !target.pids.empty() || target.tid != 0;
   if (line.command && has_process) throw UsageError("-c cannot go with -p, -x or -L");
-  if (target.pid != 0 && target.tid != 0) throw UsageError("use at most one of -p and -L");
-  if (target.follow_forks && !line.command && !has_process) {
+  if (!target.pids.empty() && target.tid != 0) throw UsageError("use at most one of -p and -L");
+  const bool has_cgroup = !target.cgroup.empty();
+  if (has_cgroup && (line.command || has_process)) {
+    throw UsageError("--cgroup cannot go with -c, -p, -x or -L");
+  }
+  if (target.follow_forks && !line.command && !has_process && !has_cgroup) {
     throw UsageError("--follow-forks needs a target", "give -p or -c");
   }
-  if (!line.globals.empty() && !line.is_stap()) {
-    throw UsageError("-G is for SystemTap scripts", "declare an `option`, or add --lang stap");
-  }
-  if (line.invocation.replaying && (line.command || line.invocation.serving ||
-                                    line.format == OutputFormat::live || line.run.dry_run)) {
-    throw UsageError("--replay cannot go with -c, --serve, --live or --dry-run");
-  }
+  refuse_conflicting_features(line);
 }
 
 }  // namespace
 
-bool CommandLine::is_stap() const {
-  if (!language.empty()) return language == "stap";
-  return file && (file->ends_with(".stp") || file->ends_with(".STP"));
+Output plain_text(const Program& /*program*/, Sink& sink, Renderer& renderer) {
+  return {std::make_unique<TextPrinter>(sink, renderer)};
 }
 
 std::string flag_of(const ScriptOption& option) {
@@ -340,8 +318,7 @@ void read_after_script(CommandLine& line, const std::vector<ScriptOption>& optio
   for (const std::string& word : reader.rest()) read_script_word(line, word, options);
   refuse_conflicts(line);
   Target& target = line.invocation.target;
-  target.limits_probes =
-      target.tid != 0 || (target.pid != 0 && !(line.target_is_x && line.is_stap()));
+  target.limits_probes = target.tid != 0 || !target.pids.empty() || !target.cgroup.empty();
 }
 
 std::string describe_flags() {

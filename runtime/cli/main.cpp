@@ -1,7 +1,6 @@
 // The command: reads the command line, then takes a script through parse, check, compile and run.
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -9,17 +8,14 @@
 
 #include "frontend/check/definitions.h"
 #include "frontend/probes/providers.h"
-#include "frontend/stap/parse.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"
+#include "runtime/cli/features.h"
 #include "runtime/cli/help.h"
 #include "runtime/cli/script_file.h"
-#include "runtime/metrics/publisher.h"
-#include "runtime/output/live_printer.h"
-#include "runtime/replay/replayer.h"
-#include "runtime/run/tracer.h"
 #include "runtime/symbols/symbols.h"
 #include "system/base/clock.h"
+#include "system/base/owned.h"
 #include "system/base/system.h"
 
 namespace corescope {
@@ -29,15 +25,7 @@ namespace {
 constexpr int status_of_error = 1;
 constexpr int status_of_usage = 2;
 
-// Each probe takes descriptors, and a timer takes one on every CPU.
-void raise_descriptor_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// A closed stdout must stay unwritable, rather than become the next descriptor that we open.
+// If stdout is closed, the next file that we open would get its number, and our output with it.
 void occupy_standard_descriptors() {
   int descriptor = 0;
   while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/", O_PATH | O_CLOEXEC);
@@ -66,7 +54,7 @@ std::string probes_of(const Program& program) {
   return text;
 }
 
-// Whether `$1` or `$#` occurs, or may in an import.
+// Whether the script reads `$1` or `$#`. One that imports others is assumed to.
 bool reads_numbered_arguments(const Ast& ast) {
   bool reads = !ast.imports.empty();
   for_each_expr(ast, [&](const ast::Expr& expr) {
@@ -82,7 +70,8 @@ bool reads_numbered_arguments(const Ast& ast) {
   return reads;
 }
 
-// bpftrace ignores words that a script does not read, so a script that may be bpftrace's does too.
+// An argument that the script never reads is usually a mistake. But bpftrace ignores such words, so
+// they are refused only for scripts that cannot have been written for bpftrace.
 void refuse_surplus_words(const CommandLine& line, const Ast& ast) {
   const std::vector<std::string>& words = line.invocation.arguments;
   const size_t declared = std::ranges::count(ast.options, true, &ast::Option::is_argument);
@@ -116,42 +105,54 @@ class Command {
   const std::string& usage() const { return usage_; }
 
  private:
-  int run_without_script() {
+  Kernel& kernel() { return source_->kernel(); }
+
+  // The answer to a flag that asks about corescope itself. Nothing if the action needs a script.
+  std::optional<std::string> describe_corescope() {
     switch (line_.action) {
       case Action::help:
-        return show(general_help());
+        return general_help();
       case Action::version:
-        return show(version());
+        return version();
       case Action::info:
-        return show(machine_info(*kernel_));
+        return machine_info(kernel());
       case Action::tools:
-        return show(list_tools());
+        return list_tools();
       case Action::reference:
-        return show(reference());
+        return reference();
+      case Action::run:
+      case Action::check:
+      case Action::emit:
       case Action::list:
-        if (!line_.invocation.arguments.empty()) {
-          throw UsageError("-l takes one pattern", "quote it, so that the shell leaves it alone");
-        }
-        find_target();
-        return show(list_probes(line_.file.value_or("*"), line_.verbose,
-                                {*kernel_, line_.invocation.target, Settings()}));
-      default:
-        throw UsageError("there is no script to run", "`corescope --help` lists the flags");
+        break;
     }
+    return std::nullopt;
   }
 
-  // A SystemTap script declares no flags, and has its arguments pasted in while it is parsed.
+  int run_without_script() {
+    if (const std::optional<std::string> text = describe_corescope()) return show(*text);
+    if (line_.action != Action::list) {
+      throw UsageError("there is no script to run", "`corescope --help` lists the flags");
+    }
+    if (!line_.invocation.arguments.empty()) {
+      throw UsageError("-l takes one pattern", "quote it, so that the shell leaves it alone");
+    }
+    open_source();
+    return show(list_probes(line_.file.value_or("*"), line_.run.verbose,
+                            {kernel(), line_.invocation.target, Settings()}));
+  }
+
+  // Also reads the rest of the command line, and fills in the options that the script declares.
   std::optional<Ast> parse_script(const Source& source, std::vector<ScriptOption>& options) {
     Diagnostics diagnostics;
-    if (line_.is_stap()) {
+    if (const auto parse_dialect = dialect_of(line_).parse) {
       read_after_script(line_, {});
-      const StapOptions given{line_.globals, std::exchange(line_.invocation.arguments, {})};
-      Ast ast = parse_stap(source, given, diagnostics);
+      Ast ast = parse_dialect(source, line_, diagnostics);
       return report(diagnostics) ? std::optional(std::move(ast)) : std::nullopt;
     }
     Ast ast = parse(source, diagnostics);
     if (!report(diagnostics)) return std::nullopt;
-    options = script_options(ast, *kernel_);
+    options = script_options(ast, kernel());
     if (line_.file) usage_ = script_usage(ast, options);
     read_after_script(line_, options);
     return ast;
@@ -162,13 +163,13 @@ class Command {
     std::optional<Ast> ast = parse_script(source, options);
     if (!ast) return status_of_error;
     if (line_.action == Action::help) return show(script_help(*ast, options));
-    if (line_.action > Action::help) return run_without_script();
+    if (const std::optional<std::string> text = describe_corescope()) return show(*text);
     refuse_surplus_words(line_, *ast);
     note("parsed");
 
-    find_target();
+    open_source();
     Diagnostics diagnostics;
-    const std::optional<Program> program = check(*ast, line_.invocation, *kernel_, diagnostics);
+    const std::optional<Program> program = check(*ast, line_.invocation, kernel(), diagnostics);
     if (!report(diagnostics) || !program) return status_of_error;
     // A tool whose options have left it only `begin` and `end` attaches nothing.
     const auto is_lifecycle = [](const Hook& hook) {
@@ -177,78 +178,49 @@ class Command {
     line_.run.quiet |= !ast->options.empty() && !line_.invocation.serving &&
                        std::ranges::all_of(program->hooks, is_lifecycle);
     ast.reset();
-    kernel_->forget();
+    kernel().forget();
     note("checked");
     if (line_.action == Action::list) return show(probes_of(*program));
     if (line_.action == Action::emit) return show(compile(*program, line_.emit));
 
-    std::optional<LoadedObject> object;
-    if (program->needs_kernel()) {
-      require_privileges();
-      const std::string elf = compile(*program, Emit::object);
+    source_->load(*program, line_.run, [&] {
+      std::string object = compile(*program, Emit::object);
       note("compiled");
-      object.emplace(*program, elf, line_.verbose);
-      note("loaded");
-    }
-    return line_.action == Action::check ? 0 : trace(*program, object ? &*object : nullptr);
+      return object;
+    });
+    if (program->needs_kernel()) note("loaded");
+    return line_.action == Action::check ? 0 : run_program(*program);
   }
 
-  int trace(const Program& program, const LoadedObject* object) {
+  int run_program(const Program& program) {
     Sink sink(open_output(), line_.buffering);
     Symbols symbols(program.settings.cpp_demangle);
-    Renderer renderer(program.settings, *kernel_, symbols);
-    const std::unique_ptr<Printer> printer = make_printer(line_.format, program, sink, renderer);
-    SharedMemory memory(program, object != nullptr ? object->shared_memory() : -1);
-    if (auto* recording = dynamic_cast<Recording*>(kernel_.get())) {
-      symbols.use_recording(recording->kallsyms());
-      return Replayer(program, line_.run, memory, *printer, *recording).run();
-    }
-    Tracer tracer(program, line_.run, object, memory, *printer, *kernel_);
-    tracer.events().watch(symbols.follow_processes(program), [&] { symbols.catch_up(); });
-    if (auto* live = dynamic_cast<LivePrinter*>(printer.get())) {
-      const auto draw = [&, live] { tracer.with_printed_maps([&] { live->draw(tracer); }); };
-      tracer.every(second, draw);
-      tracer.events().watch(live->changes(), draw);
-    }
-    std::optional<Publisher> publisher;
-    if (line_.invocation.serving) {
-      publisher.emplace(line_.serve, program, *printer);
-      tracer.events().watch(publisher->requests(), [&] {
-        tracer.with_printed_maps([&] { publisher->answer(tracer, tracer.losses()); });
-      });
-      if (!line_.run.quiet) fmt::print(stderr, "Serving metrics at {}\n", publisher->url());
-      if (std::ranges::none_of(program.maps, &Map::printed_at_exit)) {
-        Diagnostics diagnostics;
-        diagnostics.warning({}, "the script has no map to publish",
-                            "--serve publishes the maps that are not declared with `global`");
-        report(diagnostics);
-      }
-    }
-    const int status = tracer.run(target_);
+    Renderer renderer(program.settings, kernel(), symbols);
+    Output output = line_.format(program, sink, renderer);
+    const std::unique_ptr<Runner> runner =
+        source_->make_runner(program, line_.run, *output.printer, symbols);
+
+    std::vector<std::unique_ptr<Observer>> observers;
+    if (output.observer) observers.push_back(std::move(output.observer));
+    for (const auto& [flag, make] : line_.observers) observers.push_back(make());
+    for (const std::unique_ptr<Observer>& observer : observers) observer->observe(*runner);
+
+    const int status = runner->run();
     note("ended");
     return status;
   }
 
-  // The child is forked before checking, since its pid is a constant of the script.
-  void find_target() {
-    Target& target = line_.invocation.target;
-    if (line_.invocation.replaying) {
-      kernel_ = std::make_unique<Recording>(line_.replay);
-      if (target.pid == 0) target.pid = target.tid;
-      return;
-    }
-    if (line_.command) {
-      target_.hold_child(*line_.command, target);
-    } else if (target.pid != 0 || target.tid != 0) {
-      target_.find(target);
-    }
-    raise_descriptor_limit();
+  void open_source() {
+    if (line_.source) source_ = line_.source();
+    source_->find_target(line_.invocation.target, line_.command);
   }
 
+  // The file is opened for appending. Otherwise, once a log rotation has truncated it, we would go
+  // on writing at our old offset, and the file would start with that many zero bytes.
   int open_output() {
     if (line_.output.empty()) return STDOUT_FILENO;
-    output_ =
-        Descriptor(open(line_.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+    output_ = Descriptor(open(line_.output.c_str(), flags, 0666));
     if (!output_) throw Error(fmt::format("cannot write {}: {}", line_.output, strerror(errno)));
     return output_.get();
   }
@@ -261,7 +233,7 @@ class Command {
     return 0;
   }
 
-  // False if there was an error.
+  // Prints the errors and warnings, and gives false if there was an error.
   bool report(const Diagnostics& diagnostics) const {
     for (const Diagnostic& one : diagnostics.all()) {
       if (one.severity == Severity::error || line_.run.warnings) fputs(render(one).c_str(), stderr);
@@ -270,7 +242,7 @@ class Command {
   }
 
   void note(std::string_view stage) const {
-    if (!line_.verbose || line_.action == Action::list) return;
+    if (!line_.run.verbose || line_.action == Action::list) return;
     fmt::print(stderr, "corescope: {} at {:.1f} ms\n", stage,
                static_cast<double>(now() - started_) / millisecond);
   }
@@ -278,8 +250,7 @@ class Command {
   uint64_t started_ = now();
   CommandLine line_;
   std::string usage_ = general_usage();
-  std::unique_ptr<Kernel> kernel_ = running_kernel();
-  TargetProcess target_;
+  std::unique_ptr<EventSource> source_ = events_of_running_kernel();
   Descriptor output_;
 };
 

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "frontend/syntax/limits.h"
-#include "runtime/replay/recording.h"
+#include "runtime/cli/features.h"
 #include "system/base/diagnostics.h"
 #include "system/base/owned.h"
 #include "system/base/system.h"
@@ -54,10 +54,7 @@ const Source& read_script(const std::string& name) {
     const std::string near = suggest(name.ends_with(".cs") ? name : name + ".cs", shipped_tools());
     throw Error(message, near.empty() ? "`corescope --tools` lists the shipped tools" : near);
   }
-  if (text.starts_with(Recording::magic)) {
-    throw Error(name + " is a recording, not a script",
-                fmt::format("run a script on it: corescope cputop.cs --replay {}", name));
-  }
+  refuse_feature_input(name, text);
   return add_source(path == "-" ? "stdin" : path, std::move(text));
 }
 

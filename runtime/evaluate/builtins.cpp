@@ -217,7 +217,7 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       return list_of(kernel_.counters());
     case Builtin::tracepoint_format:
       return kernel_.tracepoint_format(operands[0].bytes()).value_or("");
-    default:
+    case KERNEL_BUILTINS:
       throw Error(node.span, "internal error: only the kernel can run this builtin");
   }
   return {};

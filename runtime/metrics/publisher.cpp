@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -102,9 +103,15 @@ std::vector<ClientMetric::Label> labels_of(Renderer& renderer, const Map& map, c
   std::vector<ClientMetric::Label> labels;
   std::string all;
   for (const Part& part : parts) {
-    labels.push_back(
-        {part.name.empty() ? fmt::format("key{}", labels.size()) : label_name(part.name),
-         label_text(renderer, part.type, part.value)});
+    const std::string wanted =
+        part.name.empty() ? fmt::format("key{}", labels.size()) : label_name(part.name);
+    // Prometheus drops the whole page if a label occurs twice, as the fields aB and a_b would.
+    std::string name = wanted;
+    for (int number = 2; std::ranges::count(labels, name, &ClientMetric::Label::name) != 0;
+         ++number) {
+      name = fmt::format("{}_{}", wanted, number);
+    }
+    labels.push_back({name, label_text(renderer, part.type, part.value)});
     all += '\0' + labels.back().value;
   }
   if (!labels.empty()) labels.back().value += seen.distinct(all).substr(all.size());
@@ -145,21 +152,10 @@ MetricFamily family_of(const std::vector<LossRecord>& losses) {
   return family;
 }
 
-}  // namespace
-
-Publisher::Publisher(const std::string& address, const Program& program, Printer& printer)
-    : program_(program), printer_(printer), was_capped_(program.maps.size()) {
-  size_t colon = address.rfind(':');
-  if (colon != std::string::npos) host_name_ = address.substr(0, colon);
-  uint16_t port = 0;
-  const char* end = address.data() + address.size();
-  auto [rest, error] = std::from_chars(address.data() + (colon + 1), end, port);
-  if (error != std::errc() || rest != end || host_name_.empty() ||
-      host_name_.find_first_of(", ") != std::string::npos) {
-    throw UsageError(fmt::format("--serve takes PORT or ADDRESS:PORT, not `{}`", escaped(address)),
-                     "9435 listens on loopback, and 0.0.0.0:9435 on every address");
-  }
-
+// Gives each map a metric's name. Different maps can have names that Prometheus spells alike, such
+// as @aB and @a_b, and the later one then gets a number.
+std::vector<std::string> metric_names(const Program& program) {
+  std::vector<std::string> names;
   std::set<std::string> taken{lost_name, dropped_name};
   for (const Map& map : program.maps) {
     std::string_view suffix = shape_of(map.value).suffix;
@@ -167,34 +163,74 @@ Publisher::Publisher(const std::string& address, const Program& program, Printer
     for (int number = 2; map.printed_at_exit && !taken.insert(name).second; ++number) {
       name = metric_name(fmt::format("{}_{}", map.name, number), suffix);
     }
-    names_.push_back(name);
+    names.push_back(name);
   }
+  return names;
+}
 
-  std::string place = fmt::format("{}:{}", host_name_, port);
+class Publisher : public Observer {
+ public:
+  explicit Publisher(std::string address) : address_(std::move(address)) {}
+
+  void observe(Runner& run) override;
+
+ private:
+  std::string listen();  // gives the URL of the metrics
+  void answer(Runner& run);
+
+  std::string address_;
+  std::vector<std::string> names_;  // of each map's metric
+  std::vector<bool> was_capped_;    // by map: whether the user has been told of dropped series
+  std::unique_ptr<MetricsServer> server_;
+};
+
+void Publisher::observe(Runner& run) {
+  const Program& program = run.program();
+  names_ = metric_names(program);
+  was_capped_.resize(program.maps.size());
+  const std::string url = listen();
+  run.events().watch(server_->requests(),
+                     [this, &run] { run.with_printed_maps([&] { answer(run); }); });
+  if (!run.options().quiet) fmt::print(stderr, "Serving metrics at {}\n", url);
+  if (run.options().warnings && std::ranges::none_of(program.maps, &Map::printed_at_exit)) {
+    fmt::print(stderr, "{}",
+               render({Severity::warning,
+                       {},
+                       "the script has no map to publish",
+                       "--serve publishes the maps that are not declared with `global`"}));
+  }
+}
+
+std::string Publisher::listen() {
+  const size_t colon = address_.rfind(':');
+  const std::string host = colon == std::string::npos ? "127.0.0.1" : address_.substr(0, colon);
+  uint16_t port = 0;
+  const char* end = address_.data() + address_.size();
+  auto [rest, error] = std::from_chars(address_.data() + (colon + 1), end, port);
+  if (error != std::errc() || rest != end || host.empty() ||
+      host.find_first_of(", ") != std::string::npos) {
+    throw UsageError(fmt::format("--serve takes PORT or ADDRESS:PORT, not `{}`", escaped(address_)),
+                     "9435 listens on loopback, and 0.0.0.0:9435 on every address");
+  }
+  const std::string place = fmt::format("{}:{}", host, port);
   reinterpret_cast<ServeFunction*>(load_module("metrics", "corescope_serve"))(place, server_);
   if (!server_) {
     throw Error(fmt::format("cannot listen on {}", escaped(place)),
                 "choose a port that is free, and an address of this machine");
   }
+  return fmt::format("http://{}:{}/metrics", host, server_->port());
 }
 
-Publisher::~Publisher() = default;
-
-std::string Publisher::url() const {
-  return fmt::format("http://{}:{}/metrics", host_name_, server_->port());
-}
-
-int Publisher::requests() const { return server_->requests(); }
-
-void Publisher::answer(Host& host, const std::vector<LossRecord>& losses) {
-  Renderer& renderer = printer_.renderer();
-  std::vector<MetricFamily> reading{family_of(losses)};
+void Publisher::answer(Runner& run) {
+  const Program& program = run.program();
+  Renderer& renderer = run.printer().renderer();
+  std::vector<MetricFamily> reading{family_of(run.losses())};
   MetricFamily dropped{dropped_name, "Series of a map that this scrape has no room for.",
                        MetricType::Gauge};
-  for (uint32_t i = 0; i < program_.maps.size(); ++i) {
-    const Map& map = program_.maps[i];
+  for (uint32_t i = 0; i < program.maps.size(); ++i) {
+    const Map& map = program.maps[i];
     if (!map.printed_at_exit) continue;
-    std::vector<MapEntry> entries = host.map(i).entries();
+    std::vector<MapEntry> entries = run.map(i).entries();
     if (entries.empty() && starts_at_zero(map)) {
       entries.push_back({zero_value(map.key), zero_value(map.value)});
     }
@@ -213,13 +249,20 @@ void Publisher::answer(Host& host, const std::vector<LossRecord>& losses) {
         {.label = {{"map", map.name}}, .gauge = {static_cast<double>(missing)}});
     if (missing == 0 || was_capped_[i]) continue;
     was_capped_[i] = true;
-    printer_.message(Severity::warning, map.span,
-                     fmt::format("{} needs more than the {} series that a map may have, so only "
-                                 "its {} largest keys are published",
-                                 map.name, series_of_a_map, most_keys));
+    run.printer().message(
+        Severity::warning, map.span,
+        fmt::format("{} needs more than the {} series that a map may have, so only "
+                    "its {} largest keys are published",
+                    map.name, series_of_a_map, most_keys));
   }
   if (!dropped.metric.empty()) reading.push_back(std::move(dropped));
   server_->answer(std::move(reading));
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> metrics_publisher(std::string address) {
+  return std::make_unique<Publisher>(std::move(address));
 }
 
 }  // namespace corescope

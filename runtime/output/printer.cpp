@@ -5,10 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "runtime/output/json_printer.h"
-#include "runtime/output/live_printer.h"
-#include "runtime/output/stack_printer.h"
-
 namespace corescope {
 
 // The results come first, so that the two streams keep their order in a terminal.
@@ -39,22 +35,6 @@ void Printer::message(Severity severity, Span span, std::string_view text) {
 
 const Map& original_of(const Program& program, const Map& map) {
   return *std::ranges::find(program.maps, map.name, &Map::name);
-}
-
-std::unique_ptr<Printer> make_printer(OutputFormat format, const Program& program, Sink& sink,
-                                      Renderer& renderer) {
-  switch (format) {
-    case OutputFormat::text:
-      return std::make_unique<TextPrinter>(sink, renderer);
-    case OutputFormat::json:
-      return std::make_unique<JsonPrinter>(sink, renderer);
-    case OutputFormat::live:
-      return std::make_unique<LivePrinter>(program, sink, renderer);
-    case OutputFormat::folded:
-    case OutputFormat::flamegraph:
-      break;
-  }
-  return std::make_unique<StackPrinter>(format, program, sink, renderer);
 }
 
 }  // namespace corescope

@@ -12,8 +12,6 @@
 
 namespace corescope {
 
-enum class OutputFormat { text, json, folded, flamegraph, live };
-
 // One line of the loss report.
 struct LossRecord {
   std::string cause;  // a name that does not change, such as "ring_full"
@@ -67,9 +65,5 @@ class Printer {
 
 // A `print` in a kernel probe may print a copy of a map. This gives the map itself.
 const Map& original_of(const Program& program, const Map& map);
-
-// Throws Error if the program has nothing that the format can show.
-std::unique_ptr<Printer> make_printer(OutputFormat format, const Program& program, Sink& sink,
-                                      Renderer& renderer);
 
 }  // namespace corescope

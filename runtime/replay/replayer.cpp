@@ -93,6 +93,7 @@ bool Replayer::replay(const Batch& batch) {
     tasks_.learn(id, tid_, record_, true);
   }
   advance(batch.last_time);
+  events_.wait(0);  // for the observers
   while (const int number = signals::take()) fire_signal(number);
   printer_.sink().idle();
   if (should_end()) return false;

@@ -13,7 +13,7 @@ class Replayer : public Runner {
   Replayer(const Program& program, const RunOptions& options, SharedMemory& memory,
            Printer& printer, Recording& recording);
 
-  int run();  // gives the exit status
+  int run() override;
 
   Value call_service(uint32_t index, const Value& inputs) override;
   uint64_t clock(int /*clock_id*/) override { return now_; }

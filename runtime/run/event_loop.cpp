@@ -12,14 +12,11 @@
 #include "system/base/diagnostics.h"
 
 namespace corescope {
-namespace {
 
 Error cannot_wait() {
   return Error(fmt::format("cannot wait for events: {}", strerror(errno)),
                errno == EMFILE ? "raise the limit on open files with `ulimit -n`" : "");
 }
-
-}  // namespace
 
 EventLoop::EventLoop()
     : poller_(epoll_create1(EPOLL_CLOEXEC)), timer_(timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC)) {

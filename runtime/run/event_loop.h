@@ -5,9 +5,13 @@
 #include <functional>
 #include <vector>
 
+#include "system/base/diagnostics.h"
 #include "system/base/owned.h"
 
 namespace corescope {
+
+// The error for a descriptor to wait on that could not be made, with the cause from errno.
+Error cannot_wait();
 
 class EventLoop {
  public:

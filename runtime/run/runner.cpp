@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/evaluate/local_map.h"
+#include "runtime/maps/local_map.h"
 #include "runtime/run/losses.h"
 #include "runtime/run/signals.h"
 #include "runtime/symbols/symbols.h"

@@ -7,12 +7,14 @@
 
 #include "runtime/evaluate/evaluator.h"
 #include "runtime/maps/shared_memory.h"
+#include "runtime/run/event_loop.h"
 
 namespace corescope {
 
 struct RunOptions {
   uint64_t duration = 0;  // nanoseconds; 0 for no limit
   bool quiet = false;     // no banner
+  bool verbose = false;
   bool warnings = true;
   bool strict = false;   // a loss makes the exit status 3
   bool stays = false;    // even with no probe to wait for
@@ -24,11 +26,19 @@ class Runner : public Host {
   Runner(const Program& program, const RunOptions& options, SharedMemory& memory, Printer& printer,
          Kernel& kernel);
 
+  // Runs the program from `begin` to the loss report, and gives the exit status.
+  virtual int run() = 0;
+
   MapStore& map(uint32_t index) override { return *maps_[index]; }
   void lose(uint32_t site, Loss cause) override { ++memory_.word(loss_offset(site, cause)); }
   void request_exit(int status) override;
   bool interrupted() override;
 
+  // The rest of the public methods are for observers.
+  const Program& program() const { return program_; }
+  const RunOptions& options() const { return options_; }
+  Printer& printer() { return printer_; }
+  EventLoop& events() { return events_; }
   virtual std::vector<LossRecord> losses();
   // Calls `action` at each multiple of `period` on the clock of `elapsed`.
   void every(uint64_t period, std::function<void()> action);
@@ -64,6 +74,7 @@ class Runner : public Host {
   Printer& printer_;
   std::vector<std::unique_ptr<MapStore>> maps_;  // each starts as a LocalMap
   Evaluator evaluator_;
+  EventLoop events_;
 
  private:
   struct Timer {

@@ -2,19 +2,25 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/perf_event.h>
 #include <poll.h>
+#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <wordexp.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <map>
+#include <set>
 
 #include "system/base/diagnostics.h"
 #include "system/base/system.h"
+#include "system/kernel/perf_events.h"
 
 namespace corescope {
 namespace {
@@ -23,11 +29,26 @@ Descriptor open_process(uint32_t pid, unsigned flags = 0) {
   return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, flags)));
 }
 
-// 0 if there is no such thread.
-uint32_t process_of(uint32_t tid) {
+// A number from /proc/TID/status, such as "Tgid". It is 0 if there is no such thread.
+uint32_t status_field(uint32_t tid, const std::string& name) {
   const std::string status = read_file(fmt::format("/proc/{}/status", tid)).value_or("");
-  const size_t at = status.find("\nTgid:");
-  return at == std::string::npos ? 0 : std::stoul(status.substr(at + strlen("\nTgid:")));
+  const std::string label = '\n' + name + ':';
+  const size_t at = status.find(label);
+  return at == std::string::npos ? 0 : std::stoul(status.substr(at + label.size()));
+}
+
+void add_descendants(std::vector<uint32_t>& pids) {
+  std::map<uint32_t, std::vector<uint32_t>> children;
+  for (const std::string& name : list_folder("/proc")) {
+    const uint32_t pid = strtoul(name.c_str(), nullptr, 10);
+    if (pid != 0) children[status_field(pid, "PPid")].push_back(pid);
+  }
+  std::set<uint32_t> known(pids.begin(), pids.end());
+  for (size_t i = 0; i < pids.size(); ++i) {
+    for (const uint32_t child : children[pids[i]]) {
+      if (known.insert(child).second) pids.push_back(child);
+    }
+  }
 }
 
 std::string find_executable(const std::string& name) {
@@ -48,7 +69,8 @@ std::string find_executable(const std::string& name) {
   throw Error(fmt::format("cannot run `{}`: no such command on PATH", name), "give its full path");
 }
 
-// After the wait it makes no system call but exec, so that the trace shows the command alone.
+// The child of -c. Once released, it makes no system call but exec, so that the trace shows the
+// command's own calls and nothing else.
 [[noreturn]] void run_when_released(int leash, const std::string& path, char* const* arguments) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   close_range(STDERR_FILENO + 1, UINT32_MAX, CLOSE_RANGE_CLOEXEC);
@@ -72,28 +94,57 @@ TargetProcess::~TargetProcess() {
 
 void TargetProcess::find(Target& target) {
   if (target.tid != 0) {
-    const uint32_t pid = process_of(target.tid);
-    if (pid == 0 || (target.pid != 0 && target.pid != pid)) {
-      throw Error(fmt::format("there is no thread {}{}", target.tid,
-                              pid == 0 ? "" : fmt::format(" in process {}", target.pid)),
-                  "`ps -eL` lists the threads");
-    }
-    target.pid = pid;
-    constexpr unsigned pidfd_thread = O_EXCL;  // since Linux 6.9; before, the process stands in
-    process_ = open_process(target.tid, pidfd_thread);
+    find_thread(target);
+  } else {
+    for (const uint32_t pid : target.pids) find_process(pid);
   }
-  if (!process_) process_ = open_process(target.pid);
-  if (process_) return;
+  if (!target.cgroup.empty()) watch_cgroup(target);
+  target.processes = cgroup_ ? processes_in(*cgroup_) : target.pids;
+  if (target.follow_forks) add_descendants(target.processes);
+}
+
+void TargetProcess::find_process(uint32_t pid) {
+  if (exits_.emplace_back(open_process(pid))) return;
   const int error = errno;
-  const uint32_t pid = process_of(target.pid);
-  if (pid == 0) {
-    throw Error(fmt::format("there is no process {}", target.pid), "`ps -e` lists the processes");
+  const uint32_t process = status_field(pid, "Tgid");
+  if (process == 0) {
+    throw Error(fmt::format("there is no process {}", pid), "`ps -e` lists the processes");
   }
-  if (pid != target.pid) {
-    throw Error(fmt::format("{} is a thread of process {}", target.pid, pid),
-                fmt::format("use -L {} for the thread, or -p {} for all of them", target.pid, pid));
+  if (process != pid) {
+    throw Error(fmt::format("{} is a thread of process {}", pid, process),
+                fmt::format("use -L {} for the thread, or -p {} for all of them", pid, process));
   }
   throw Error(fmt::format("cannot watch process {}: {}", pid, strerror(error)));
+}
+
+// A pidfd follows an id, but a thread that calls exec takes over the id of its process's first
+// thread. A perf event follows the thread itself, and hangs up when that exits. Only a user who may
+// not open perf events gets a pidfd.
+void TargetProcess::find_thread(Target& target) {
+  target.pid = status_field(target.tid, "Tgid");
+  if (target.pid == 0) {
+    throw Error(fmt::format("there is no thread {}", target.tid), "`ps -eL` lists the threads");
+  }
+  target.pids = {target.pid};
+  perf_event_attr nothing = attributes_of({PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY});
+  Descriptor exit = open_event(nothing, static_cast<int>(target.tid), -1);
+  if (exit) thread_event_page_.emplace(getpagesize(), exit.get());  // poll needs it to be mapped
+  constexpr unsigned pidfd_thread = O_EXCL;  // since Linux 6.9; before, the process stands in
+  if (!exit) exit = open_process(target.tid, pidfd_thread);
+  if (!exit) return find_process(target.pid);
+  exits_.push_back(std::move(exit));
+}
+
+// A cgroup that is empty may get processes again, so only its removal ends the run.
+void TargetProcess::watch_cgroup(Target& target) {
+  const Cgroup& cgroup = cgroup_.emplace(find_cgroup(target.cgroup));
+  target.cgroup = cgroup.folder;
+  target.cgroup_id = cgroup.id;
+  removals_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+  const std::string parent = cgroup.folder + "/..";
+  if (!removals_ || inotify_add_watch(removals_.get(), parent.c_str(), IN_DELETE) < 0) {
+    throw Error(fmt::format("cannot watch the cgroup: {}", strerror(errno)));
+  }
 }
 
 void TargetProcess::hold_child(const std::string& command, Target& target) {
@@ -121,16 +172,37 @@ void TargetProcess::hold_child(const std::string& command, Target& target) {
     run_when_released(held.get(), target.executable, words.we_wordv);
   }
   target.pid = child_ = child;
+  target.pids = target.processes = {target.pid};
   target.is_child = true;
-  process_ = open_process(child);
-  if (!process_) throw cannot_start();
+  if (!exits_.emplace_back(open_process(child))) throw cannot_start();
 }
 
 void TargetProcess::release() {
   if (leash_ && write(leash_.get(), "", 1) == 1) leash_ = Descriptor();
 }
 
+std::vector<int> TargetProcess::descriptors() const {
+  std::vector<int> all{removals_.get()};
+  for (const Descriptor& exit : exits_) all.push_back(exit.get());
+  return all;
+}
+
+bool TargetProcess::has_ended() {
+  if (cgroup_) {
+    // The events only say that something was removed. They are read so that more can come.
+    for (std::array<char, 4096> events{};
+         read(removals_.get(), events.data(), events.size()) > 0;) {
+    }
+    return !exists(*cgroup_);
+  }
+  return !exits_.empty() && std::ranges::all_of(exits_, [](const Descriptor& exit) {
+    pollfd news{.fd = exit.get(), .events = POLLIN};
+    return poll(&news, 1, 0) > 0;
+  });
+}
+
 std::string TargetProcess::reap() {
+  if (cgroup_) return "the cgroup has been removed";
   int status = 0;
   if (child_ == 0 || waitpid(std::exchange(child_, 0), &status, 0) < 0 || status == 0) return "";
   if (WIFEXITED(status)) {

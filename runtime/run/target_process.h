@@ -1,8 +1,15 @@
-// The process of -p, -L or -c. Everything here throws Error.
+// The target of a live run: the processes of -p, the thread of -L, the cgroup of --cgroup or the
+// child of -c. This finds the target, and tells when it has ended. Everything here throws Error.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "frontend/program/settings.h"
+#include "system/base/mapping.h"
 #include "system/base/owned.h"
+#include "system/kernel/cgroups.h"
 
 namespace corescope {
 
@@ -11,23 +18,34 @@ class TargetProcess {
   TargetProcess() = default;
   TargetProcess(const TargetProcess&) = delete;
   TargetProcess& operator=(const TargetProcess&) = delete;
-  // Ends a child that is still there.
+  // Ends the child of -c if it is still there.
   ~TargetProcess();
 
-  // Fills in `target.pid` from `target.tid`, if that is set.
+  // Checks that what `target` names exists, and fills in its other fields.
   void find(Target& target);
   // Forks a child that waits for `release` before it runs `command`, and describes it in `target`.
   void hold_child(const std::string& command, Target& target);
   void release();
 
-  // Readable once the process has ended; -1 if there is none.
-  int descriptor() const { return process_.get(); }
-  // Once it is readable: a sentence if a child has failed, else "".
+  // When one of these descriptors has news, the target may have ended.
+  std::vector<int> descriptors() const;
+  // Whether all of the target's processes have exited, or its cgroup has been removed. A run with
+  // no target never ends this way.
+  bool has_ended();
+  // Call this once the target has ended. It gives a sentence for the user if the child of -c failed
+  // or the cgroup was removed, and otherwise "".
   std::string reap();
 
  private:
-  Descriptor process_;
-  Descriptor leash_;
+  void find_process(uint32_t pid);
+  void find_thread(Target& target);
+  void watch_cgroup(Target& target);
+
+  std::vector<Descriptor> exits_;  // for each process or thread, one that wakes at its exit
+  std::optional<Mapping> thread_event_page_;
+  std::optional<Cgroup> cgroup_;
+  Descriptor removals_;  // inotify, on the folder above the cgroup
+  Descriptor leash_;     // the pipe on which the child of -c waits
   pid_t child_ = 0;
   std::string name_;
 };

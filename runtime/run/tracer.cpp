@@ -32,9 +32,10 @@ bool has_only_timers(const Program& program) {
 }  // namespace
 
 Tracer::Tracer(const Program& program, const RunOptions& options, const LoadedObject* object,
-               SharedMemory& memory, Printer& printer, Kernel& kernel)
+               SharedMemory& memory, Printer& printer, Kernel& kernel, TargetProcess& target)
     : Runner(program, options, memory, printer, kernel),
       object_(object),
+      target_(target),
       attachments_(program, [this](const std::string& message) { warn(message); }),
       skips_before_(program.kernel_entries.size()),
       skips_(program.kernel_entries.size()) {
@@ -47,18 +48,8 @@ Tracer::Tracer(const Program& program, const RunOptions& options, const LoadedOb
   barrier_.emplace();
 }
 
-int Tracer::run(TargetProcess& target) {
-  events_.watch(signals::catch_all(program_));
-  events_.watch_hang_up(printer_.sink().descriptor(), [this] { ask_to_end(); });
-  events_.watch(target.descriptor(), [&] {
-    close_gate();
-    ask_to_end();
-    // Ctrl-C reaches the child too, and that is no news.
-    const std::string failure = target.reap();
-    if (!failure.empty() && signals::end_requested_at() == 0) {
-      fmt::print(stderr, "corescope: {}\n", failure);
-    }
-  });
+int Tracer::run() {
+  watch_for_end();
   attach();
   if (!options_.quiet) printer_.start(program_.probe_count);
   if (options_.dry_run) {
@@ -66,7 +57,7 @@ int Tracer::run(TargetProcess& target) {
     printer_.sink().flush();
     return 0;
   }
-  start(target);
+  start();
   try {
     if (options_.stays || waits_for_events(program_)) follow();
   } catch (const UsageError&) {
@@ -85,6 +76,22 @@ int Tracer::run(TargetProcess& target) {
   return status;
 }
 
+void Tracer::watch_for_end() {
+  const int signal_descriptor = signals::catch_all(program_);
+  events_.watch(signal_descriptor);
+  events_.watch_hang_up(printer_.sink().descriptor(), [this] { ask_to_end(); });
+  Watchdog& watchdog = watchdog_.emplace(target_, signal_descriptor);
+  events_.watch(watchdog.descriptor(), [this, &watchdog] {
+    if (!watchdog.saw_target_end()) return;
+    ask_to_end();
+    // Ctrl-C reaches the child too, so then its failure is no news.
+    const std::string failure = target_.reap();
+    if (!failure.empty() && signals::end_requested_at() == 0) {
+      fmt::print(stderr, "corescope: {}\n", failure);
+    }
+  });
+}
+
 void Tracer::attach() {
   memory_.control(&Control::start_time) = now();
   if (object_ != nullptr) attachments_.open_counters(object_->get());
@@ -93,10 +100,10 @@ void Tracer::attach() {
     attachments_.attach(object_->entry(i), program_.kernel_entries[i]);
   }
   events_.watch(attachments_.cpu_changes(), [this] { attachments_.follow_cpus(); });
-  run_iterators(true);
+  drain_during([this] { run_iterators(true); });
 }
 
-void Tracer::start(TargetProcess& target) {
+void Tracer::start() {
   // The banner means "tracing now", so where probes are attached it waits for the gate.
   const bool banner_waits = std::ranges::any_of(
       program_.kernel_entries, [](const Entry& entry) { return entry.kind().recurs; });
@@ -109,18 +116,26 @@ void Tracer::start(TargetProcess& target) {
     for (size_t i = 0; i < skips_.size(); ++i) skips_before_[i] = skipped(i);
     probes_may_run_ = object_ != nullptr;
     memory_.control(&Control::gate_open) = 1;
-    run_iterators(false);
+    // The watchdog starts after the iterators, so that even the shortest run sees every task. Both
+    // happen on a thread that a stalled reader cannot hold up.
+    const uint64_t start = memory_.control(&Control::start_time);
+    drain_during([&] {
+      run_iterators(false);
+      watchdog_->start(options_.duration != 0 ? start + options_.duration : UINT64_MAX, [this] {
+        if (object_ != nullptr) close_gate();
+      });
+    });
   }
   if (!options_.quiet && banner_waits) printer_.banner(program_.probe_count);
   printer_.sink().idle();
-  if (opens) target.release();
+  if (opens) target_.release();
 }
 
 void Tracer::run_iterators(bool of_library) {
   for (size_t i = 0; i < program_.kernel_entries.size(); ++i) {
     const Entry& entry = program_.kernel_entries[i];
     if (entry.is<hook::Iterator>() && entry.is_library == of_library) {
-      drain_during([&] { run_iterator(object_->entry(i)); });
+      run_iterator(object_->entry(i));
     }
   }
 }
@@ -143,7 +158,7 @@ void Tracer::follow() {
 
     drain();
     while (const int number = signals::take()) fire_signal(number);
-    run_next_ticks(now() - start);
+    run_next_ticks(elapsed());
     printer_.sink().idle();
   }
 }
@@ -153,6 +168,16 @@ void Tracer::request_exit(int status) {
   close_gate();
 }
 
+// The clock stops when the watchdog closes the gate. A handler that is waiting in a loop for some
+// time to pass would then never end, and neither would the run.
+bool Tracer::interrupted() {
+  constexpr uint64_t most_reads = 1'000'000;
+  const bool waits_in_vain = probes_may_run_ && stopped_clock_reads_ > most_reads;
+  if (waits_in_vain) stopped_clock_reads_ = 0;
+  return waits_in_vain || Runner::interrupted();
+}
+
+// Any thread may call this.
 void Tracer::close_gate() {
   memory_.control(&Control::gate_open) = 0;
   uint64_t none = 0;
@@ -177,6 +202,7 @@ uint64_t Tracer::instant() const {
 
 uint64_t Tracer::clock(int clock_id) {
   if (instant() == 0) return now(clock_id);
+  if (held_instant_ == 0) ++stopped_clock_reads_;
   if (clock_id == CLOCK_BOOTTIME) return instant();
   return instant() + clock_offsets_.try_emplace(clock_id, now(clock_id) - now()).first->second;
 }

@@ -4,11 +4,11 @@
 #include "runtime/attach/attach.h"
 #include "runtime/maps/dwell_map.h"
 #include "runtime/maps/windowed_map.h"
-#include "runtime/run/event_loop.h"
 #include "runtime/run/loaded_object.h"
 #include "runtime/run/ring.h"
 #include "runtime/run/runner.h"
 #include "runtime/run/target_process.h"
+#include "runtime/run/watchdog.h"
 
 namespace corescope {
 
@@ -16,15 +16,14 @@ class Tracer : public Runner {
  public:
   // `object` is null if the program needs no kernel.
   Tracer(const Program& program, const RunOptions& options, const LoadedObject* object,
-         SharedMemory& memory, Printer& printer, Kernel& kernel);
+         SharedMemory& memory, Printer& printer, Kernel& kernel, TargetProcess& target);
 
-  // For what else the run must attend to.
-  EventLoop& events() { return events_; }
-  // Gives the exit status. The probes are detached only when this is destroyed.
-  int run(TargetProcess& target);
+  // Detaching can be slow, so the probes stay attached until the tracer is destroyed.
+  int run() override;
 
   Value call_service(uint32_t index, const Value& inputs) override;
   void request_exit(int status) override;
+  bool interrupted() override;
   uint64_t clock(int clock_id) override;
   uint64_t elapsed() override;
   std::vector<LossRecord> losses() override;
@@ -34,7 +33,8 @@ class Tracer : public Runner {
   void with_maps(const std::vector<uint32_t>& maps, const std::function<void()>& work) override;
 
   void attach();
-  void start(TargetProcess& target);
+  void watch_for_end();
+  void start();
   void run_iterators(bool of_library);
   void follow();
   void close_gate();
@@ -51,7 +51,7 @@ class Tracer : public Runner {
   void warn(std::string_view message);
 
   const LoadedObject* object_;
-  EventLoop events_;
+  TargetProcess& target_;
   Attachments attachments_;
   std::optional<Ring> ring_;
   std::optional<ProgramBarrier> barrier_;
@@ -65,6 +65,8 @@ class Tracer : public Runner {
   uint64_t held_instant_ = 0;       // while a handler reads a dwell
   std::vector<uint64_t> skips_before_, skips_;
   std::map<int, uint64_t> clock_offsets_;  // from CLOCK_BOOTTIME, for a clock that stands still
+  uint64_t stopped_clock_reads_ = 0;
+  std::optional<Watchdog> watchdog_;  // last, so that its thread ends before the rest goes
 };
 
 }  // namespace corescope

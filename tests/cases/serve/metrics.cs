@@ -90,3 +90,10 @@ tracepoint:syscalls:sys_enter_getppid /comm == str($1)/ { @calls = count(); @siz
 global @n;
 begin { @n = 1; }
 // expect-stderr-contains: warning: the script has no map to publish
+
+// case: fields_that_are_spelled_alike_get_distinct_labels
+// needs: program:promtool
+// command: serve one; scrape | tee $SCRATCH/metrics; promtool check metrics < $SCRATCH/metrics
+begin { @m[(aB = 1, a_b = 2, a_b_2 = 3)] = 7; @n[(value = 1, key_value = 2)] = "text"; }
+// expect: corescope_mapm{a_b="1",a_b_2="2",a_b_2_2="3"} 7
+// expect: corescope_n{key_value="1",key_value_2="2",value="text"} 1

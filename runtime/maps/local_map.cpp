@@ -1,4 +1,4 @@
-#include "runtime/evaluate/local_map.h"
+#include "runtime/maps/local_map.h"
 
 #include <algorithm>
 #include <ctime>

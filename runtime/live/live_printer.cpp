@@ -1,4 +1,4 @@
-#include "runtime/output/live_printer.h"
+#include "runtime/live/live_printer.h"
 
 #include <fmt/core.h>
 #include <sys/signalfd.h>
@@ -45,7 +45,27 @@ void cut_pane(std::vector<std::string>& pane, size_t rows) {
   if (rows > 0) pane.back() = "...";
 }
 
+class Redrawer : public Observer {
+ public:
+  explicit Redrawer(LivePrinter& printer) : printer_(printer) {}
+
+  void observe(Runner& run) override {
+    const auto draw = [this, &run] { run.with_printed_maps([&] { printer_.draw(run); }); };
+    run.every(second, draw);
+    run.events().watch(printer_.changes(), draw);
+  }
+
+ private:
+  LivePrinter& printer_;
+};
+
 }  // namespace
+
+Output live_view(const Program& program, Sink& sink, Renderer& renderer) {
+  auto printer = std::make_unique<LivePrinter>(program, sink, renderer);
+  auto redrawer = std::make_unique<Redrawer>(*printer);
+  return {std::move(printer), std::move(redrawer)};
+}
 
 LivePrinter::LivePrinter(const Program& program, Sink& sink, Renderer& renderer)
     : TextPrinter(sink, renderer), program_(program) {

@@ -6,11 +6,14 @@
 #include <map>
 #include <optional>
 
-#include "runtime/evaluate/host.h"
-#include "runtime/output/screen.h"
+#include "runtime/live/screen.h"
 #include "runtime/output/text_printer.h"
+#include "runtime/run/observer.h"
 
 namespace corescope {
+
+// Throws Error unless `sink` is a terminal.
+Output live_view(const Program& program, Sink& sink, Renderer& renderer);
 
 class LivePrinter : public TextPrinter {
  public:

@@ -1,6 +1,6 @@
 // Each frame is a nested <svg> with its place in percent. That clips its own text and follows the
 // window's width, so the picture is whole even where the script does not run.
-#include "runtime/output/flame_graph.h"
+#include "runtime/profiles/flame_graph.h"
 
 #include <fmt/core.h>
 
@@ -121,8 +121,8 @@ std::string colour(const Frame& frame) {
 
 }  // namespace
 
-void write_flame_graph(Sink& sink, const std::string& title, const std::string& unit,
-                       const Profile& profile) {
+void FlameGraphPrinter::write(const Profile& profile) {
+  const std::string measure = unit();
   std::vector<Box> boxes = boxes_of(profile);
   uint64_t total = boxes[0].weight;
   size_t hidden =
@@ -133,7 +133,7 @@ void write_flame_graph(Sink& sink, const std::string& title, const std::string& 
   if (hidden > 0)
     remark = fmt::format(" ({} frames under 1/{} are not drawn)", hidden, finest_share);
 
-  sink.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+  sink().write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{0}">
 {1}<rect width="100%" height="100%" fill="white"/>
 <text x="1%" y="22" style="font-size: 16px">Flame graph of {2}{3}</text>
@@ -144,21 +144,21 @@ void write_flame_graph(Sink& sink, const std::string& title, const std::string& 
 <text id="details" x="1%" y="{4}"/>
 <svg id="frames" x="1%" width="98%">
 )",
-                         height, style, xml_text(title), remark, height - 10));
+                           height, style, xml_text(title()), remark, height - 10));
   auto percent = [&](uint64_t part) {
     return 100 * static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(total, 1));
   };
   for (const Box& box : boxes) {
-    sink.write(fmt::format(
+    sink().write(fmt::format(
         R"(<svg x="{0:.4f}%" y="{1}" width="{2:.4f}%" height="{3}" data-start="{4}" data-weight="{5}">)"
         R"(<title>{6} ({5}{8}, {2:.2f}%)</title><rect width="100%" height="100%" fill="{7}"/>)"
         R"(<text x="3" y="12">{6}</text></svg>)"
         "\n",
         percent(box.start), top_margin + (rows - 1 - box.depth) * row_height, percent(box.weight),
         row_height - 1, box.start, box.weight, xml_text(box.frame->name), colour(*box.frame),
-        unit.empty() ? "" : " " + xml_text(unit)));
+        measure.empty() ? "" : " " + xml_text(measure)));
   }
-  sink.write(fmt::format("</svg>\n{}</svg>\n", script));
+  sink().write(fmt::format("</svg>\n{}</svg>\n", script));
 }
 
 }  // namespace corescope

@@ -1,4 +1,4 @@
-#include "runtime/output/screen.h"
+#include "runtime/live/screen.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

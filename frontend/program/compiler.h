@@ -1,4 +1,5 @@
-// What the code generator's module exports. Only a forked child loads it.
+// The entry point of the code generator. The generator is a module, because it brings in LLVM; a
+// forked child loads it, hands back the bytes that it made, and ends.
 #pragma once
 
 #include <string>
@@ -9,7 +10,7 @@ namespace corescope {
 
 enum class Emit { object, llvm, assembly, explanation };
 
-// Exported as "corescope_compile". Throws Error.
+// The module exports this function as "corescope_compile". It throws Error.
 using CompileFunction = void(const Program& program, Emit emit, std::string& result);
 
 }  // namespace corescope

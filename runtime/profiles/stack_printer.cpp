@@ -1,4 +1,4 @@
-#include "runtime/output/stack_printer.h"
+#include "runtime/profiles/stack_printer.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -17,22 +17,10 @@ bool is_profile(const Map& map) {
          std::ranges::any_of(key_types(map), &Type::is_stack);
 }
 
-// Of anything but a count, only the map's name can tell what it measures.
-std::string unit_of_profiles(const Program& program) {
-  for (const Map& map : program.maps) {
-    if (!is_profile(map)) continue;
-    if (counts_events(map.value)) continue;
-    return map.name.substr(1);
-  }
-  return "samples";
-}
-
 }  // namespace
 
-StackPrinter::StackPrinter(OutputFormat format, const Program& program, Sink& sink,
-                           Renderer& renderer)
+StackPrinter::StackPrinter(const Program& program, Sink& sink, Renderer& renderer)
     : Printer(sink, renderer),
-      format_(format),
       program_(program),
       errors_(STDERR_FILENO, Buffering::none),
       rest_(errors_, renderer) {
@@ -102,21 +90,18 @@ void StackPrinter::emptied(const Map& map) {
 
 void StackPrinter::finish() {
   for (const Map& map : program_.maps) emptied(map);
-  if (format_ == OutputFormat::flamegraph) {
-    write_flame_graph(sink(), fmt::format("{}", fmt::join(names_, ", ")),
-                      unit_of_profiles(program_), profile_);
-  } else {
-    for (const auto& [path, weight] : profile_) {
-      std::string line;
-      for (Frame frame : path) {
-        std::ranges::replace(frame.name, ';', ':');
-        line += frame.name + ';';
-      }
-      line.back() = ' ';
-      sink().write(fmt::format("{}{}\n", line, weight));
-    }
-  }
+  write(profile_);
   sink().flush();
+}
+
+std::string StackPrinter::title() const { return fmt::format("{}", fmt::join(names_, ", ")); }
+
+// A count is of samples. For any other number, only the map's name can tell what it measures.
+std::string StackPrinter::unit() const {
+  for (const Map& map : program_.maps) {
+    if (is_profile(map) && !counts_events(map.value)) return map.name.substr(1);
+  }
+  return "samples";
 }
 
 }  // namespace corescope

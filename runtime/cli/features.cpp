@@ -1,0 +1,120 @@
+#include "runtime/cli/features.h"
+
+#include <fmt/core.h>
+
+#include <type_traits>
+#include <utility>
+
+#include "frontend/stap/parse.h"
+#include "runtime/live/live_printer.h"
+#include "runtime/metrics/publisher.h"
+#include "runtime/output/json_printer.h"
+#include "runtime/profiles/flame_graph.h"
+#include "runtime/profiles/folded.h"
+#include "runtime/replay/replay.h"
+
+namespace corescope {
+namespace {
+
+// For a format that is only a printer.
+template <typename FormatPrinter>
+Output printed_by(const Program& program, Sink& sink, Renderer& renderer) {
+  if constexpr (std::is_constructible_v<FormatPrinter, Sink&, Renderer&>) {
+    return {std::make_unique<FormatPrinter>(sink, renderer)};
+  } else {
+    return {std::make_unique<FormatPrinter>(program, sink, renderer)};
+  }
+}
+
+// The values of -f.
+const Choices<OutputFormat>& output_formats() {
+  static const Choices<OutputFormat> formats{
+      {"text", plain_text},
+      {"json", printed_by<JsonPrinter>},
+      {"folded", printed_by<FoldedPrinter>},
+      {"flamegraph", printed_by<FlameGraphPrinter>},
+  };
+  return formats;
+}
+
+Ast parse_systemtap(const Source& source, CommandLine& line, Diagnostics& diagnostics) {
+  // In SystemTap, -x only sets target(), and the script decides what to do about it.
+  if (line.target_is_x) line.invocation.target.limits_probes = false;
+  return parse_stap(source, {line.globals, std::exchange(line.invocation.arguments, {})},
+                    diagnostics);
+}
+
+// The first is the default.
+const std::vector<Dialect>& dialects() {
+  static const std::vector<Dialect> all{
+      {.names = {"corescope", "bpftrace"}},
+      {.names = {"stap"}, .extensions = {".stp", ".STP"}, .parse = parse_systemtap},
+  };
+  return all;
+}
+
+}  // namespace
+
+const Dialect& dialect_of(const CommandLine& line) {
+  Choices<const Dialect*> by_name;
+  for (const Dialect& dialect : dialects()) {
+    for (const std::string_view name : dialect.names) by_name.emplace_back(name, &dialect);
+  }
+  if (line.language) return *choose(*line.language, "--lang", by_name);
+  for (const Dialect& dialect : dialects()) {
+    for (const std::string_view extension : dialect.extensions) {
+      if (line.file && line.file->ends_with(extension)) return dialect;
+    }
+  }
+  return dialects().front();
+}
+
+std::vector<Flag> feature_flags() {
+  using Word = const std::string&;
+  return {
+      {'f', "", "FORMAT", "Print as one of " + names_of(output_formats()),
+       [](CommandLine& line, Word name) { line.format = choose(name, "-f", output_formats()); }},
+      {0, "live", "", "Redraw the maps in the terminal every second",
+       [](CommandLine& line, Word) { line.format = live_view; }},
+      {0, "serve", "ADDRESS:PORT", "Publish the maps to Prometheus",
+       [](CommandLine& line, Word address) {
+         line.observers["serve"] = [address] { return metrics_publisher(address); };
+         line.run.stays = true;
+         line.invocation.serving = true;
+       }},
+      {0, "replay", "FILE", "Run on a trace-cmd recording",
+       [](CommandLine& line, Word path) {
+         line.source = [path] { return events_of_recording(path); };
+         line.invocation.replaying = true;
+       }},
+      {0, "lang", "stap", "Read the script as SystemTap's dialect; implied by .stp",
+       [](CommandLine& line, Word name) { line.language = name; }},
+      {'G', "", "NAME=VALUE", "Set a global of a SystemTap script",
+       [](CommandLine& line, Word text) {
+         const size_t equals = text.find('=');
+         if (equals == std::string::npos) throw UsageError("-G takes NAME=VALUE");
+         line.globals[text.substr(0, equals)] = text.substr(equals + 1);
+       }},
+  };
+}
+
+void refuse_conflicting_features(const CommandLine& line) {
+  if (dialect_of(line).parse != parse_systemtap && !line.globals.empty()) {
+    throw UsageError("-G is for SystemTap scripts", "declare an `option`, or add --lang stap");
+  }
+  if (!line.invocation.replaying) return;
+  if (line.command || line.invocation.serving || line.format == live_view || line.run.dry_run) {
+    throw UsageError("--replay cannot go with -c, --serve, --live or --dry-run");
+  }
+  if (!line.invocation.target.cgroup.empty()) {
+    throw UsageError("--replay cannot go with --cgroup", "name the processes with -p");
+  }
+}
+
+void refuse_feature_input(const std::string& name, std::string_view text) {
+  if (!starts_like_recording(text)) return;
+  throw Error(name + " is a recording, not a script",
+              fmt::format("run a script on it: corescope cputop.cs --replay {}", name));
+}
+
+}  // namespace corescope

@@ -1,2 +1,0 @@
-#pragma once
-#include "runtime/maps/local_map.h"

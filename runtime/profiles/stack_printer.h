@@ -1,0 +1,58 @@
+// The common part of the formats that show profiles, such as folded stacks and flame graphs. A
+// profile is a map of numbers with a stack in its key. This printer gathers all profiles during the
+// run, and the format writes them once, at the end. Whatever else the script prints goes to stderr,
+// as text.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/output/text_printer.h"
+
+namespace corescope {
+
+struct Frame {
+  enum Origin { label, user, kernel };  // a label is a part of the key that is not a stack
+
+  std::string name;  // valid UTF-8 with no control characters
+  Origin origin;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+using Path = std::vector<Frame>;  // from the root to the leaf
+using Profile = std::map<Path, uint64_t>;
+
+class StackPrinter : public Printer {
+ public:
+  // Throws Error if the program has no profile.
+  StackPrinter(const Program& program, Sink& sink, Renderer& renderer);
+
+  void text(std::string_view kind, std::string_view text) override { rest_.text(kind, text); }
+  void value(const Type& type, const Value& value) override { rest_.value(type, value); }
+  void map(const Map& map, std::vector<MapEntry> entries, MapView view) override;
+  void emptied(const Map& map) override;
+  void finish() override;
+
+ protected:
+  virtual void write(const Profile& profile) = 0;
+
+  std::string title() const;  // the names of the maps
+  std::string unit() const;   // what the numbers measure
+
+ private:
+  Path path_of(const Map& map, const Value& key);
+
+  const Program& program_;
+  std::vector<std::string> names_;  // of the maps; with several, each is a frame at the root
+  Sink errors_;
+  TextPrinter rest_;
+  // A map that is printed twice holds its early samples both times, unless it was emptied in
+  // between. So only its latest printing is kept, and that joins `profile_` when it is emptied.
+  std::map<const Map*, Profile> latest_;
+  Profile profile_;
+};
+
+}  // namespace corescope

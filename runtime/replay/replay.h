@@ -1,0 +1,17 @@
+// --replay: runs a script on a recording in place of the running kernel. This is all that the rest
+// of corescope sees of this folder.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/run/event_source.h"
+
+namespace corescope {
+
+// Throws Error if the file is not a recording that can be read.
+std::unique_ptr<EventSource> events_of_recording(const std::string& path);
+
+// Whether a file that begins with these bytes is a recording.
+bool starts_like_recording(std::string_view bytes);
+
+}  // namespace corescope

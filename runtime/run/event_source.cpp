@@ -1,0 +1,58 @@
+// The usual source of events: BPF programs in the running kernel.
+#include "runtime/run/event_source.h"
+
+#include <sys/resource.h>
+
+#include "runtime/run/tracer.h"
+#include "runtime/symbols/symbols.h"
+
+namespace corescope {
+namespace {
+
+// Each probe takes descriptors, and a timer takes one on every CPU.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+class LiveSource : public EventSource {
+ public:
+  Kernel& kernel() override { return *kernel_; }
+
+  void find_target(Target& target, const std::optional<std::string>& command) override {
+    if (command) target_.hold_child(*command, target);
+    raise_descriptor_limit();  // after the fork, so that the command keeps the user's limit
+    if (!command) target_.find(target);
+  }
+
+  void load(const Program& program, const RunOptions& options,
+            const std::function<std::string()>& compile) override {
+    if (program.needs_kernel()) {
+      require_privileges();
+      object_.emplace(program, compile(), options.verbose);
+    }
+    memory_.emplace(program, object_ ? object_->shared_memory() : -1);
+  }
+
+  std::unique_ptr<Runner> make_runner(const Program& program, const RunOptions& options,
+                                      Printer& printer, Symbols& symbols) override {
+    auto tracer = std::make_unique<Tracer>(program, options, object_ ? &*object_ : nullptr,
+                                           memory_.value(), printer, *kernel_, target_);
+    tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
+    return tracer;
+  }
+
+ private:
+  std::unique_ptr<Kernel> kernel_ = running_kernel();
+  TargetProcess target_;
+  std::optional<LoadedObject> object_;
+  std::optional<SharedMemory> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSource> events_of_running_kernel() { return std::make_unique<LiveSource>(); }
+
+}  // namespace corescope

@@ -1,0 +1,122 @@
+#include "system/kernel/cgroups.h"
+
+#include <fmt/format.h>
+#include <linux/magic.h>
+#include <mntent.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+#include <sstream>
+
+#include "system/base/diagnostics.h"
+#include "system/base/owned.h"
+#include "system/base/system.h"
+
+namespace corescope {
+namespace {
+
+std::string unified_hierarchy() {
+  const Owned<FILE, endmntent> mounts(setmntent("/proc/self/mounts", "re"));
+  while (const mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
+    if (std::string_view(mount->mnt_type) == "cgroup2") return mount->mnt_dir;
+  }
+  throw Error("the unified cgroup hierarchy is not mounted",
+              "mount it with `mount -t cgroup2 none /sys/fs/cgroup`");
+}
+
+bool is_on_file_system(const std::string& path, long type) {
+  struct statfs system{};
+  return statfs(path.c_str(), &system) == 0 && system.f_type == type;
+}
+
+std::optional<Cgroup> cgroup_at(const std::string& path) {
+  struct stat folder{};
+  if (stat(path.c_str(), &folder) != 0 || !S_ISDIR(folder.st_mode)) return std::nullopt;
+  const Owned<char, free> whole(realpath(path.c_str(), nullptr));
+  if (!whole || !is_on_file_system(path, CGROUP2_SUPER_MAGIC)) return std::nullopt;
+  return Cgroup{whole.get(), folder.st_ino};
+}
+
+// `top` comes first. Cgroups may be removed while this runs, and those are left out.
+std::vector<std::string> folders_from(const std::string& top) {
+  std::vector<std::string> folders{top};
+  for (size_t i = 0; i < folders.size(); ++i) {
+    for (const std::string& name : list_folder(folders[i])) {
+      std::string path = folders[i] + '/' + name;
+      struct stat file{};
+      if (stat(path.c_str(), &file) == 0 && S_ISDIR(file.st_mode)) {
+        folders.push_back(std::move(path));
+      }
+    }
+  }
+  return folders;
+}
+
+// A container's folder is named after its id, as in `docker-3f2a...9c.scope`, or by the id alone.
+// Podman and CRI-O put the id on a second folder too, which holds only their monitor, conmon.
+bool has_container_id(std::string folder_name, const std::string& start) {
+  constexpr size_t shortest_id = 8;
+  if (folder_name.find("-conmon-") != std::string::npos) return false;
+  std::ranges::replace_if(folder_name, [](char letter) { return isalnum(letter) == 0; }, '-');
+  return std::ranges::any_of(split(folder_name, '-'), [&](const std::string& word) {
+    return word.size() >= shortest_id && word.starts_with(start) &&
+           word.find_first_not_of("0123456789abcdef") == std::string::npos;
+  });
+}
+
+Cgroup cgroup_by_path(const std::string& path) {
+  if (const std::optional<Cgroup> found = cgroup_at(path)) return *found;
+  if (is_on_file_system(path, CGROUP_SUPER_MAGIC)) {
+    throw Error(fmt::format("{} is in a hierarchy of cgroup version 1", path),
+                "name a cgroup of the unified hierarchy, which is the `0::` line of "
+                "/proc/PID/cgroup");
+  }
+  if (const std::optional<Cgroup> found = cgroup_at(unified_hierarchy() + '/' + path))
+    return *found;
+  throw Error(fmt::format("there is no cgroup {}", path), "/proc/PID/cgroup names a process's");
+}
+
+}  // namespace
+
+Cgroup find_cgroup(const std::string& name) {
+  if (name.find('/') != std::string::npos) return cgroup_by_path(name);
+  std::vector<std::string> names;
+  std::vector<std::string> by_name;
+  std::vector<std::string> by_id;
+  for (const std::string& folder : folders_from(unified_hierarchy())) {
+    const std::string& last = names.emplace_back(folder.substr(folder.rfind('/') + 1));
+    if (last == name) by_name.push_back(folder);
+    if (has_container_id(last, name)) by_id.push_back(folder);
+  }
+  const std::vector<std::string>& matches = by_name.empty() ? by_id : by_name;
+  if (matches.size() == 1) return cgroup_by_path(matches.front());
+  if (matches.empty()) {
+    const bool is_service = std::ranges::count(names, name + ".service") != 0;
+    throw Error(
+        fmt::format("there is no cgroup `{}`", name),
+        is_service ? fmt::format("did you mean `{}.service`?", name) : suggest(name, names));
+  }
+  throw UsageError(fmt::format("`{}` matches {} cgroups", name, matches.size()),
+                   fmt::format("name one of them: {}", fmt::join(matches, " ")));
+}
+
+bool exists(const Cgroup& cgroup) {
+  struct stat folder{};
+  return stat(cgroup.folder.c_str(), &folder) == 0 && folder.st_ino == cgroup.id;
+}
+
+std::vector<uint32_t> processes_in(const Cgroup& cgroup) {
+  std::vector<uint32_t> pids;
+  for (const std::string& folder : folders_from(cgroup.folder)) {
+    std::istringstream lines(read_file(folder + "/cgroup.procs").value_or(""));
+    for (uint32_t pid = 0; lines >> pid;) {
+      if (pid != 0) pids.push_back(pid);  // a process of another PID namespace shows as 0
+    }
+  }
+  return pids;
+}
+
+}  // namespace corescope
