@@ -4,9 +4,9 @@ add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher
 compile_by_folder(runtime)
 target_link_libraries(runtime PUBLIC frontend)
 
-pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
+pkg_check_modules(METRICS REQUIRED IMPORTED_TARGET prometheus-cpp-core libmicrohttpd zlib)
 corescope_module(metrics metrics/server.cpp)
-target_link_libraries(metrics PRIVATE PkgConfig::PROMETHEUS)
+target_link_libraries(metrics PRIVATE PkgConfig::METRICS)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(corescope ${command_sources})

@@ -212,10 +212,9 @@ std::string Publisher::listen() {
     throw UsageError(fmt::format("--serve takes PORT or ADDRESS:PORT, not `{}`", escaped(address_)),
                      "9435 listens on loopback, and 0.0.0.0:9435 on every address");
   }
-  const std::string place = fmt::format("{}:{}", host, port);
-  reinterpret_cast<ServeFunction*>(load_module("metrics", "corescope_serve"))(place, server_);
+  reinterpret_cast<ServeFunction*>(load_module("metrics", "corescope_serve"))(host, port, server_);
   if (!server_) {
-    throw Error(fmt::format("cannot listen on {}", escaped(place)),
+    throw Error(fmt::format("cannot listen on {}:{}", escaped(host), port),
                 "choose a port that is free, and an address of this machine");
   }
   return fmt::format("http://{}:{}/metrics", host, server_->port());

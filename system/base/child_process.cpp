@@ -44,7 +44,7 @@ namespace {
 
 std::string run_in_child(std::string_view name, const std::function<std::string()>& work) {
   const auto cannot_start = [&] {
-    return Error(fmt::format("cannot start {}: {}", name, strerror(errno)));
+    return CannotFork(fmt::format("cannot start {}: {}", name, strerror(errno)));
   };
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw cannot_start();

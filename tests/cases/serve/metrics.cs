@@ -97,3 +97,21 @@ begin { @n = 1; }
 begin { @m[(aB = 1, a_b = 2, a_b_2 = 3)] = 7; @n[(value = 1, key_value = 2)] = "text"; }
 // expect: corescope_mapm{a_b="1",a_b_2="2",a_b_2_2="3"} 7
 // expect: corescope_n{key_value="1",key_value_2="2",value="text"} 1
+
+// case: hundreds_of_idle_clients_delay_no_scrape
+// A third say nothing, a third stop in the middle of a request, and a third never read the answer.
+// command: serve one
+// command: for ((i = 0; i < 100; i++)); do for request in '' 'GET /metr' 'GET /metrics HTTP/1.0\r\n\r\n'; do
+// command:   exec {client}<>/dev/tcp/${address/:/\/}; printf "$request" >&$client
+// command: done; done
+// command: get --max-time 4 "http://$address/metrics"
+begin { @answer = 42; }
+// expect: corescope_answer 42
+
+// case: compression_and_other_paths
+// command: serve one
+// command: get -H 'Accept-Encoding: gzip' "http://$address/metrics" | gunzip
+// command: get -w '%{http_code}\n' "http://$address/other" || true
+begin { @answer = 42; }
+// expect: corescope_answer 42
+// expect: 404
