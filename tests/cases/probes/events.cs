@@ -2,10 +2,11 @@
 // needs: root
 
 // case: software_event
-// workload: migrator --moves 20
+// The workload starts pinned, or the scheduler of a busy machine would add moves of its own.
+// command: taskset -c 0 corescope "$SCRIPT" -c 'migrator --moves 20'
 // needs: two-cpus
 software:cpu-migrations:1 /pid == cpid/ { @moves = count(); }
-// expect-range @moves: 20..22
+// expect: @moves: 20
 
 // case: one_in_so_many
 // workload: watched --cpu 0 --pages 5000
