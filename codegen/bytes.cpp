@@ -1,3 +1,5 @@
+// Short values are handled by straight-line code, one 8-byte word at a time. Longer ones go through
+// a kernel helper or a bpf_loop callback, which keeps the program small enough for the verifier.
 #include "codegen/bytes.h"
 
 #include <fmt/core.h>
@@ -24,7 +26,8 @@ void write_text(Ir& ir, Reg to, std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) ir.store(to + i, static_cast<uint8_t>(text[i]), 1);
 }
 
-// Fills `size` bytes at `to` with the first `kept` of `from`, and zeros.
+// Copies the first `kept` bytes of `from` to `to`, and fills the rest of its `size` bytes with
+// zeros.
 void copy_front(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
   uint32_t whole = kept & ~7U;
   unit.copy(to, from, whole);
@@ -32,7 +35,11 @@ void copy_front(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
   unit.zero(to + whole_words(kept), size - whole_words(kept));
 }
 
-// The same, but only up to the first NUL.
+// Like copy_front, but also zeroes everything after the first NUL: "ab\0cd" becomes "ab\0\0\0".
+//
+// A short string is done without branches, since each branch is one more path for the verifier. In
+// each word, `nuls` has the top bit of the first zero byte set, and `in_text` masks the bytes
+// before that one. Once a word has held a NUL, the mask stays 0 for the words that follow.
 void copy_text(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
   Ir& ir = unit.ir;
   if (kept > unrolled_bytes / 2) {
@@ -44,7 +51,7 @@ void copy_text(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
   Reg in_text = ir.number(~uint64_t{0});
   for (uint32_t offset = 0; offset < kept; offset += 8) {
     Reg word = extend(ir.load(from + offset), kept - offset, false);
-    Reg nuls = (word - ones) & (word ^ ~uint64_t{0}) & (ones << 7);  // exact up to the first
+    Reg nuls = (word - ones) & (word ^ ~uint64_t{0}) & (ones << 7);  // right up to the first NUL
     in_text = in_text & (((nuls & (0 - nuls)) >> 7) - 1);
     ir.store(to + offset, word & in_text);
     in_text = signed_shift(in_text, 63);
@@ -52,7 +59,9 @@ void copy_text(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
   unit.zero(to + whole_words(kept), size - whole_words(kept));
 }
 
-// A callback that leaves the first words that differ, or else the last ones, in its environment.
+// Defines the bpf_loop callback that compares one pair of words. Its environment is four words: the
+// two addresses, and then the last two words that were compared. The loop stops at the first words
+// that differ, or at the end of a string.
 Reg comparison_step(Unit& unit, uint32_t size, bool is_string) {
   Ir& ir = unit.ir;
   Signature signature{.name = fmt::format("compare_{}_{}", is_string ? "text" : "bytes", size),
@@ -93,15 +102,16 @@ void read_string(Frame& frame, Reg to, const Type& type, const Origin& origin, R
   Reg size = origin.length ? ir.clamp(*origin.length, room) + 1 : room + 1;
   Reg read = call_reader(ir, BPF_FUNC_probe_read_kernel_str, BPF_FUNC_probe_read_user_str, to, size,
                          origin);
-  ir.rarely(room <= read - 1, [&] {  // it failed, or it filled the room
+  ir.rarely(room <= read - 1, [&] {  // the read failed, or filled all the room
     ir.when(signed_less(read, 0), [&] {
       write_text(ir, to, unreadable_mark.substr(0, room));
       unit.lose(site, Loss::unreadable);
       ir.jump(done);
     });
-    ir.jump_if(read == 0, done);  // some kernels say 0, not 1, of an empty user string
+    ir.jump_if(read == 0, done);  // some kernels return 0, not 1, for an empty user string
     if (origin.length) ir.jump_if(*origin.length <= ir.number(room), done);
-    // The helper says the same of a string that just fits and of a longer one.
+    // The helper returns the same length for a string that just fits and for one that it had to
+    // cut. The next byte tells them apart.
     Frame::Mark mark(frame);
     Reg next = frame.word(0);
     read_memory(ir, next, 1, {ir.launder(origin.address) + room, origin.memory});
@@ -204,7 +214,8 @@ std::pair<Reg, Reg> compare_bytes(Frame& frame, Reg left, Reg right, uint32_t si
     Reg environment = frame.stack(32);
     ir.store(environment, left);
     ir.store(environment + 8, right);
-    // Were these constants, the verifier would follow a loop that runs no round as a path apart.
+    // If the results started as constants, the verifier would treat a loop that runs zero times as
+    // a separate path, and check the rest of the program again for it.
     ir.store(environment + 16, ir.load(left));
     ir.store(environment + 24, ir.load(right));
     ir.helper(BPF_FUNC_loop,
@@ -212,6 +223,7 @@ std::pair<Reg, Reg> compare_bytes(Frame& frame, Reg left, Reg right, uint32_t si
     left = environment + 16;
     right = environment + 24;
   }
+  // A string's first byte must count most, but a little-endian load makes it the lowest.
   return {ir.swap_bytes(ir.load(left)), ir.swap_bytes(ir.load(right))};
 }
 

@@ -1,5 +1,9 @@
-// Values that are handled by their address: reading, converting and comparing them. Whatever is
-// written here is written whole, with zeros in what it does not use.
+// Generates the code that reads, converts and compares values in memory.
+//
+// A number fits in a register. A string, buffer, struct or tuple does not, so the generated code
+// keeps it in memory and passes its address around. Every function here writes the whole of such a
+// value and fills the unused bytes with zeros, because the kernel hashes all the bytes of a map
+// key: "ab" in a 16-byte string must always be 'a', 'b' and 14 zeros.
 #pragma once
 
 #include <optional>
@@ -8,6 +12,8 @@
 
 namespace corescope {
 
+// Whose memory an address is in. With `by_address` the program decides as it runs: the kernel's
+// addresses have their top bit set, and any other belongs to the current process.
 enum class Memory { kernel, by_address };
 
 // Where a string or a buffer is read from.
@@ -17,26 +23,28 @@ struct Origin {
   std::optional<Reg> length;
 };
 
-// Zeros on failure. Gives whether it failed.
+// Copies `size` bytes to `to`. If the memory cannot be read, writes zeros and returns true.
 Reg read_memory(Ir& ir, Reg to, Reg size, const Origin& origin);
-// Takes `most` bytes at most, or as many as fit.
+// Reads a string of at most `most` bytes, or as many as fit in `type`. A string that is unreadable
+// or too long is counted as a loss at `site`.
 void read_string(Frame& frame, Reg to, const Type& type, const Origin& origin, Reg site,
                  uint32_t most = UINT32_MAX);
 void read_buffer(Frame& frame, Reg to, const Type& type, const Origin& origin, Reg site);
 
-// A value is a word or an address, as `is_word` says of its type.
+// A Reg stands for a value either directly or by its address, and `is_word(type)` says which. These
+// two move a value of either kind out of and into memory.
 Reg load_value(Ir& ir, const Type& type, Reg address);
 void store_value(Unit& unit, const Type& type, Reg to, Reg value);
 
-// The word of `type` that is in the low bytes of `bits`.
+// Extends a C value in the low bytes of `bits` to 64 bits. For an int8, 0xff becomes -1.
 Reg word_from_c(const Type& type, Reg bits);
 
-// As `convert` in frontend/types/operators.h.
+// These must give the same results as `convert` in frontend/types/operators.h.
 Reg convert_to_word(Ir& ir, const Type& from, const Type& to, Reg value);
 void convert_into(Frame& frame, const Type& from, const Type& to, Reg value, Reg address);
 
-// Two words that compare, unsigned, as the values do. They are only good for equality unless
-// `is_ordered`.
+// Reduces the comparison of two values in memory to that of two unsigned words, which it returns.
+// Unless `is_ordered` is set, the words are valid only for == and !=, which takes less code.
 std::pair<Reg, Reg> compare_bytes(Frame& frame, Reg left, Reg right, uint32_t size, bool is_string,
                                   bool is_ordered);
 

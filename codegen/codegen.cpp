@@ -1,4 +1,12 @@
-// Compiles a program, and refuses at its place in the script what would pass a limit of the kernel.
+// The code generator's entry point: turns a Program into a BPF object file, or into text for --emit
+// and --explain.
+//
+// It builds LLVM IR for the maps and the programs, and has LLVM translate that. Before and after
+// the translation it measures each program against the kernel's limits, so that the user gets an
+// error at the probe in the script instead of a verifier log.
+//
+// The limit that is easiest to reach is the 512-byte stack. A program that passes it is compiled
+// again in "frugal" mode, which gives up some speed to use less stack.
 #include "frontend/program/compiler.h"
 
 #include <fmt/core.h>
@@ -35,7 +43,7 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
   check(footprint.stack_bytes, stack_limit, "bytes of the kernel's stack", "nest fewer loops");
 }
 
-// Nothing if a program overflows the stack, and a frugal try may help.
+// Returns nothing if a program needs too much stack and frugal mode has not been tried yet.
 std::optional<std::string> try_compile(const Program& program, Emit emit, bool frugal) {
   Unit unit(program, frugal);
   define_maps(unit);

@@ -1,3 +1,7 @@
+// The staging area is sized from the most that one firing can print. A loop can print without
+// bound, so when the area fills up, the firing sends it as one part of a longer item and carries
+// on. The parts are tagged with the number of their scratch slot, so user space can join them
+// again.
 #include "codegen/outputs.h"
 
 #include <algorithm>
@@ -10,7 +14,8 @@ namespace {
 constexpr uint64_t unbounded = uint64_t{1} << 32;
 constexpr uint32_t usual_item_bytes = 16 << 10;
 
-// The most that a path through some code can send.
+// The most output that any one path through some code can send. `then` adds code that runs next,
+// and `or_else` adds the other branch of an `if`.
 struct Demand {
   uint64_t outputs = 0;
   uint64_t bytes = 0;
@@ -64,6 +69,8 @@ Outputs::Outputs(Frame& frame, const std::vector<std::vector<const Node*>>& grou
   sites_offset_ = frame.reserve_scratch(8 * most_outputs_);
 }
 
+// Waking the reader costs far more than writing a record, so the reader normally polls. A probe
+// wakes it only if it is asleep and the ring is an eighth full.
 Reg Outputs::send_item(Reg item, Reg size) {
   Reg asleep = unit_.shared(offsetof(Control, reader_asleep));
   Reg ring = ir_.symbol("ring");
@@ -97,7 +104,8 @@ void Outputs::send(uint32_t output, Reg record, uint32_t size, uint32_t site) {
 }
 
 void Outputs::send_staged(bool more_follows) {
-  // Global, so that the verifier checks it once however many outputs may have to make room.
+  // The verifier checks a global function once, but a static one again at every call. Any output
+  // may call this one to make room, so it is global.
   uint32_t end = sites_offset_ + 8 * most_outputs_;
   std::string shape = std::to_string(capacity_) + "_" + std::to_string(most_outputs_);
   Signature send{

@@ -1,5 +1,11 @@
-// What a firing sends to user space. One that can make several outputs stages them in its scratch
-// slot and sends them as one item, so that no other CPU's output comes between them.
+// Generates the code that sends a probe's output to user space through the ring buffer.
+//
+// An output is one statement that user space finishes, such as a printf. Its record holds only the
+// statement's number and the raw values of its arguments. If a firing can make just one output, it
+// sends that at once. Otherwise it collects ("stages") its outputs in per-CPU scratch memory and
+// sends them as one ring item at the end, so that no other CPU's output can come between them:
+//
+//   tracepoint:... { printf("from %d ", cpu); printf("to %d\n", cpu); }   // one item, two records
 #pragma once
 
 #include <span>
@@ -10,17 +16,20 @@ namespace corescope {
 
 class Outputs {
  public:
-  // A firing runs one of the groups, and the bodies of a group in order.
+  // `groups` is all the code of the program, which decides how much room staging needs. One firing
+  // runs one of the groups, and runs that group's bodies in order.
   Outputs(Frame& frame, const std::vector<std::vector<const Node*>>& groups);
 
-  // `record` is an OutputHeader's room, then the inputs.
+  // Sends or stages one output. `record` points to room for an OutputHeader, followed by the
+  // values.
   void send(uint32_t output, Reg record, uint32_t size, uint32_t site);
-  // At the end of the firing.
+  // Sends what has been staged. Call this at the end of the firing.
   void flush();
+  // Implements exit(): stops all probes, and wakes user space to end the run.
   void request_exit(Reg status);
 
  private:
-  Reg send_item(Reg item, Reg size);  // gives whether it was lost
+  Reg send_item(Reg item, Reg size);  // returns true if the ring had no room for it
   void send_staged(bool more_follows);
 
   Frame& frame_;

@@ -1,7 +1,14 @@
-// The Emitter's reads of C values: from memory, from the context and from inside other values.
+// The part of the Emitter that reads C values: from memory, from the probe's context, and from
+// inside a value that was already read.
 //
-// A pointer that the verifier knows is laundered at once for ordinary use, so that no script can do
-// to it what the verifier forbids. It is kept as it is only for the few uses that need it.
+// Most reads call the bpf_probe_read helpers, which accept any address. A direct load is much
+// cheaper, but the verifier allows it only through a pointer whose type it has tracked, such as
+// `curtask`. It also forbids most arithmetic on such a pointer, while a script may compute anything
+// with it. So a tracked pointer is normally "laundered" at once, which turns it into a plain number
+// for the verifier. Only direct loads, and helpers that require a typed pointer, use it as it came:
+//
+//   curtask.pid              // a direct load through the tracked pointer
+//   (uint64)curtask >> 12    // arithmetic on the laundered copy
 #include <algorithm>
 
 #include "codegen/emitter.h"
@@ -22,6 +29,7 @@ uint32_t c_size(const Type& type) {
 
 }  // namespace
 
+// Evaluates a pointer without laundering it, so that the verifier still knows its type.
 Reg Emitter::known_pointer(const Node& node) {
   const Node& pointer = without_casts(node);
   if (pointer.as<op::ContextAddress>()) return frame_.context();
@@ -41,7 +49,9 @@ void Emitter::unless_null(const Node& node, Reg pointer, const Ir::Action& use) 
       (is_registers && source.as<op::Context>())) {
     return use();
   }
-  // Some verifiers wrongly take a tracepoint's arguments for never null, and drop the plain check.
+  // Some kernels wrongly assume that a tracepoint's arguments are never null, and remove a null
+  // check as dead code. They cannot remove the check of the laundered copy. The second check is for
+  // the verifiers that insist on one.
   ir_.either(
       ir_.launder(pointer) != 0, [&] { ir_.when(pointer != 0, use); },
       [&] { unit_.lose(node.site, Loss::unreadable); });
@@ -57,6 +67,7 @@ Reg Emitter::load_direct(const Node& node) {
   return ir_.load(result);
 }
 
+// Has `fill` write the raw bytes of a C value, and brings them into the layout of layout.h.
 Reg Emitter::read_c_value(const Node& node, const Into& into,
                           const std::function<void(Reg)>& fill) {
   const Type& type = node.type;
@@ -133,11 +144,13 @@ Reg Emitter::emit(const op::Load& load, const Node& node, const Into& into) {
   });
 }
 
-// At most eight bytes, from loads that the verifier allows.
+// Reads up to eight bytes of the context. The verifier allows only aligned loads there, so the
+// value may have to be put together from several.
 Reg Emitter::context_bits(uint32_t offset, uint32_t size) {
   Reg bits = ir_.number(0);
   for (uint32_t done = 0; done < size;) {
-    // A tracepoint's program may not read past the record's end. Other contexts are whole words.
+    // A tracepoint's program may not read past the end of the record, so its loads must not be
+    // wider than the field. The other contexts consist of whole words.
     uint32_t at = offset + done;
     uint32_t width = 8;
     while (facts_.kind.context == HookContext::record && (at % width != 0 || width > size - done)) {
@@ -156,7 +169,8 @@ Reg Emitter::context_bits(uint32_t offset, uint32_t size) {
 Reg Emitter::emit(const op::Context& context, const Node& node, const Into& into) {
   constexpr uint32_t inline_bytes = 64;
   uint32_t size = c_size(node.type);
-  // The kernel has put a pointer of its own in the first word of a tracepoint's record.
+  // The verifier refuses direct loads from the first word of a tracepoint's record, where the
+  // kernel keeps a pointer of its own.
   bool needs_helper =
       facts_.kind.context == HookContext::record && (context.offset < 8 || size > inline_bytes);
   if (is_word(node.type) && !needs_helper) {

@@ -1,10 +1,13 @@
-// Addresses, byte order and the kernel's own structures.
+// Functions for addresses, byte order and the kernel's own structures. The `///` lines become the
+// reference. Names that start with `__` are helpers of the builtins, and are not for scripts.
 
-/// A pointer into the kernel. An address tells by itself whose memory it is, so this changes nothing.
+/// Returns the pointer unchanged. bpftrace uses this to mark a pointer into the kernel, but corescope can
+/// tell that from the address.
 /// Example: begin { print(kptr(curtask).prio); }
 macro kptr(pointer) { pointer }
 
-/// A pointer into the current process; like `kptr`, it changes nothing.
+/// Returns the pointer unchanged. bpftrace uses this to mark a pointer into the current process, but
+/// corescope can tell that from the address.
 /// Example: tracepoint:syscalls:sys_enter_openat /pid == cpid/ { print(str(uptr(args.filename))); }
 macro uptr(pointer) { pointer }
 
@@ -12,7 +15,7 @@ macro uptr(pointer) { pointer }
 /// Example: begin { print(is_err(-2)); }
 fn is_err($pointer) { return (uint64)$pointer >= (uint64)-4095; }
 
-/// An integer with its bytes in the other order, and of the same width.
+/// Reverses the order of an integer's bytes, and keeps its width. This converts to and from network byte order.
 /// Example: begin { print(bswap((uint16)0x5000)); }
 fn bswap($n) {
   if (!is_integer($n)) { fail("bswap() takes an integer"); }
@@ -24,20 +27,24 @@ fn bswap($n) {
 fn __swap16($n) { return ($n & 0xff) << 8 | $n >> 8 & 0xff; }
 fn __swap32($n) { return __swap16($n) << 16 | __swap16($n >> 16); }
 
-/// The address of a per-CPU variable of the kernel, on this CPU or another; 0 if there is no such CPU.
+/// The address of a per-CPU variable of the kernel, for the current CPU or for the given one. It is 0 if there
+/// is no such CPU.
 /// Example: begin { if (has_symbol("process_counts")) { print(*percpu_kaddr("process_counts", 0)); } }
 fn percpu_kaddr($name) { return percpu_kaddr($name, cpu); }
 fn percpu_kaddr($name, $cpu) {
   return (uint64 *)((uint64)$cpu < ncpus ? kaddr($name) + ((uint64 *)kaddr("__per_cpu_offset"))[$cpu] : 0);
 }
 
+// Counts the frames of a stack, which end at the first 0.
 fn __stack_depth($frames) {
   $depth = 0;
   while ($depth < len($frames) && $frames[$depth] != 0) { $depth++; }
   return $depth;
 }
 
-// Walks up from a dentry, across mounts, to the current task's root.
+// Builds the text of path(). A dentry is one name in a path, so this walks from the file's dentry up through
+// its parents, across mount points, until it reaches the current task's root. A path that does not fit in
+// `$room` loses its start.
 fn __path($address, $room) {
   $path = (struct path *)$address;
   $dentry = $path.dentry;
@@ -62,7 +69,7 @@ fn __path($address, $room) {
   return substr($text, $excess > 0 ? $excess : 0, $room - 1);
 }
 
-// A pipe, a socket or the like, which is in no folder.
+// Names a file that is in no folder, such as a pipe or a socket, as /proc does: "pipe:[1234]".
 fn __unnamed_path($dentry) {
   $kind = str($dentry.d_sb.s_type.name, 32);
   if ($kind == "anon_inodefs") { return concat("anon_inode:", str($dentry.d_name.name, 255)); }
@@ -70,6 +77,7 @@ fn __unnamed_path($dentry) {
   return concat($kind == "pipefs" ? "pipe:[" : "socket:[", concat(__decimal($dentry.d_inode.i_ino), "]"));
 }
 
+// Writes a number as a real string. The result of sprintf() would be deferred text in a kernel probe.
 fn __decimal($number) {
   $rest = (uint64)$number;
   $digits = "";

@@ -1,6 +1,7 @@
-// Searching and comparing strings. A string reads as zeros past its end.
+// Functions that search and compare strings. Indexing a string past its end gives 0, so the loops here need
+// no test of the length.
 
-/// The number of bytes in a string.
+/// The length of a string in bytes, not counting its final NUL.
 /// Example: begin { print(strlen(comm)); }
 fn strlen($source) {
   $text = str($source);
@@ -9,15 +10,15 @@ fn strlen($source) {
   return $length;
 }
 
-/// The room that a string or an array has, in bytes.
+/// The capacity of a string or an array in bytes, which may be more than its contents take.
 /// Example: begin { print(strcap(comm)); }
 macro strcap(text) { is_ptr(text) ? default_str_length : sizeof(text) }
 
-/// 0 if the first `length` bytes of two strings are the same, else 1.
+/// Compares the first `length` bytes of two strings. The result is 0 if they are the same, and 1 otherwise.
 /// Example: begin { print(strncmp("/proc/1", "/proc/", 6)); }
 macro strncmp(left, right, length) { (uint64)(str(left, length) != str(right, length)) }
 
-/// Where one string first occurs in another, or -1.
+/// The index at which the second string first occurs in the first, or -1 if it does not occur.
 /// Example: begin { print(strstr("tracing", "cin")); }
 fn strstr($source, $wanted) {
   $text = str($source);
@@ -37,11 +38,12 @@ fn strstr($source, $wanted) {
   return $start;
 }
 
-/// Whether one string occurs in another.
+/// Whether the second string occurs in the first.
 /// Example: begin { print(strcontains("tracing", "cin")); }
 fn strcontains($text, $part) { return strstr($text, $part) >= 0; }
 
-// Where the pattern goes on after its item at `$at`, if that item matches the byte; else 0.
+// Matches one byte against the item of the pattern at index `$at`: a character, `?`, an escape or `[a-z]`.
+// Returns the index of the next item, or 0 if the byte does not match.
 fn __glob_step($pattern, $at, $byte) {
   $item = $pattern[$at];
   if ($item == 63) { return $at + 1; }                                       // ?
@@ -62,12 +64,13 @@ fn __glob_step($pattern, $at, $byte) {
   return $item == $byte ? $at + 1 : 0;
 }
 
-/// Whether a whole string matches a pattern of `*`, `?` and `[a-z]`. Also written `text ~ pattern`.
+/// Whether the whole string matches a glob pattern, which may use `*`, `?` and `[a-z]`. This is also written `text ~ pattern`.
 /// Example: begin { print(comm ~ "core*"); }
 fn globmatch($text: string, $pattern: string) {
   $position = 0;
   $at = 0;
-  // After a mismatch the latest `*` takes one more byte.
+  // A `*` first matches nothing. After a mismatch, the most recent `*` takes one more byte, and matching
+  // starts again from there. These two remember where that `*` ends, in the pattern and in the text.
   $star_at = 0;
   $star_position = 0;
   while ($text[$position] != 0 || $pattern[$at] == 42) {
@@ -89,8 +92,8 @@ fn globmatch($text: string, $pattern: string) {
   return $pattern[$at] == 0;
 }
 
-/// Compares the first bytes of two integers, strings, arrays or structs, or of what two pointers lead
-/// to: negative, 0 or positive.
+/// Compares the first `$count` bytes of two integers, strings, arrays or structs, or of the memory behind two
+/// pointers. As in C, the result is negative, 0 or positive.
 /// Example: begin { print(memcmp("abc", "abd", 3)); }
 fn memcmp($left, $right, $count) {
   $one = is_integer($left) ? buf(&$left, $count) : buf($left, $count);

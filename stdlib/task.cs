@@ -1,9 +1,11 @@
-// The current task and its relatives.
+// Functions about the current task and other tasks. A task is the kernel's record of one thread. In a task,
+// the field `pid` is the thread's id, and `tgid` is the id of its process.
 
-// The level of our PID namespace, which only the kernel knows.
+// How deeply corescope's PID namespace is nested; the host's is level 0. Only the kernel knows this.
 global @__pid_level = curtask.thread_pid.level;
 
-// The number that a `struct pid` has in our namespace, or 0.
+// A `struct pid` holds a task's number in each of the nested namespaces that can see it. This returns the
+// number in corescope's namespace, or 0 if the task cannot be seen from there.
 fn __local_number($pid) {
   if ($pid == 0 || $pid.level < @__pid_level) { return (uint32)0; }
   $number = $pid.numbers[@__pid_level];
@@ -29,20 +31,22 @@ fn task_tid($task) {
   return __local_number($task.thread_pid);
 }
 
-/// The id of the parent of the current process, or of a task's.
+/// The process id of the current task's parent, or of the given task's parent.
 /// Example: profile:hz:99 { @[ppid] = count(); }
 fn ppid() { return ppid(curtask); }
 fn ppid($task) { return task_pid($task.real_parent); }
 
-/// The name of the current process, or of a task's: that of its first thread.
+/// The name of the current process, or of the given task's process. That is the name of its first thread,
+/// whereas `comm` is the name of one thread.
 /// Example: profile:hz:99 { @[pcomm] = count(); }
 fn pcomm() { return pcomm(curtask); }
 fn pcomm($task) { return $task.group_leader.comm; }
 
-/// The task with an id of corescope's PID namespace, or 0.
+/// A pointer to the task that has this id in corescope's PID namespace, or 0 if there is none.
 /// Example: begin { print(find_task(pid).comm); }
 fn find_task($id) {
-  // The namespace keeps its ids in a tree of 64-way nodes, whose pointers are tagged with 2.
+  // The namespace keeps its ids in an XArray, which is a tree with 64 slots in each node. An entry whose low
+  // two bits are 2 points to another node, and any other to the `struct pid`.
   $level = __pid_namespace == 0 ? 0 : @__pid_level;
   $entry = (uint64)curtask.thread_pid.numbers[$level].ns.idr.idr_rt.xa_head;
   $rest = (uint64)$id;
@@ -87,6 +91,6 @@ fn in_32_bit_call() {
   return (curtask.thread_info.flags & 1 << 22) != 0;  // arm64
 }
 
-// The kernel follows 64 nested calls for uretprobes. Since Linux 6.13 the one that is returning no
-// longer counts.
+// Whether this uretprobe fired at the kernel's limit of 64 nested calls, so that deeper calls may have been
+// missed. Since Linux 6.13, which added `ri_timer`, the depth no longer includes the call that is returning.
 fn __is_deepest_return() { return curtask.utask.depth >= (__defined(curtask.utask.ri_timer) ? 63 : 64); }

@@ -1,5 +1,8 @@
-// LLVM's usual pipeline takes ten times as long as the few passes here, and rewrites code into
-// forms that the verifier cannot follow. The tree that it is given is already inlined and folded.
+// Runs a few hand-picked LLVM passes, and then LLVM's BPF back end.
+//
+// The usual -O2 pipeline takes ten times as long, and rewrites code into forms that the verifier
+// cannot follow. It would also find little to do, since the checker has already inlined all
+// functions and folded all constants.
 #include "codegen/ir/backend.h"
 
 #include <llvm-c/Target.h>
@@ -29,12 +32,15 @@ namespace {
 
 constexpr std::array llvm_options{
     "corescope",
-    // This is v3 with the long jump of v4, which LLVM uses only where a short one cannot reach.
+    // Linux 6.1 knows only version 3 of the instruction set. We ask for version 4 and turn off all
+    // its new instructions but the long jump, which LLVM uses only where a short jump cannot reach.
     "-disable-ldsx", "-disable-movsx", "-disable-bswap", "-disable-sdiv-smod", "-disable-storeimm",
-    "-bpf-stack-size=1000000000",  // the limit is on a whole chain of calls, so it is checked later
-    // One instruction may not load from the context on one path and from a map on another.
+    "-bpf-stack-size=1000000000",  // the kernel limits a whole call chain; see `footprint`
+    // Merging could make one instruction load from the context on one path and from a map on
+    // another, which the verifier refuses.
     "-enable-tail-merge=false",
-    // These hoist arithmetic on a pointer above its null check, or spill constants.
+    // These passes can move arithmetic on a pointer above its null check, which the verifier
+    // refuses, or waste stack on constants.
     "-disable-machine-cse", "-disable-machine-licm", "-disable-lsr", "-disable-constant-hoisting"};
 
 std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, Emit emit) {
@@ -49,11 +55,12 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, Emi
     return llvm::TargetRegistry::lookupTarget(triple, error);
   }();
   llvm::TargetOptions options;
-  options.MCOptions.AsmVerbose = emit == Emit::explanation;  // which names the lines
+  options.MCOptions.AsmVerbose = emit == Emit::explanation;  // adds the script's line numbers
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, "v4", "", options, llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::Less));
 }
 
+// Collects what LLVM reports while it translates: each function's stack size, and the first error.
 struct Listener : llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     if (const auto* stack = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
@@ -70,7 +77,7 @@ struct Listener : llvm::DiagnosticHandler {
   std::string error;
 };
 
-// The functions, maps and data that a function names.
+// Returns the functions, maps and data that a function refers to.
 std::set<const llvm::GlobalObject*> symbols_of(const llvm::Function& function) {
   std::set<const llvm::GlobalObject*> symbols;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -85,6 +92,8 @@ std::set<const llvm::GlobalObject*> symbols_of(const llvm::Function& function) {
   return symbols;
 }
 
+// Counts the conditional branches on the path through the function that has the most. The verifier
+// must remember each branch that it has yet to explore, and has room for only so many.
 uint64_t most_branches(const llvm::Function& function) {
   llvm::DenseMap<const llvm::BasicBlock*, uint64_t> ahead;
   for (const llvm::BasicBlock* block : llvm::post_order(&function)) {
@@ -97,8 +106,9 @@ uint64_t most_branches(const llvm::Function& function) {
   return ahead.lookup(&function.getEntryBlock());
 }
 
-// The mem2reg pass would walk the rest of the function for each local. This looks only around its
-// uses.
+// Moves local variables from the stack into registers. LLVM's mem2reg pass does the same, but walks
+// the rest of the function for each variable, which is slow in a long probe. SSAUpdater looks only
+// around the variable's uses.
 void promote_locals(llvm::Function& function) {
   if (function.empty()) return;
   std::vector<llvm::AllocaInst*> locals;
@@ -118,13 +128,14 @@ void promote_locals(llvm::Function& function) {
   }
 }
 
-// LLVM's time grows with the square of a block's length. Only after an `asm goto` does it not join
-// the parts again.
+// The time that LLVM takes for a basic block grows with the square of its length, so this cuts long
+// blocks up. LLVM would merge blocks that are joined by a plain jump, so the parts are joined by an
+// empty `asm goto` instead.
 void split_long_blocks(llvm::Function& function) {
   constexpr uint32_t longest = 48;
   auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(function.getContext()), false);
   for (llvm::BasicBlock& block : llvm::make_early_inc_range(function)) {
-    // From the end, so that each instruction moves once.
+    // A split moves the instructions after it, so working from the end moves each only once.
     uint32_t length = 0;
     for (llvm::Instruction* at = block.getTerminator(); at->getPrevNode(); at = at->getPrevNode()) {
       if (++length < longest || !at->getPrevNode()->mayHaveSideEffects()) continue;
@@ -142,7 +153,8 @@ void split_long_blocks(llvm::Function& function) {
 
 Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   state_.debug.finalize();
-  // In a long function, values that are kept for later would soon fill the stack.
+  // Eliminating common subexpressions keeps values alive for reuse. In a long function those would
+  // soon fill the stack, so the pass is skipped there.
   bool is_large = llvm::any_of(state_.module, [](const llvm::Function& function) {
     return function.getInstructionCount() > 4000;
   });

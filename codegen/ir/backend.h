@@ -1,4 +1,4 @@
-// Runs LLVM on a finished module.
+// Optimises a finished LLVM module, measures its programs, and translates it to BPF.
 #pragma once
 
 #include <map>
@@ -9,23 +9,24 @@
 
 namespace corescope {
 
-// What a program and the functions that it reaches take of the kernel's limits.
+// How much a program, with all the functions that it calls, uses of each thing that the kernel
+// limits.
 struct Footprint {
   uint32_t stack_bytes = 0;  // of the deepest chain of calls; known only after `translate`
   uint32_t call_depth = 0;
   uint32_t functions = 0;
   uint32_t maps = 0;
-  uint64_t instructions = 0;  // LLVM's, which are about one of BPF's each
+  uint64_t instructions = 0;  // of LLVM IR; each becomes about one BPF instruction
   uint64_t branches = 0;      // on the longest path through the program's own function
 };
 
 class Backend {
  public:
-  // A frugal one does nothing that keeps more values alive at once.
+  // With `frugal`, it skips the optimisation that keeps more values alive, and so needs less stack.
   Backend(Ir& ir, bool frugal);
 
   Footprint footprint(const std::string& program) const;
-  // Once only.
+  // Returns the object file or the text that `emit` asks for. May be called only once.
   std::string translate(Emit emit);
 
  private:

@@ -1,5 +1,8 @@
-// Functions, maps and data. LLVM makes BTF from debug information, so each has some: libbpf learns
-// a map's shape from it, and the verifier the parameters of functions and the script's lines.
+// Defines the functions, maps and data of the LLVM module.
+//
+// Each definition comes with debug information, because LLVM builds the object's BTF from that.
+// libbpf reads a map's type and sizes from the BTF. The verifier reads the parameters of functions
+// from it, and the script's lines for its log.
 #include <linux/bpf.h>
 
 #include "codegen/ir/state.h"
@@ -9,7 +12,7 @@ namespace {
 
 using llvm::DIType;
 
-constexpr uint32_t last_column = 1023;  // that BTF can hold
+constexpr uint32_t last_column = 1023;  // BTF has 10 bits for a column number
 
 DIType* word_type(Ir::State& state) {
   return state.debug.createBasicType("long", 64, llvm::dwarf::DW_ATE_signed);
@@ -88,7 +91,7 @@ Ir::Ir() : state_(std::make_unique<State>()) {
   state_->module.setDataLayout("e-m:e-p:64:64-i64:64-i128:128-n32:64-S128");
   state_->module.addModuleFlag(llvm::Module::Warning, "Debug Info Version",
                                llvm::DEBUG_METADATA_VERSION);
-  // Of DWARF, which nobody reads, this leaves only the line table.
+  // Only the BTF is ever read, so DebugDirectivesOnly drops all of the DWARF but its line table.
   state_->unit = state_->debug.createCompileUnit(
       llvm::dwarf::DW_LANG_C, state_->debug.createFile("corescope", "", std::nullopt, ""),
       "corescope", true, "", 0, "", llvm::DICompileUnit::DebugDirectivesOnly);
@@ -100,7 +103,8 @@ Reg Ir::symbol(const std::string& name) {
   return {*this, state_->module.getOrInsertGlobal(name, state_->builder.getInt8Ty())};
 }
 
-// libbpf reads a number from the type of a member: a pointer to an array of that many ints.
+// libbpf expects a map to be described by a struct in which each number is encoded in a member's
+// type, as a pointer to an array of that many ints. `int (*max_entries)[64]` means 64 entries.
 void Ir::define_map(const std::string& name, const MapDefinition& definition) {
   State& state = *state_;
   llvm::DIFile* file = state.unit->getFile();
@@ -116,7 +120,8 @@ void Ir::define_map(const std::string& name, const MapDefinition& definition) {
   add_number("type", definition.type);
   add_number("max_entries", definition.max_entries);
   add_number("map_flags", definition.flags);
-  if (definition.type == BPF_MAP_TYPE_TASK_STORAGE) {  // which the kernel takes only with types
+  if (definition.type ==
+      BPF_MAP_TYPE_TASK_STORAGE) {  // the kernel requires BTF types for this kind
     add_type("key", int_type(state));
     add_type("value", bytes_type(state, definition.value_size));
   } else {
@@ -155,7 +160,7 @@ Reg Ir::define_function(const Signature& signature,
   function->setDSOLocal(true);
   function->setDoesNotThrow();
   function->addFnAttr(llvm::Attribute::NullPointerIsValid);
-  function->addFnAttr("warn-stack-size", "0");  // is how the back end learns the size
+  function->addFnAttr("warn-stack-size", "0");  // makes LLVM report the stack size to Backend
   function->setSubprogram(describe(*state_, signature));
 
   Span outer = state_->place;
@@ -170,6 +175,7 @@ Reg Ir::define_function(const Signature& signature,
   return {*this, function};
 }
 
+// Marks the instructions that follow as coming from this place in the script.
 void Ir::at(Span span) {
   if (!span.source || span == state_->place) return;
   state_->place = span;

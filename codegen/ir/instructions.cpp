@@ -1,4 +1,6 @@
-// Values, memory and control flow inside a function.
+// Builds the instructions inside a function: arithmetic, loads and stores, helper calls and control
+// flow. Most operations are one call of LLVM's IRBuilder. A few are inline assembly, which LLVM
+// must leave as it is, because the verifier accepts only that exact form.
 #include <fmt/core.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
@@ -173,7 +175,8 @@ Reg Ir::load_pointer(Reg address) {
 void Ir::store(Reg address, Reg value, uint32_t bytes) {
   llvm::IRBuilder<>& builder = state_->builder;
   llvm::Value* stored = state_->get(value);
-  // Only if every store has the local's own type does LLVM keep it in a register.
+  // LLVM keeps a local variable in a register only if every store to it has the variable's own
+  // type.
   if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(state_->get(address))) {
     if (local->getAllocatedType()->isIntegerTy()) stored = state_->integer(value);
   }
@@ -212,7 +215,9 @@ Reg Ir::clamp(Reg value, uint32_t most) {
   return assembly(*this, fmt::format("if $0 <= {0} goto +1\n$0 = {0}", most), "=r,0", value, true);
 }
 
-// The verifier lets a privileged program negate a pointer, and takes the result for a scalar.
+// Negating twice leaves the value as it was. But the verifier, which lets a privileged program
+// negate a pointer, treats the result as a plain number, and no longer restricts what is done with
+// it.
 Reg Ir::launder(Reg pointer) {
   return assembly(*this, "$0 = -$0\n$0 = -$0", "=r,0", pointer, true);
 }

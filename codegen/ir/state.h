@@ -1,4 +1,5 @@
-// What the files of this folder share.
+// The LLVM objects behind an Ir. Only the files of this folder include this header, so the rest of
+// the code generator compiles without LLVM's large headers.
 #pragma once
 
 #include <llvm/IR/DIBuilder.h>

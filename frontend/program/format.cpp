@@ -1,3 +1,5 @@
+// A conversion is %[flags][width][.precision][length]letters. Each `take` function reads one of
+// those parts and removes it from the front of the text.
 #include "frontend/program/format.h"
 
 #include <fmt/core.h>
@@ -10,7 +12,7 @@
 namespace corescope {
 namespace {
 
-// The longer spellings come first.
+// The first match wins, so "hh" must come before "h", and "rx" before "r".
 constexpr std::pair<std::string_view, uint32_t> lengths[] = {
     {"hh", 1}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"j", 8}, {"t", 8}, {"L", 8}};
 constexpr std::string_view letters[] = {"rx", "rh", "gr", "r", "d", "i", "u", "x", "X", "o", "c",

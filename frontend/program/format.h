@@ -1,4 +1,8 @@
-// printf formats: parsed once, checked against their arguments, and used by the evaluator.
+// The parsed form of a printf format. The checker parses a format once and checks it against the
+// types of its arguments. The evaluator then prints from the parsed form.
+//
+// "took %5d ms\n" becomes one Conversion, {.before = "took ", .width = 5, .letters = "d"}, and the
+// tail " ms\n".
 #pragma once
 
 #include <string>
@@ -18,7 +22,7 @@ struct Conversion {
   std::string flags;
   int width = absent;
   int precision = absent;
-  uint32_t length = 0;  // bytes named by hh, h, l, ll, z, j or t; 0 for none
+  uint32_t length = 0;  // the size in bytes that hh, h, l, ll, z, j or t asks for, or 0
   std::string letters;  // "d", "s", "rx", "gr"
 
   bool is_float() const;
@@ -26,10 +30,10 @@ struct Conversion {
 
 struct Format {
   std::vector<Conversion> conversions;
-  std::string tail;
+  std::string tail;  // the literal text after the last conversion
 };
 
-// Both throw an Error without a span.
+// Both throw an Error that has no place in the script, which the caller must add.
 Format parse_format(std::string_view text);
 void check_format(const Format& format, const std::vector<Type>& arguments);
 

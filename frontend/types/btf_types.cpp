@@ -1,5 +1,6 @@
-// Turns BTF into Types. A record keeps its BTF and its id, and its fields are converted only when
-// they are asked for, so a pointer into the kernel's web of structs costs one Type.
+// Converts BTF types to Types, lazily. The Type of a struct holds only the BTF and the struct's id
+// in it, and a field is converted when a script asks for it. Converting eagerly would be slow,
+// since `struct task_struct` alone leads to thousands of other types.
 #include "frontend/types/btf_types.h"
 
 #include <bpf/btf.h>
@@ -21,7 +22,7 @@ std::string tagged_name(const btf* types, const btf_type* type) {
   return tag + std::string(name.empty() ? "(anonymous)" : name);
 }
 
-// The name's offset and the value.
+// Returns one value of an enum: the offset of its name in the BTF's strings, and its number.
 std::pair<uint32_t, uint64_t> enumerator(const btf_type* type, uint32_t index) {
   if (btf_is_enum64(type)) {
     return {btf_enum64(type)[index].name_off, btf_enum64_value(btf_enum64(type) + index)};
@@ -54,7 +55,8 @@ const btf_type* skip_aliases(const btf* types, uint32_t& id) {
   return type;
 }
 
-// With a name, gathers only the fields of that name.
+// Appends the fields of a struct that starts at bit `base`. If `only` is not empty, appends only
+// the fields with that name.
 void gather_fields(const std::shared_ptr<btf>& types, uint32_t id, uint32_t base,
                    std::string_view only, std::vector<Field>& fields) {
   const btf_type* record = skip_aliases(types.get(), id);

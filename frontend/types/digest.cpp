@@ -1,3 +1,5 @@
+// Splits a key into the stretches of words that its digest covers. A stack is a tuple whose first
+// element is the array of frames.
 #include "frontend/types/digest.h"
 
 #include <algorithm>

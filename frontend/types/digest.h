@@ -1,6 +1,9 @@
-// A short stand-in for a key that holds stacks. The kernel would hash and compare all of such a
-// key, though most of it is the zeros after the last frame. Both back ends compute it by this
-// recipe.
+// Defines the 128-bit hash ("digest") that stands in for a map key with stacks in it.
+//
+// A stack has room for 127 frames, about 1 KB, most of which is usually zeros. The kernel would
+// hash and compare all of that at each update of `@[kstack]`. So the map is keyed by a digest of
+// only the frames in use, and keeps the real key beside the value. BPF code and user space must
+// compute the same digest, so both use the definitions here.
 #pragma once
 
 #include <array>
@@ -9,7 +12,8 @@
 
 namespace corescope {
 
-// Words of a key. A stack or a string counts up to its first zero word.
+// A stretch of a key's 8-byte words that goes into the digest. For a stack or a string, only the
+// words up to the first zero word count.
 struct DigestRun {
   uint32_t offset;
   uint32_t words;
@@ -21,7 +25,8 @@ bool holds_stack(const Type& type);
 
 constexpr uint32_t digest_bytes = 16;
 
-// A digest starts as zeros. `Word` is a number, or the code that computes one.
+// Mixes one more word into a digest, which starts as zeros. In user space `Word` is uint64_t. In
+// the code generator it is a Reg, whose operators emit the same arithmetic as BPF.
 template <typename Word>
 std::array<Word, 2> digest_with(const std::array<Word, 2>& digest, Word word) {
   const Word first = ((digest[0] ^ word) + 1) * 0x9e3779b97f4a7c15;

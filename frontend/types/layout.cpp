@@ -1,3 +1,4 @@
+// Converts between Values and the bytes that layout.h describes, by recursion over the Type.
 #include "frontend/types/layout.h"
 
 #include <algorithm>
@@ -22,7 +23,7 @@ bool copy_up_to(const std::string& bytes, size_t room, char* out) {
   return bytes.copy(out, room) == bytes.size();
 }
 
-// `out` is already zero.
+// Like `encode`, for an `out` that is already filled with zeros.
 bool encode_over_zeros(const Type& type, const Value& value, char* out) {
   auto write_word = [out](uint64_t word) { std::memcpy(out, &word, sizeof word); };
   switch (type.kind) {

@@ -1,3 +1,5 @@
+// Integer arithmetic is done on uint64_t, where C++ defines overflow. Only division, remainder,
+// right shift and ordering depend on the sign, so only they look at it.
 #include "frontend/types/operators.h"
 
 #include <algorithm>
@@ -93,6 +95,8 @@ Value cut_to_width(const Type& to, uint64_t bits) {
   return read_c_value(to, reinterpret_cast<const char*>(&bits));
 }
 
+// Converts a float to an integer. A number out of range gives the nearest that fits, and NaN gives
+// 0.
 Value saturate(const Type& to, double number) {
   if (to.is(Kind::boolean)) return truth(number != 0);
   if (std::isnan(number)) return {};

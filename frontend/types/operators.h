@@ -1,5 +1,6 @@
-// What the pure operations mean. The checker folds constants with these, the evaluator runs them,
-// and the code generator must agree with them.
+// Defines the meaning of the operators and of conversions. The checker calls these functions to
+// fold constants, and the evaluator calls them to run user-space blocks. The BPF code that the code
+// generator emits must give the same results, which tests/property checks.
 #pragma once
 
 #include "frontend/syntax/operator.h"
@@ -8,23 +9,34 @@
 
 namespace corescope {
 
-// negate, complement and logical_not.
+// Applies `-`, `~` or `!`.
 Value apply(UnaryOp op, const Type& type, const Value& operand);
 
-// `type` is the left operand's. Arithmetic wraps at 64 bits, and takes its sign from `type`.
-// Division by zero gives 0, and the remainder too. A shift count is unsigned, and one of 64 or more
-// shifts every bit out. Comparisons take scalars, floats and strings (by unsigned bytes, and of any
-// two sizes); `==` and `!=` also take two values of any one type.
+// Applies a binary operator. `type` is the type of the left operand, and decides whether the
+// operation is signed. No case is undefined:
+//
+// - Arithmetic wraps at 64 bits.
+// - `x / 0` and `x % 0` are 0.
+// - A shift count is unsigned, and a count of 64 or more shifts every bit out.
+//
+// Comparisons accept scalars, floats and strings. Strings compare as unsigned bytes, and their
+// types may differ in size. `==` and `!=` also accept any two values of the same type.
 Value apply(BinaryOp op, const Type& type, const Value& left, const Value& right);
 
-// Negative, zero or positive. Orders values of any type; tuples by their elements.
+// Orders two values of any one type, and returns a negative number, zero or a positive number as
+// strcmp does. Tuples are compared element by element.
 int compare(const Type& type, const Value& left, const Value& right);
 
-// Scalar to scalar (cut to the width, then extended by the sign; to a boolean, != 0); integer to
-// and from float (saturating); an integer to and from an array of its size; an array of bytes to a
-// string (up to its first NUL); a string to an array of bytes; a string, a buffer or an array to
-// one of another size; a tuple to another, element by element. Strings are cut only if `to` is
-// smaller.
+// Converts a value to another type. These conversions exist:
+//
+//   scalar to scalar           cut to the new width, then extended: (int8)0x1ff is -1
+//   scalar to bool             true unless it is 0
+//   integer to and from float  a float out of range gives the nearest integer of the type
+//   integer to and from array  the same bytes, if the sizes are equal
+//   byte array to string       the bytes up to the first NUL
+//   string to byte array       the same bytes
+//   string, buffer or array    to the same kind with another size; cut only if that is smaller
+//   tuple to tuple             element by element
 Value convert(const Type& from, const Type& to, const Value& value);
 
 }  // namespace corescope

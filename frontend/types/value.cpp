@@ -1,3 +1,4 @@
+// Equality and hashing of Values, so that they can be the keys of maps in user space.
 #include "frontend/types/value.h"
 
 #include <bit>

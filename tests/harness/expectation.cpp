@@ -1,5 +1,8 @@
-// Compares a run with the "expect" directives of its case. A directive is "expect", then
-// "-stderr" if it looks at that stream, then the suffix of one row of the table below.
+// Compares the result of a run with the "expect" directives of its case.
+//
+// A directive's name has up to three parts: "expect", then "-stderr" if it checks that stream
+// instead of stdout, and then a suffix that picks a row of the table below. So
+// "expect-stderr-regex" applies the "-regex" row to stderr.
 #include <algorithm>
 #include <numeric>
 #include <regex>
@@ -15,7 +18,8 @@ std::string trimmed(const std::string& text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
-// A stream's lines that are not blank, and how far the ordered expectations have read.
+// The lines of stdout or stderr that are not blank. Plain "expect" lines must match in order, so
+// this also remembers how far they have got.
 struct Stream {
   Stream(const std::string& output, size_t expected) : text(output), lines_expected(expected) {
     for (const std::string& line : test::lines(output)) {
@@ -101,7 +105,7 @@ constexpr Check checks[] = {
     {"-sum", has_sum, true},
 };
 
-// What is wrong, or nothing.
+// Returns a message if the output does not meet the directive, and an empty string if it does.
 std::string check_output(const Directive& directive, Stream& out, Stream& err) {
   std::string name = directive.name == "expect-error" ? "expect-stderr-contains" : directive.name;
   std::string_view prefix = name.starts_with("expect-stderr") ? "expect-stderr" : "expect";

@@ -1,4 +1,5 @@
-// Needs are found out from the kernel's own files, never by asking the program under test.
+// Finds out what this machine has from the kernel's own files. It never asks corescope, since a bug
+// there could then skip the very tests that would show it.
 #include "tests/harness/needs.h"
 
 #include <sched.h>

@@ -128,7 +128,8 @@ void Process::wait_until(std::string_view what, const std::function<bool()>& con
                                std::string(what) + "\n--- stdout:\n" + shortened(out()) +
                                "--- stderr:\n" + shortened(err()));
     }
-    // Not usleep, whose kernel function some cases count for the whole machine.
+    // This avoids usleep, because some cases count the calls of its kernel function on the whole
+    // machine.
     const timespec time{.tv_nsec = pause * 1000L};
     ppoll(nullptr, 0, &time, nullptr);
   }
@@ -150,7 +151,8 @@ void Process::wait_until_held() const {
 
 Result Process::finish() {
   wait_until("its end", [&] { return has_state(WEXITED); });
-  // The group's number stays ours until the leader is reaped, so stragglers go first.
+  // Kill the rest of the process group before reaping its leader. After that, the group's number
+  // could be reused by processes that are not ours.
   kill(-pid_, SIGKILL);
   int status = 0;
   rusage usage{};

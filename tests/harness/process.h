@@ -84,10 +84,10 @@ class Scratch {
 
 std::string read_file(const std::string& path);
 std::vector<std::string> lines(std::string_view text);
-// For each line that holds `label`, the first number after it. A key in brackets right after the
-// label is passed over, so "@calls" finds the 5 in "@calls[3]: 5".
+// Returns, for each line that holds `label`, the first number after it. A key in brackets right
+// after the label is skipped, so "@calls" finds the 5 in "@calls[3]: 5".
 std::vector<double> numbers_after(std::string_view text, std::string_view label);
-// The same where exactly one line must hold the label.
+// Like numbers_after, for a label that exactly one line must hold.
 double number_after(std::string_view text, std::string_view label);
 
 }  // namespace corescope::test

@@ -1,4 +1,10 @@
-// A script case: a script whose comments say how to run it and what it must print.
+// A script case is a test written as a script, whose comments ("directives") say how to run it and
+// what it must print:
+//
+//   // workload: getppid --calls 3
+//   tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @ = count(); }  // expect: @: 3
+//
+// docs/testing.md lists the directives.
 #pragma once
 
 #include <string>
@@ -26,7 +32,7 @@ struct ScriptCase {
 
   // The values of every directive with this name.
   [[nodiscard]] std::vector<std::string> all(std::string_view directive) const;
-  // The same, with `separator` between them.
+  // Those values as one string, with `separator` between them.
   [[nodiscard]] std::string joined(std::string_view directive, const char* separator = " ") const;
 };
 
