@@ -36,6 +36,10 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
         "use a kprobe or a tracepoint; `corescope -l` lists those that there are");
   }
   std::vector<KernelName> functions = find_described(wanted, "", BTF_KIND_FUNC, kernel);
+  const bool is_renamed = functions.empty() && !has_wildcard(wanted.name);
+  if (is_renamed)
+    functions =
+        find_described({wanted.module, wanted.name + unprofiled_suffix}, "", BTF_KIND_FUNC, kernel);
   // libbpf looks for a target by its name alone, and would find the one in vmlinux.
   std::erase_if(functions, [&](const KernelName& function) {
     return !function.module.empty() && find_prototype({"", function.name}, kernel);
@@ -55,14 +59,18 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
   }
   std::vector<Hook> hooks;
   for (const KernelName& function : functions) {
-    hooks.push_back(pattern.hook(Site{{function.module, function.name}}, function.qualified()));
-    hooks.back().func = function.name;
+    const KernelName shown = {function.module, is_renamed ? wanted.name : function.name};
+    hooks.push_back(pattern.hook(Site{{function.module, function.name}}, shown.qualified()));
+    hooks.back().func = shown.name;
   }
-  if (hooks.empty()) {
-    throw pattern.missing(wanted.name,
-                          bare_names(find_described({"*", "*"}, "", BTF_KIND_FUNC, kernel)));
+  if (!hooks.empty()) return hooks;
+  if (const auto clones = clones_of(kernel.functions(), wanted.name); !clones.empty()) {
+    throw MissingProbe(
+        fmt::format("the kernel has `{}` only as `{}`, which BTF does not describe", wanted.name,
+                    clones.front().name),
+        fmt::format("use {}:{}", Site::kind.is_return ? "kretprobe" : "kprobe", wanted.name));
   }
-  return hooks;
+  throw pattern.missing(wanted.name, similar_functions(wanted, kernel));
 }
 
 std::optional<Arguments> fentry_arguments(const Hook& hook, const ProbeEnvironment& environment) {

@@ -9,24 +9,54 @@
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
 #include "system/base/text.h"
+#include "system/binaries/file_warnings.h"
 
 namespace corescope {
 namespace {
 
-// The kernel takes a tenth of a second to list its functions, so a plain name asks BTF first.
-std::vector<KernelName> find_functions(const KernelName& wanted, Kernel& kernel) {
-  const bool is_exact = !has_wildcard(wanted.name);
-  std::vector<KernelName> found;
-  if (is_exact && kernel.types("")) found = find_described(wanted, "", BTF_KIND_FUNC, kernel);
-  if (!found.empty()) return found;
-  const auto traceable = find_traceable(wanted, kernel);
-  found = traceable ? *traceable : find_described(wanted, "", BTF_KIND_FUNC, kernel);
-  if (found.empty() && is_exact && matches(wanted, "", wanted.name) &&
-      kernel.symbol_address(wanted.name)) {
-    found.push_back({"", wanted.name});
+std::vector<KernelName> names_matching(const KernelName& wanted,
+                                       std::span<const KernelFunction> functions) {
+  std::vector<KernelName> names;
+  for (const KernelFunction& function : functions) {
+    if (matches({wanted.module, "*"}, function.module, function.name))
+      names.push_back({function.module, function.name});
   }
-  return found;
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
+
+// A plain name that the kernel lacks stands for the function that it has been renamed to, or else
+// for the compiler's copies of it: `kprobe:finish_task_switch` finds finish_task_switch.isra.0.
+std::vector<KernelName> find_functions(const KernelName& wanted, Kernel& kernel) {
+  if (has_wildcard(wanted.name)) {
+    const auto traceable = find_traceable(wanted, kernel);
+    return traceable ? *traceable : find_described(wanted, "", BTF_KIND_FUNC, kernel);
+  }
+  // The kernel takes a tenth of a second to list its functions, so BTF is asked first.
+  if (matches(wanted, "", wanted.name) &&
+      find_btf_id(kernel.types(""), wanted.name, BTF_KIND_FUNC) != 0)
+    return {{"", wanted.name}};
+  for (const std::string& name : {wanted.name, wanted.name + unprofiled_suffix}) {
+    std::vector<KernelName> found =
+        names_matching(wanted, functions_named(kernel.functions(), name));
+    if (!found.empty()) return found;
+  }
+  return names_matching(wanted, clones_of(kernel.functions(), wanted.name));
+}
+
+// The compiler may have dropped an argument of a clone, or passed a field in place of a pointer.
+Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment) {
+  warn_about_file(
+      fmt::format("the kernel has `{}` only as `{}`, whose arguments the compiler may have changed",
+                  hook.func, kernel_name(hook).name),
+      "check argN against a value that you know, or use a tracepoint");
+  return register_argument(hook, index, environment);
+}
+
+// It is not in the table of providers. It takes over the kprobes that landed on a clone.
+const Provider clone_provider = {.help = {.name = "kprobe"},
+                                 .numbered_argument = clone_argument,
+                                 .context_value = register_context};
 
 // Well-known tools probe these functions, which can no longer be probed. Linux 6.5 put tracepoints
 // with the same first argument at their starts.
@@ -67,18 +97,23 @@ std::vector<Hook> resolve_kprobe(const Pattern& pattern, const ProbeEnvironment&
   for (const KernelName& function : find_functions(wanted, kernel)) {
     const bool shows_module =
         pattern.parts.size() == 2 || (pattern.is_listing && !function.module.empty());
+    const KernelName shown = {function.module,
+                              has_wildcard(wanted.name) ? function.name : wanted.name};
     Hook& hook =
         hooks.emplace_back(pattern.hook(Site{{{function.module, function.name}, offset}},
-                                        (shows_module ? function.qualified() : function.name) +
+                                        (shows_module ? shown.qualified() : shown.name) +
                                             (offset != 0 ? fmt::format("+{}", offset) : "")));
-    hook.func = function.name;
+    hook.func = shown.name;
+    if (!Site::kind.is_return && function.name.starts_with(shown.name + "."))
+      hook.provider = &clone_provider;
   }
   if (!hooks.empty()) return hooks;
-  if (!has_wildcard(wanted.module) && find_functions({wanted.module, "*"}, kernel).empty()) {
+  if (!has_wildcard(wanted.module) && wanted.module != "vmlinux" &&
+      std::ranges::count(kernel.functions(), wanted.module, &KernelFunction::module) == 0) {
     throw MissingProbe(fmt::format("the module `{}` is not loaded", wanted.module),
                        fmt::format("load it with `modprobe {}`", wanted.module));
   }
-  throw pattern.missing(wanted.name, bare_names(find_functions({wanted.module, "*"}, kernel)));
+  throw pattern.missing(wanted.name, similar_functions(wanted, kernel));
 }
 
 // The rest of a register may hold anything.
@@ -133,9 +168,11 @@ std::optional<Hook> as_trampoline(const Hook& plain, const ProbeEnvironment& env
   };
   if (!prototype || prototype->is_variadic || prototype->parameters.size() > 6 ||
       !is_plain(prototype->result) || !std::ranges::all_of(prototype->parameters, is_plain) ||
-      !kernel.tracing_file("set_ftrace_filter") || !kernel.symbol_address(function.name)) {
+      !kernel.tracing_file("set_ftrace_filter")) {
     return std::nullopt;
   }
+  // A trampoline is attached by name, so it would reach only the first of several such functions.
+  if (functions_named(kernel.functions(), function.name).size() != 1) return std::nullopt;
   Hook hook = plain;
   hook.site = hook::Fexit{{function.module, function.name}};
   hook.is_fast_path = true;

@@ -58,6 +58,10 @@ std::vector<KernelName> find_described(const KernelName& wanted, const std::stri
     if (!matches_module(wanted, module)) continue;
     const std::shared_ptr<btf> types = module.empty() ? kernel_types(kernel) : kernel.types(module);
     if (!types) continue;
+    if (is_exact && module.empty()) {
+      if (find_btf_id(types, prefix + wanted.name, kind) != 0) return {{"", wanted.name}};
+      continue;
+    }
     for (uint32_t id = first_own_id(types.get()); id < btf__type_cnt(types.get()); id++) {
       const btf_type* type = btf__type_by_id(types.get(), id);
       if (btf_kind(type) != kind) continue;
@@ -90,6 +94,20 @@ std::optional<std::vector<KernelName>> find_traceable(const KernelName& wanted, 
   std::sort(found.begin(), found.end());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
+}
+
+std::vector<std::string> similar_functions(const KernelName& wanted, Kernel& kernel) {
+  // Comparing a name with each of 50,000 others is slow. One slip leaves either half of it intact.
+  const std::string_view name = wanted.name;
+  const std::string_view front = name.substr(0, (name.size() - 1) / 2),
+                         back = name.substr(name.size() / 2 + 1);
+  std::vector<std::string> names;
+  for (const KernelFunction& function : kernel.functions()) {
+    if ((function.name.starts_with(front) || function.name.ends_with(back)) &&
+        matches_module(wanted, function.module))
+      names.push_back(function.name);
+  }
+  return names;
 }
 
 std::vector<std::string> bare_names(const std::vector<KernelName>& names) {

@@ -15,6 +15,9 @@ struct KernelName {
   auto operator<=>(const KernelName&) const = default;
 };
 
+// Since Linux 6.10, kmalloc and the other allocators are macros around functions with this suffix.
+constexpr const char* unprofiled_suffix = "_noprof";
+
 // "[MODULE:]NAME", either of which may be a glob. The module is "*" where none is given.
 KernelName parse_kernel_name(const Pattern& pattern);
 bool matches(const KernelName& wanted, const std::string& module, const std::string& name);
@@ -24,6 +27,8 @@ std::vector<KernelName> find_described(const KernelName& wanted, const std::stri
                                        uint32_t kind, Kernel& kernel);
 // The sorted functions that match and that ftrace can hook. Nothing if the kernel does not say.
 std::optional<std::vector<KernelName>> find_traceable(const KernelName& wanted, Kernel& kernel);
+// The functions that a name which matches nothing may be a misspelling of.
+std::vector<std::string> similar_functions(const KernelName& wanted, Kernel& kernel);
 std::vector<std::string> bare_names(const std::vector<KernelName>& names);
 
 struct Parameter {

@@ -8,6 +8,7 @@
 #include "frontend/probes/providers.h"
 #include "runtime/cli/help.h"
 #include "runtime/run/loaded_object.h"
+#include "system/kernel/features.h"
 
 namespace corescope {
 namespace {
@@ -43,7 +44,9 @@ std::string machine_info(Kernel& kernel) {
     require_privileges();
     return true;
   });
-  text += attempt("BTF", [&] { return kernel.types("") != nullptr; });
+  text += attempt("BTF", [&] { return kernel_types(kernel) != nullptr; });
+  if (const auto lockdown = find_lockdown()) text += row("lockdown", lockdown->what());
+  if (const auto too_old = find_missing_features()) text += row("BPF", too_old->what());
   for (const auto& [name, type] : {std::pair("ring buffer", BPF_MAP_TYPE_RINGBUF),
                                    std::pair("task storage", BPF_MAP_TYPE_TASK_STORAGE)}) {
     text += row(name, libbpf_probe_bpf_map_type(type, nullptr) == 1 ? "yes" : "no");

@@ -8,6 +8,7 @@
 
 #include "system/base/numbers.h"
 #include "system/base/text.h"
+#include "system/kernel/features.h"
 
 namespace corescope {
 namespace {
@@ -16,6 +17,7 @@ struct KnownCause {
   std::string_view words;  // of the verifier
   const char* message;
   const char* help;
+  bool may_be_lockdown = false;
 };
 
 constexpr const char* too_complex = "this probe is too complex for the kernel's verifier";
@@ -30,10 +32,10 @@ constexpr KnownCause known_causes[] = {
     {"too complex", too_complex, simplify},
     {"unknown opcode 06", "this probe passes the limit of 16000 instructions of kernels before 6.6",
      simplify},
-    {"unknown func", forbidden, use_another},
-    {"invalid func", forbidden, use_another},
-    {"cannot use helper", forbidden, use_another},
-    {"not allowed in probe", forbidden, use_another},
+    {"unknown func", forbidden, use_another, true},
+    {"invalid func", forbidden, use_another, true},
+    {"cannot use helper", forbidden, use_another, true},
+    {"not allowed in probe", forbidden, use_another, true},
 };
 
 // The number after the first `prefix`, if it is an index into something of this size.
@@ -82,6 +84,7 @@ Error explain_refusal(const Program& program, int error, std::string_view libbpf
   if (error == EMFILE || verifier_log.find("but wasn't created") != std::string_view::npos) {
     return cannot_load(EMFILE);
   }
+  if (std::optional<Error> too_old = find_missing_features()) return *too_old;
   if (const auto index = index_after(libbpf_warnings, "map 'map_", program.maps.size())) {
     const Map& map = program.maps[*index];
     return {map.span,
@@ -105,9 +108,10 @@ Error explain_refusal(const Program& program, int error, std::string_view libbpf
     return {span, fmt::format("the kernel refuses {}: {}", subject, strerror(error)), use_another};
   }
   for (const KnownCause& known : known_causes) {
-    if (cause.find(known.words) != std::string::npos) {
-      return {span, fmt::format("{} ({})", known.message, cause), known.help};
-    }
+    if (cause.find(known.words) == std::string::npos) continue;
+    if (const auto lockdown = known.may_be_lockdown ? find_lockdown() : std::nullopt)
+      return {span, lockdown->what(), lockdown->help};
+    return {span, fmt::format("{} ({})", known.message, cause), known.help};
   }
   return {span, fmt::format("the kernel's verifier refuses {}: {}", subject, cause),
           "if the script is right, this is a bug in corescope; -v shows the verifier's log"};

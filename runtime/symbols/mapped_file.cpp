@@ -9,7 +9,9 @@
 #include <climits>
 
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
 #include "system/binaries/binary_symbols.h"
+#include "system/binaries/file_warnings.h"
 
 namespace corescope {
 namespace {
@@ -94,6 +96,9 @@ std::optional<ElfFile> MappedFile::open(uint32_t pid) const {
     if (!is_located() || has_changed()) return std::nullopt;
     return ElfFile(location_, {.name = path_.substr(0, path_.rfind(" (deleted)")),
                                .root = fmt::format("/proc/{}/root", pid)});
+  } catch (const OutOfDescriptors& error) {
+    warn_about_file(error.what(), error.help);
+    return std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -108,6 +113,9 @@ Image MappedFile::read(uint32_t pid, bool with_source_lines) const {
             .source_lines = with_source_lines ? std::make_unique<SourceLines>(*file) : nullptr,
             .segments = file->segments(),
             .build_id = file->build_id()};
+  } catch (const OutOfDescriptors& error) {
+    warn_about_file(error.what(), error.help);
+    return {};
   } catch (const Error&) {
     return {};  // its debug file went away while we read it
   }

@@ -281,6 +281,11 @@ Symbol Symbols::kernel(uint64_t address) {
     std::vector<std::string> modules = list_folder("/sys/module");
     if (state.kernel_checked_at == 0 || modules != state.kernel_modules) {
       state.kernel = read_kernel_symbols(state.recorded_kallsyms);
+      if (state.recorded_kallsyms == nullptr && kernel_hides_addresses()) {
+        warn_about_file(
+            "/proc/kallsyms hides the kernel's addresses, so they are printed without names",
+            "run as root, with the sysctl kernel.kptr_restrict below 2");
+      }
     }
     state.kernel_modules = std::move(modules);
     state.kernel_checked_at = now;

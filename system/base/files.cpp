@@ -53,15 +53,16 @@ std::vector<std::string> list_folder(const std::string& path) {
 
 void throw_if_out_of_descriptors(const std::string& action) {
   if (errno == ENFILE) {
-    throw Error(fmt::format("cannot {}: the machine has reached its limit on open files", action),
-                "raise the sysctl fs.file-max");
+    throw OutOfDescriptors(
+        fmt::format("cannot {}: the machine has reached its limit on open files", action),
+        "raise the sysctl fs.file-max");
   }
   if (errno != EMFILE) return;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  throw Error(fmt::format("cannot {}: corescope has reached its limit of {} open files", action,
-                          limit.rlim_cur),
-              "raise `ulimit -n`, or use fewer probes");
+  throw OutOfDescriptors(fmt::format("cannot {}: corescope has reached its limit of {} open files",
+                                     action, limit.rlim_cur),
+                         "raise `ulimit -n`, or use fewer probes");
 }
 
 }  // namespace corescope

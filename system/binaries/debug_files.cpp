@@ -22,6 +22,7 @@
 #include <vector>
 
 #include "system/base/byte_reader.h"
+#include "system/base/files.h"
 #include "system/binaries/debuginfod.h"
 #include "system/binaries/file_warnings.h"
 
@@ -132,6 +133,8 @@ std::string first_trusted(const ElfFile& owner, const std::vector<std::string>& 
       std::string reason;
       try {
         reason = objection(path);
+      } catch (const OutOfDescriptors&) {
+        throw;
       } catch (const Error& error) {
         reason = error.what();
       }

@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
 
 namespace corescope {
 namespace {
@@ -92,6 +93,7 @@ std::string build_id_in_hex(std::string_view bytes) {
 
 Descriptor open_regular_file(const std::string& path) {
   const Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
+  if (!place) throw_if_out_of_descriptors("read " + path);
   struct stat status{};
   if (!place || fstat(place.get(), &status) != 0) return Descriptor();
   if (!S_ISREG(status.st_mode)) {
@@ -99,7 +101,9 @@ Descriptor open_regular_file(const std::string& path) {
     return Descriptor();
   }
   const std::string same = fmt::format("/proc/self/fd/{}", place.get());
-  return Descriptor(open(same.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  Descriptor file(open(same.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (!file) throw_if_out_of_descriptors("read " + path);
+  return file;
 }
 
 ElfFile::ElfFile(const std::string& path, ElfOptions options)

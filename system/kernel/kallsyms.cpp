@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <tuple>
 
 #include "system/base/diagnostics.h"
 #include "system/base/files.h"
 #include "system/base/numbers.h"
 #include "system/base/owned.h"
+#include "system/base/text.h"
 
 namespace corescope {
 
@@ -43,10 +43,35 @@ std::vector<KernelFunction> read_kernel_functions() {
     }
     return true;
   });
-  std::ranges::sort(functions, {}, [](const KernelFunction& one) {
-    return std::tie(one.name, one.module, one.address);
-  });
+  std::sort(functions.begin(), functions.end(),
+            [](const KernelFunction& left, const KernelFunction& right) {
+              const int order = left.name.compare(right.name);
+              return order != 0 ? order < 0 : left.module < right.module;
+            });
   return functions;
+}
+
+std::span<const KernelFunction> functions_named(std::span<const KernelFunction> all,
+                                                std::string_view name) {
+  const auto name_of = [](const KernelFunction& one) { return std::string_view(one.name); };
+  return {std::ranges::lower_bound(all, name, {}, name_of),
+          std::ranges::upper_bound(all, name, {}, name_of)};
+}
+
+std::vector<KernelFunction> clones_of(std::span<const KernelFunction> all,
+                                      const std::string& name) {
+  const auto marks_clone = [](const std::string& word) {
+    return word == "isra" || word == "constprop" || word == "llvm" || word == "lto_priv" ||
+           parse_number<uint64_t>(word).has_value();
+  };
+  const std::string prefix = name + ".";
+  std::vector<KernelFunction> clones;
+  for (auto one = std::ranges::lower_bound(all, prefix, {}, &KernelFunction::name);
+       one != all.end() && one->name.starts_with(prefix); ++one) {
+    if (std::ranges::all_of(split(one->name.substr(prefix.size()), '.'), marks_clone))
+      clones.push_back(*one);
+  }
+  return clones;
 }
 
 bool kernel_hides_addresses() {

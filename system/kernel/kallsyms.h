@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,13 @@ struct KernelFunction {
 
 // Sorted by name. Static functions of different files can share a name, so one may occur twice.
 std::vector<KernelFunction> read_kernel_functions();
+
+// The entries of this name in a result of read_kernel_functions.
+std::span<const KernelFunction> functions_named(std::span<const KernelFunction> all,
+                                                std::string_view name);
+// The specialised copies that the compiler has made of a function, such as "name.isra.0" and
+// "name.constprop.0". Pieces of a function, such as "name.cold" and "name.part.0", are left out.
+std::vector<KernelFunction> clones_of(std::span<const KernelFunction> all, const std::string& name);
 
 // Whether the sysctl kernel.kptr_restrict, or a lack of privileges, makes every address read as 0.
 bool kernel_hides_addresses();

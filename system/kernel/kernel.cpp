@@ -18,6 +18,7 @@
 #include "system/base/numbers.h"
 #include "system/base/text.h"
 #include "system/kernel/btf_file.h"
+#include "system/kernel/features.h"
 #include "system/kernel/kallsyms.h"
 #include "system/kernel/perf_events.h"
 
@@ -29,6 +30,9 @@ constexpr const char* btf_folder = "/sys/kernel/btf/";
 // Uses the machine's mount if there is one. Ours is attached to no folder, so nobody else sees it,
 // and it goes with its descriptor.
 Descriptor open_tracefs() {
+  // This must come before the mount. A kernel that is locked down from boot keeps no mount of its
+  // own, and Linux 6.12 crashes when the last mount of tracefs goes away.
+  if (const std::optional<Error> lockdown = find_lockdown()) throw Error(*lockdown);
   if (access("/sys/kernel/tracing/events", R_OK) == 0) {
     if (Descriptor folder(open("/sys/kernel/tracing", O_PATH | O_CLOEXEC)); folder) return folder;
   }
@@ -112,7 +116,7 @@ class RunningKernel final : public Kernel {
     if (const auto found = files_.find(path); found != files_.end()) return found->second;
     if (!tracefs_) tracefs_ = open_tracefs();
     auto text = read_file(fmt::format("/proc/self/fd/{}/{}", tracefs_.get(), path));
-    if (!text && errno == EACCES) throw needs_root();
+    if (!text && (errno == EACCES || errno == EPERM)) throw needs_root();
 
     return files_[path] = std::move(text);
   }

@@ -9,6 +9,7 @@
 #include "system/base/loadable_modules.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
+#include "system/kernel/features.h"
 
 namespace corescope {
 namespace {
@@ -197,6 +198,7 @@ Error needs_root() {
   if (geteuid() != 0)
     return Error("tracing the kernel needs root",
                  "run it with sudo, or on a recording with --replay FILE");
+  if (std::optional<Error> lockdown = find_lockdown()) return *lockdown;
   return Error("the kernel does not let this process trace it",
                "in a container, give it CAP_SYS_ADMIN (docker run --privileged)");
 }

@@ -130,11 +130,13 @@ end {
 // expect-absent: @gone
 
 // case: the_event_of_a_system_call
+// A PREEMPT_RT kernel lays the record out differently.
+// kernels: all
 // command: compare() { for paths in 1 0; do
 // command:   CORESCOPE_FAST_PATHS=$paths corescope "$SCRIPT" -c odd_calls | cut -d: -f2- >"$SCRATCH/$paths"
 // command:   CORESCOPE_FAST_PATHS=$paths corescope "$SCRIPT" -c odd_calls --explain | grep -c 'fast path' || true
 // command: done | uniq | wc -l | sed 's/^/paths: /'; diff "$SCRATCH"/[01] && cat "$SCRATCH/1"; }; compare
-tracepoint:syscalls:sys_*_close /pid == cpid/ { print(event); }
+tracepoint:syscalls:sys_*_close /pid == cpid/ { print(event); print(args.__syscall_nr); }
 // expect-count sys_exit_close: 0xfffffffffffffff7$: 10
 
 // case: returns_of_many_calls_at_once

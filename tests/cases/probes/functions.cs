@@ -63,3 +63,16 @@ profile:hz:50 /comm == "spinner" && cpu == 1/ { @samples = count(); }
 // expect: @made: 10
 // expect-absent: @mistaken
 // expect-range @samples: 5..
+
+// case: renamed_functions_are_found_by_their_plain_names
+// command: grep -c ' finish_task_switch$' /proc/kallsyms
+// command: corescope $SCRIPT -c 'sleeper --times 5'
+kprobe:finish_task_switch /pid == cpid/ { @woke[probe, func] = count(); @before = max(arg0 != 0); }
+kprobe:kmem_cache_alloc /pid == cpid/ { @allocated[func] = count(); }
+fentry:kmem_cache_alloc /pid == cpid/ { @typed[func, args.gfpflags != 0] = count(); }
+// expect: 0
+// expect-regex: ^@allocated\[kmem_cache_alloc\]: \d+
+// expect-regex: ^@typed\[kmem_cache_alloc, true\]: \d+
+// expect-range @woke: 5..
+// expect-contains: @woke[kprobe:finish_task_switch, finish_task_switch]
+// expect-stderr-count may have changed: 1
