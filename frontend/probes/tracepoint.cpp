@@ -112,23 +112,6 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
   return build::convert(std::move(value), Type::string(size, true));
 }
 
-std::optional<uint64_t> system_call_number(const hook::TraceEvent& traced) {
-  // The name is sys_enter_CALL or sys_exit_CALL.
-  std::string_view name = std::string_view(traced.name).substr(traced.name.find('_', 4) + 1);
-  // Events are named after the kernel's functions, and these differ from the calls.
-  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
-      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
-      {"fadvise64_64", "fadvise64"}};
-  for (const auto& [event, call] : renamed) {
-    if (name == event) name = call;
-  }
-  static const std::vector<std::string> names = system_call_names();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return found - names.begin();
-}
-
 // Where the first argument or the result lies in a system call's record. It is in the word
 // after the number, which follows the common fields. PREEMPT_RT adds one to those.
 uint32_t first_value_offset(const TracepointFormat& format) {
@@ -170,15 +153,6 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
       const Type type = field_type(field, event->category, environment.kernel);
       result.push_back({field.name, system_call_field(hook, format, field, type), field.declaration,
                         hook.is<hook::SystemCallExit>() || is_system_call_number(field)});
-    } else if (const auto number =
-                   is_system_call_number(field) && !environment.kernel.is_recording()
-                       ? system_call_number(*event)
-                       : std::nullopt) {
-      // On Linux 6.1 with PREEMPT_RT, a program does not find the number where the format says.
-      result.push_back(
-          {field.name,
-           build::constant(field_type(field, event->category, environment.kernel), *number),
-           field.declaration});
     } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
       result.push_back({field.name, std::move(*value), field.declaration});
     }
@@ -203,10 +177,25 @@ Node system_call_record(const Hook& hook, const TracepointFormat& format) {
   return build::tuple(type, std::move(words));
 }
 
+std::optional<uint64_t> system_call_number(std::string_view name) {
+  // Events are named after the kernel's functions, and these differ from the calls.
+  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
+      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
+      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
+      {"fadvise64_64", "fadvise64"}};
+  for (const auto& [event, call] : renamed) {
+    if (name == event) name = call;
+  }
+  static const std::vector<std::string> names = system_call_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
+}
+
 std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
                                          const std::shared_ptr<btf>& types) {
   const bool is_entry = event.name.starts_with("sys_enter_");
-  const auto number = system_call_number(event);
+  const auto number = system_call_number(event.name.substr(event.name.find('_', 4) + 1));
   // It is the first member of task_struct.
   const std::optional<Type> thread = find_btf_type(types, "struct thread_info");
   const auto flags = thread ? find_field(*thread, native_processor.compat_field) : std::nullopt;
