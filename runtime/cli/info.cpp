@@ -1,4 +1,5 @@
-// --info: what this build and this kernel can do, found by trying.
+// --info: reports what this build and this kernel can do. Each feature is tried, because a kernel's
+// version says little about how it was configured.
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 

@@ -41,7 +41,8 @@ const Source& read_script(const std::string& name) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text;
   std::array<char, 16384> chunk{};
-  // It stops just past the limit, since the file may be endless; add_source then refuses it.
+  // The file may be endless, as /dev/zero is, so reading stops just past the limit. add_source then
+  // refuses the text.
   ssize_t size = -1;
   while (file && text.size() <= limits::script_bytes &&
          (size = read(file.get(), chunk.data(), chunk.size())) > 0) {

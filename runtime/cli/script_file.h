@@ -9,9 +9,9 @@
 
 namespace corescope {
 
-// The path that `name` stands for, if anything is there.
+// Gives the path of the script that `name` stands for, or nothing if there is no such script.
 std::optional<std::string> find_script(const std::string& name);
-// Throws Error.
+// Finds the script in the same way, and reads it. Throws Error if it cannot.
 const Source& read_script(const std::string& name);
 
 // The file names of the shipped tools, sorted, and the path of one.

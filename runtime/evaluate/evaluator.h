@@ -11,21 +11,22 @@ namespace corescope {
 
 class Interpreter;
 
-// Everything here may throw Error, and `usage` in a script throws UsageError. Nothing here flushes
-// the printer but as its buffering says.
+// Every method may throw Error, and a script's `usage` throws UsageError. The evaluator never
+// flushes the printer by itself; the sink's buffering mode decides that.
 class Evaluator {
  public:
   Evaluator(const Program& program, Host& host, Printer& printer, Kernel& kernel);
   ~Evaluator();
 
-  // `hook` is the index into Program::hooks of the one that fired.
+  // Runs a handler. `hook` is the index in Program::hooks of the hook that fired.
   void run(const Handler& handler, uint32_t hook);
 
   // Runs Program::outputs[index] on its inputs as they lie in the ring, after their OutputHeader.
   void run_output(uint32_t index, const char* inputs);
   uint32_t input_bytes(uint32_t index) const;
 
-  // Those that are printed at exit. The caller looks at Settings::print_maps_on_exit.
+  // Prints the maps that are not declared with `global`. It is up to the caller to honour
+  // Settings::print_maps_on_exit.
   void print_maps();
 
  private:

@@ -1,4 +1,4 @@
-// What the evaluator needs from the run around it: a live session or a replay.
+// What the evaluator needs from the run around it, which is either a live trace or a replay.
 #pragma once
 
 #include <string>
@@ -10,14 +10,16 @@
 
 namespace corescope {
 
-// The defaults answer for this process; a replay answers for the event at hand.
+// By default, `pid`, `tid`, `cpu` and `comm` describe corescope itself. A replay overrides them to
+// describe the recorded event that is being handled.
 class Host : public RunClock {
  public:
   virtual MapStore& map(uint32_t index) = 0;
   virtual Value call_service(uint32_t index, const Value& inputs) = 0;
   virtual void lose(uint32_t site, Loss cause) = 0;
   virtual void request_exit(int status) = 0;
-  // Polled in loops, so that a signal can end one that never would.
+  // The evaluator asks this in loops, so that a signal can end a loop that would never end by
+  // itself.
   virtual bool interrupted() = 0;
 
   virtual uint32_t pid();

@@ -1,4 +1,5 @@
-// The evaluator's inside. evaluator.cpp has the operations, and builtins.cpp the builtins.
+// The implementation of Evaluator. evaluator.cpp defines the operations, and builtins.cpp the
+// builtins.
 #pragma once
 
 #include <random>
@@ -28,7 +29,7 @@ class Interpreter {
   bool goes_on(const Node& loop);
   bool sort(const op::Each& each, const Node& node, Value::List& elements);
 
-  // The operations that decide themselves which operands to evaluate.
+  // These operations decide for themselves which operands to evaluate, as an `if` does.
   Value run(const op::Constant& constant, const Node&) { return constant.value; }
   Value run(const op::Variable& variable, const Node&) { return variables_[variable.index]; }
   Value run(const op::Input& input, const Node& node);
@@ -39,7 +40,7 @@ class Interpreter {
   Value run(const op::Leave& leave, const Node&);
   Value run(const op::Loop&, const Node& node);
   Value run(const op::Each& each, const Node& node);
-  // Any other: evaluates all operands, and hands them to `compute`.
+  // Every other operation has all its operands evaluated in order, and then passed to `compute`.
   template <typename Op>
   Value run(const Op& operation, const Node& node);
 
@@ -56,7 +57,8 @@ class Interpreter {
   Value compute(const op::Call& call, const Node& node, Operands operands);
   Value compute(const op::Output& output, const Node&, Operands operands);
   Value compute(const op::Service& service, const Node& node, Operands operands);
-  // Load and ContextAddress, which only the kernel can do.
+  // This catches Load and ContextAddress. Only the kernel can do those, so lowering never leaves
+  // them to the evaluator.
   template <typename Op>
   Value compute(const Op&, const Node& node, Operands);
 
@@ -69,7 +71,7 @@ class Interpreter {
   void print_file(const Node& call, Operands operands);
   void print_joined(const Node& call, Operands operands);
 
-  // The label of a Leave to the end of the handler.
+  // The value of `leaving_` that ends the whole handler, and not just one scope.
   static constexpr uint32_t whole_handler = UINT32_MAX;
 
   const Program& program_;
@@ -84,7 +86,8 @@ class Interpreter {
   uint32_t rounds_ = 0;
   std::unordered_map<uint32_t, AlikeKeys> alike_;  // by map, for this run of a handler
 
-  // For each output, where its inputs start, and then their size.
+  // For each output, the offset of each of its inputs in the ring's record, followed by their total
+  // size.
   std::vector<std::vector<uint32_t>> input_offsets_;
   const uint32_t* offsets_ = nullptr;
   const char* inputs_ = nullptr;

@@ -14,7 +14,9 @@
 namespace corescope {
 namespace {
 
-// What is innermost at the end of `line`: a quote, a backslash, or something that quotes nothing.
+// Finds how the shell would treat the next character after `line`. It gives the innermost quote
+// that is still open, a backslash if the line ends in one, and otherwise a space or a bracket. For
+// `echo "a $(b '`, it gives the single quote.
 char open_quote(std::string_view line) {
   std::string open = " ";
   for (size_t i = 0; i < line.size(); ++i) {
@@ -40,7 +42,8 @@ pid_t spawn_shell(std::string line, std::vector<char*> environment, int output) 
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
-  // We block and ignore signals, and a child would inherit both.
+  // corescope blocks some signals and ignores others. The command would inherit both, so they are
+  // reset.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -98,7 +101,8 @@ void ShellCommand::run(const std::string& line,
   Descriptor reader(ends[0]);
   pid_t child = spawn_shell(line, std::move(environment), Descriptor(ends[1]).get());
 
-  // One piece, so one JSON record, unless there is a great deal of it.
+  // The output is printed in one piece, so that -f json makes one record of it. Only more than a
+  // megabyte is split.
   std::string output;
   char block[16384];
   for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(reader.get(), block, sizeof block))) > 0;) {

@@ -1,5 +1,6 @@
-// The commands of `system`. Foreign text never becomes part of the line that the shell parses: it
-// goes into an environment variable, and the line gets a quoted reference to that.
+// Runs the commands of `system`. Text from a traced process must not be able to inject shell
+// syntax, so it never becomes part of the line that the shell parses. It goes into an environment
+// variable instead: `system("ls %s", $path)` runs `ls "$CORESCOPE_TEXT_1"`.
 #pragma once
 
 #include <functional>
@@ -16,7 +17,8 @@ class ShellCommand : public Destination {
 
   void protect(std::string& line, size_t start) override;
 
-  // Waits for the command. `print` gets its standard output, and says whether it wants more.
+  // Runs the command and waits for it. `print` is given its standard output, and returns false if
+  // it wants no more.
   void run(const std::string& line, const std::function<bool(std::string_view)>& print);
 
  private:

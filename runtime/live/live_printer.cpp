@@ -17,7 +17,8 @@ namespace {
 
 constexpr size_t kept_lines = 1000;
 
-// Hands out rows in turn, so that a short pane is whole and the long ones share the rest.
+// Shares the screen's rows among the panes by dealing them out one at a time. So a short pane is
+// shown whole, and the long ones share what is left equally.
 std::vector<size_t> share_rows(size_t rows, const std::vector<size_t>& wanted) {
   std::vector<size_t> given(wanted.size());
   while (rows > 0 && given != wanted) {
@@ -30,7 +31,8 @@ std::vector<size_t> share_rows(size_t rows, const std::vector<size_t>& wanted) {
   return given;
 }
 
-// Cuts a pane to so many rows. A histogram keeps its heading, and the rows around its full bar.
+// Shortens a pane to `rows` lines. A histogram keeps its heading and the lines around its longest
+// bar.
 void cut_pane(std::vector<std::string>& pane, size_t rows) {
   if (pane.size() <= rows) return;
   const auto peak =
@@ -158,7 +160,8 @@ void LivePrinter::note(const std::string& line) {
   text("note", line + '\n');
 }
 
-// What was logged behind the frames goes to the normal screen, where it stays.
+// The script's other output was shown only inside the frames, which vanish with the alternate
+// screen. So it is written again, to the normal screen.
 void LivePrinter::stop() {
   screen_.reset();
   if (dropped_lines_ > 0) {

@@ -1,5 +1,5 @@
-// --live: the maps, redrawn in the terminal with their largest entries on top. Before the first
-// frame and after the last, it prints as text does.
+// --live: redraws the maps in the terminal every second, with their largest entries on top. Before
+// the first frame and after the last one, output is printed as plain text.
 #pragma once
 
 #include <deque>
@@ -20,7 +20,8 @@ class LivePrinter : public TextPrinter {
   LivePrinter(const Program& program, Sink& sink, Renderer& renderer);
 
   void draw(Host& host);
-  // Readable when the window has changed its size, or the process has been continued.
+  // A descriptor that becomes readable when the screen must be drawn again, because the window has
+  // changed its size or the process has been continued.
   int changes() const { return changes_.get(); }
 
   void text(std::string_view kind, std::string_view text) override;
@@ -37,7 +38,8 @@ class LivePrinter : public TextPrinter {
   const Program& program_;
   Descriptor changes_;
   std::optional<Screen> screen_;
-  // A map that the script prints itself is shown as last printed, since it may be cleared next.
+  // If the script prints a map itself, the screen shows the map as it was then, because such a
+  // script usually clears the map right afterwards.
   std::map<const Map*, Pane> printed_;
   std::deque<std::string> log_{""};  // the script's other output; the last line is unfinished
   uint64_t dropped_lines_ = 0;

@@ -30,7 +30,8 @@ void suspend(int /*signal*/) {
   errno = saved;
 }
 
-// A child waits for our end of a pipe to close, which even SIGKILL and a crash do.
+// The guard is a child process that restores the normal screen. It waits for our end of a pipe to
+// close, which happens even if we crash or get SIGKILL.
 [[noreturn]] void guard(int lifeline) {
   sigset_t all;
   sigfillset(&all);

@@ -11,8 +11,8 @@
 
 namespace corescope {
 
-// The normal screen comes back when this is destroyed, for as long as the process is suspended, and
-// however it dies. There can be only one.
+// The normal screen comes back when this object is destroyed, while the process is suspended, and
+// when the process dies in any way. Only one Screen may exist at a time.
 class Screen {
  public:
   explicit Screen(Sink& sink);
@@ -21,7 +21,8 @@ class Screen {
   ~Screen();
 
   size_t rows() const;
-  // No more lines than rows. The terminal cuts those that are too long.
+  // Replaces the screen's content. There must be no more lines than rows. The terminal cuts off
+  // lines that are too long.
   void draw(const std::vector<std::string>& lines);
 
  private:

@@ -13,7 +13,8 @@ constexpr std::pair<std::string_view, std::string_view> spellings[] = {
     {"milliseconds", "msecs"}, {"kb", "kbytes"},         {"kilobytes", "kbytes"},
     {"mb", "mbytes"},          {"megabytes", "mbytes"},  {"gb", "gbytes"},
     {"gigabytes", "gbytes"}};
-// The linter takes these for a unit other than the base one, or for a type.
+// Prometheus's linter complains about these words in a name, because it reads them as a unit that
+// is not a base unit, or as a metric's type.
 constexpr std::string_view reserved_words =
     " s b m h d tb pb bits minutes hours days weeks counter gauge histogram summary untyped ";
 constexpr std::string_view reserved_endings = " count sum bucket total ";

@@ -6,10 +6,11 @@
 
 namespace corescope {
 
-// "corescope_read_bytes_total" for "@readBytes" and the suffix "_total".
+// Gives the name of a map's metric. For "@readBytes" with the suffix "_total", that is
+// "corescope_read_bytes_total".
 std::string metric_name(std::string_view map_name, std::string_view suffix);
 
-// For a field of a key.
+// Gives the name of the label for a field of a map's key.
 std::string label_name(std::string_view field);
 
 }  // namespace corescope

@@ -1,4 +1,5 @@
-// Makes foreign bytes safe to show. A byte that is not part of valid UTF-8 becomes `\xNN`.
+// Makes text from outside, such as a traced process's name, safe to show. In every mode but `none`,
+// a byte that is not part of valid UTF-8 becomes `\xNN`.
 #pragma once
 
 #include <string>

@@ -27,7 +27,8 @@ void replace_all(std::string& text, std::string_view old, std::string_view fresh
   }
 }
 
-// Spells what new kernels write in a way that the library knows.
+// New kernels use a few constructs in their print formats that libtraceevent does not know. This
+// rewrites them into ones that it does.
 void respell(std::string& format) {
   replace_all(format, "REC->ent.pid", "REC->common_pid");
   constexpr std::string_view call = "__print_dynamic_array(";
@@ -41,7 +42,8 @@ void respell(std::string& format) {
   }
 }
 
-// The library trusts a record, so one that was cut gets zeros for all that its fields point to.
+// The library does not check that a field lies inside the record. So a record that was cut short is
+// padded with zeros, as far as any of its fields reaches.
 void pad_record(const tep_event& event, std::string& record) {
   auto hold = [&](size_t size) { record.resize(std::max(record.size(), size)); };
   hold(8);
@@ -112,7 +114,8 @@ tep_event* EventRenderer::find(const std::string& tracepoint) {
 std::string EventRenderer::fields(tep_event& format, std::string record, uint32_t tid) {
   size_t given = record.size();
   pad_record(format, record);
-  // A BPF program finds something else in place of the common fields.
+  // The kernel overwrites a record's first eight bytes before it runs a BPF program, so the event's
+  // id and the tid are put back.
   uint32_t common[] = {static_cast<uint32_t>(format.id), tid};
   std::memcpy(record.data(), common, sizeof common);
   tep_record raw{.size = static_cast<int>(record.size()), .data = record.data()};
@@ -121,9 +124,11 @@ std::string EventRenderer::fields(tep_event& format, std::string record, uint32_
   tep_print_event(state_->parser.get(), &text, &raw, "%s", TEP_PRINT_INFO);
   std::string result(text.buffer, text.len);
   result.erase(result.find_last_not_of('\n') + 1);
-  // The raw fields follow this remark, and they are right.
+  // If the library cannot run a print format, it shows this remark and then the raw fields. Those
+  // are right, so the remark would only mislead.
   if (format.flags & TEP_EVENT_FL_FAILED) replace_all(result, "[FAILED TO PARSE] ", "");
-  // Only ftrace is given the text behind a system call's pointers. It must not seem to be empty.
+  // New kernels append the text behind a system call's pointers to the record, but only for ftrace.
+  // We would show it as an empty string, which is wrong, so it is left out.
   if (record.size() > given && std::strcmp(format.system, "syscalls") == 0) {
     replace_all(result, " \"\"", "");
     replace_all(result, " ()", "");

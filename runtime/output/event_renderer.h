@@ -27,10 +27,11 @@ class EventRenderer {
   EventRenderer(Kernel& kernel, Symbols& symbols);
   ~EventRenderer();
 
-  // Not escaped, and with no newline.
+  // Gives the event's line. It is not escaped, and has no newline at its end.
   std::string line(const Event& event);
 
-  // The names of GFP flags, which only the format of kmem:kmalloc has for this very kernel.
+  // Gives the names of a set of GFP flags. The bits differ between kernels, and the print format of
+  // kmem:kmalloc is the only place where the running kernel tells them.
   std::string allocation_flags(uint64_t flags);
 
  private:

@@ -1,5 +1,5 @@
-// Records are written straight into the sink: a tree for each would cost more than the event did,
-// and a large map would be held twice.
+// Records are written straight into the sink's buffer. Building a JSON tree first would cost more
+// than tracing the event did, and would hold a large map in memory twice.
 #include "runtime/output/json_printer.h"
 
 #include <fmt/format.h>
@@ -34,7 +34,7 @@ void append_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-// Gives nothing the first time, and a comma from then on.
+// Separates the items of a list: a call gives "" the first time, and a comma from then on.
 class Comma {
  public:
   const char* operator()() { return std::exchange(text_, ", "); }
@@ -138,7 +138,8 @@ void JsonPrinter::append_value(std::string& out, const Type& type, const Value& 
   }
 }
 
-// The parts, joined by commas. A comma inside one of several parts is escaped.
+// Gives a map's key as one JSON name, with its parts joined by commas. If there are several parts,
+// a comma inside one of them is escaped.
 std::string JsonPrinter::key_name(const Map& map, const Value& key) {
   std::span<const Value> parts = key_parts(map, key);
   std::string name;

@@ -1,4 +1,4 @@
-// Results for programs: one JSON object a line, in bpftrace's shapes.
+// -f json: prints one JSON object on each line, in the same shapes as bpftrace.
 #pragma once
 
 #include "runtime/output/printer.h"

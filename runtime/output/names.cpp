@@ -19,7 +19,9 @@
 namespace corescope {
 namespace {
 
-// Kept while the clocks do not move apart, so that one reading always gives one text.
+// Gives the difference between the wall clock and `clock`. Measuring it gives a slightly different
+// answer each time, and the same timestamp would then print in different ways. So the old answer is
+// kept until it is off by 20 ms, as it is after the clock has been set.
 uint64_t offset_to_wall(int clock) {
   if (clock == CLOCK_REALTIME) return 0;
   static std::map<int, uint64_t> offsets;
@@ -44,7 +46,8 @@ std::optional<std::string> find_cgroup(char* root, uint64_t id) {
 
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock) {
   nanoseconds += offset_to_wall(clock);
-  // The space in front tells an empty result from one that did not fit.
+  // strftime returns 0 both for an empty result and for one that did not fit. The space in front
+  // makes sure that the result is never empty.
   std::string expanded = " ";
   for (size_t i = 0; i < format.size(); ++i) {
     std::string piece = format.substr(i, format[i] == '%' ? 2 : 1);
@@ -73,7 +76,8 @@ std::string user_name(uint32_t uid) {
 }
 
 std::string cgroup_paths(uint64_t id, const std::string& filter) {
-  // A search reads every folder, which is too slow to do for each event.
+  // A search reads every cgroup's folder, which is too slow to do for each event. So the answers
+  // are cached for up to a second.
   static std::map<std::pair<uint64_t, std::string>, std::string> recent;
   static uint64_t searched_in = 0;
   uint64_t this_second = now() / second;

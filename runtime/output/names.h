@@ -1,4 +1,4 @@
-// Text for numbers that this machine gives a meaning to.
+// Turns numbers into text where only this machine knows their meaning: times, users and cgroups.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,11 @@ namespace corescope {
 // `format` is strftime's, with `%f` for microseconds. `nanoseconds` is a reading of `clock`.
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock);
 
-// The number, if the user has no name.
+// Gives the user's name, or the number itself if there is no such user.
 std::string user_name(uint32_t uid);
 
-// "hierarchy:/path" for each mounted hierarchy that matches the glob `filter` and has that cgroup.
+// Gives "hierarchy:/path" for each mounted hierarchy that matches the glob `filter` and has a
+// cgroup with this id.
 std::string cgroup_paths(uint64_t id, const std::string& filter);
 
 std::string network_address(uint64_t family, const std::string& bytes);

@@ -7,13 +7,15 @@
 
 namespace corescope {
 
-// The results come first, so that the two streams keep their order in a terminal.
+// The results so far are flushed first, so that stdout and stderr appear in the right order in a
+// terminal.
 void Printer::note(const std::string& line) {
   sink_.idle();
   std::fputs((line + '\n').c_str(), stderr);
 }
 
-// Not a `note`, since it comes before what `begin` has printed.
+// The banner must appear before the output of `begin`, which is still in the buffer. So it does not
+// go through `note`, which would flush that.
 void Printer::banner(uint32_t probes) {
   std::fputs(fmt::format("Attaching {} probe{}...\n", probes, probes == 1 ? "" : "s").c_str(),
              stderr);

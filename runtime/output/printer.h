@@ -1,4 +1,5 @@
-// Where a run's results go, in one of the output formats.
+// The interface of an output format. The run and the evaluator tell a Printer what happened, and it
+// decides how that looks.
 #pragma once
 
 #include <memory>
@@ -33,17 +34,20 @@ class Printer {
   Printer& operator=(const Printer&) = delete;
   virtual ~Printer() = default;
 
-  // For the run: `start` before `begin` runs, and `banner` once tracing is on. Neither with -q.
+  // The run calls these. It calls `start` before `begin` runs and `banner` once tracing is on, and
+  // neither of them with -q.
   virtual void start(uint32_t /*probes*/) {}
   void banner(uint32_t probes);
-  // To stderr, and with JSON also into the results.
+  // Reports a loss on stderr. A format may record it in the results too, as JSON does.
   virtual void loss(const LossRecord& record);
-  // When tracing has ended, before `end` runs.
+  // Called when tracing has stopped, before `end` runs.
   virtual void stop() {}
-  // Call last, after the maps and the losses: writes what was held back, and flushes.
+  // Called last, after the maps and the losses. It writes whatever the format has held back, and
+  // flushes.
   virtual void finish() { sink_.flush(); }
 
-  // For the evaluator. `kind` is the JSON type: "printf", "time", "cat", "join" or "syscall".
+  // The evaluator calls these. `kind` is the record's type in JSON: "printf", "time", "cat", "join"
+  // or "syscall".
   virtual void text(std::string_view kind, std::string_view text) = 0;
   virtual void value(const Type& type, const Value& value) = 0;
   virtual void map(const Map& map, std::vector<MapEntry> entries, MapView view) = 0;
@@ -55,7 +59,7 @@ class Printer {
   Renderer& renderer() { return renderer_; }
 
  protected:
-  // A line for stderr.
+  // Writes one line to stderr.
   virtual void note(const std::string& line);
 
  private:

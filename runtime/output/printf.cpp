@@ -1,5 +1,5 @@
-// The conversions of a format. Text and plain integers are written and padded here, since they are
-// nearly all of a flood of lines; the C library does the rest.
+// The conversions of `printf`. Strings and plain integers make up nearly all of a flood of lines,
+// so they are written and padded here, which is faster. The C library does the other conversions.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,8 +24,9 @@ void append_c_conversion(std::string& out, const Conversion& conversion, int wid
   out.resize(start + std::max(written, 0));
 }
 
-// A typed value is shown whole unless `h` or `hh` cuts it. Without its sign, a narrow negative one
-// is as wide as C's int. An untyped register is as wide as the conversion says.
+// Gives the bits that an integer conversion prints. A value of known type is shown whole, even by
+// `%d`, unless `h` or `hh` cuts it. A narrow negative value under `%x` or `%u` is 32 bits wide, as
+// in C. A register such as arg0 has no type, so it is as wide as the conversion says.
 uint64_t integer_for(const Conversion& conversion, bool as_signed, const Type& type,
                      const Value& value) {
   uint32_t bytes = conversion.length;

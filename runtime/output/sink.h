@@ -6,17 +6,19 @@
 
 namespace corescope {
 
-// `automatic` and `full` write when the buffer is full. The owner flushes an `automatic` sink also
-// whenever it is about to sleep, so lines come at once and a flood is still written in blocks.
+// With `automatic` and `full`, the sink writes when its buffer is full. An `automatic` sink is also
+// flushed whenever the run is about to sleep, so a lone line appears at once while a flood is still
+// written in large blocks.
 enum class Buffering { automatic, none, line, full };
 
-// A failed write throws Error, once. After that, or once the reader of a pipe has gone (SIGPIPE
-// must be ignored), the sink is closed and drops what it is given.
+// The first write that fails throws Error. After that the sink is closed, and drops whatever it is
+// given. It also closes, without an error, when the reader of a pipe has gone; for that, SIGPIPE
+// must be ignored or handled.
 class Sink {
  public:
   Sink(int descriptor, Buffering buffering) : descriptor_(descriptor), buffering_(buffering) {}
 
-  // Append to this, then call `commit`.
+  // To write without a copy, append to this buffer and then call `commit`.
   std::string& buffer() { return buffer_; }
   void commit();
   void write(std::string_view text);

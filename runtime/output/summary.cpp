@@ -21,7 +21,8 @@ std::string bar(uint64_t part, uint64_t whole) {
   return '|' + std::string(filled, '@') + std::string(bar_width - filled, ' ') + "|\n";
 }
 
-// In the largest binary unit that leaves the bounds around it whole as well.
+// Writes a bucket's bound with the largest suffix (K, M, G and so on) in which the neighbouring
+// bounds are whole numbers too. So 2048 is "2K" in steps of 1024, but "2048" in steps of 512.
 std::string bound_label(const Aggregation& histogram, __int128 bound) {
   int unit = 0;
   auto is_whole = [&](__int128 number) { return number % (__int128{1024} << 10 * unit) == 0; };

@@ -9,7 +9,8 @@ namespace corescope {
 
 bool is_chart(const Aggregation& aggregation);
 
-// `divisor` scales the numbers; in a histogram, the counts.
+// Appends an aggregation as `print` shows it. `divisor` scales its numbers; in a histogram it
+// scales the counts.
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
                     uint64_t divisor = 0);
 
@@ -17,10 +18,12 @@ void append_summary(std::string& out, const Aggregation& aggregation, const Word
 std::string field_text(const Aggregation& aggregation, const AggregationField& field,
                        const Words& cells, uint64_t divisor);
 
-// `bits` itself if `divisor` is 0.
+// Divides a number by the divisor of `print`. A divisor of 0 means none, and leaves the number as
+// it is.
 uint64_t divided(uint64_t bits, bool is_signed, uint64_t divisor);
 
-// The time of day, as finely as the intervals of the series need it.
+// Gives the time of day of a point in a time series, with as many digits as the series' interval
+// needs.
 std::string series_time(const Aggregation& series, uint64_t nanoseconds);
 
 }  // namespace corescope

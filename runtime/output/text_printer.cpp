@@ -6,7 +6,8 @@
 namespace corescope {
 namespace {
 
-// Sorted entries lie all over the memory, and waiting for each would take as long as printing it.
+// Sorted entries are scattered over the memory, and a cache miss for each would take as long as
+// printing it. So the entries that come a little later are prefetched.
 void fetch_ahead(std::span<MapEntry* const> rest) {
   constexpr size_t distance = 16;
   if (rest.size() <= 2 * distance) return;

@@ -1,4 +1,4 @@
-// Results for people, laid out as bpftrace lays them out.
+// -f text, the default format. It lays results out as bpftrace does.
 #pragma once
 
 #include "runtime/output/printer.h"
@@ -16,11 +16,11 @@ class TextPrinter : public Printer {
   void before_final_maps() override { sink().write("\n\n"); }
 };
 
-// One entry of a map, with its newline.
+// Appends one entry of a map, such as "@calls[bash]: 3", with its newline.
 void append_entry(std::string& out, Renderer& renderer, const Map& map, const MapEntry& entry,
                   uint64_t divisor);
 
-// A plain number, after the divisor of `print`. Any other value stays as it is.
+// Applies the divisor of `print` to an integer or a float. Any other value is returned as it is.
 Value scaled(const Type& type, Value value, uint64_t divisor);
 
 }  // namespace corescope

@@ -1,5 +1,6 @@
-// Each frame is a nested <svg> with its place in percent. That clips its own text and follows the
-// window's width, so the picture is whole even where the script does not run.
+// Each frame is a nested <svg> element whose position is given in percent. Such an element clips
+// its own text and follows the window's width, so the picture is complete even in a viewer that
+// runs no JavaScript.
 #include "runtime/profiles/flame_graph.h"
 
 #include <fmt/core.h>
@@ -12,7 +13,8 @@ namespace {
 constexpr size_t row_height = 17;
 constexpr size_t top_margin = 52;
 constexpr size_t bottom_margin = 30;
-// Narrower frames would only make a large profile too slow for a browser.
+// A frame with less than one part in this many of the total is not drawn. Nobody could see it, and
+// a large profile would become too slow for a browser.
 constexpr uint64_t finest_share = 20000;
 
 constexpr std::string_view style = R"(<style>
@@ -79,7 +81,8 @@ struct Box {
   uint64_t weight;
 };
 
-// The paths are sorted, so those with a common beginning are neighbours and share its boxes.
+// Gives a box for each frame of the graph. The paths are sorted, so those that begin alike are
+// neighbours: a;b;c followed by a;b;d shares the boxes a and b, and only adds d.
 std::vector<Box> boxes_of(const Profile& profile) {
   static const Frame root{"all", Frame::label};
   std::vector<Box> boxes{{&root, 0, 0, 0}};
@@ -110,7 +113,8 @@ std::string xml_text(std::string_view text) {
   return result;
 }
 
-// The origin gives the hue, and the name a shade of it that tells neighbours apart.
+// User frames are blue and kernel frames orange. The shade depends on the name, so that neighbours
+// can be told apart.
 std::string colour(const Frame& frame) {
   size_t shade = std::hash<std::string>()(frame.name) % 48;
   if (frame.origin == Frame::kernel) return fmt::format("#f5{:02x}46", 140 + shade);

@@ -34,7 +34,8 @@ void EventLoop::watch(int descriptor, std::function<void()> action) {
   if (descriptor >= 0 && !add(descriptor, EPOLLIN, std::move(action))) throw cannot_wait();
 }
 
-// This fails for a plain file, which has no other end.
+// epoll refuses a plain file. That is ignored, because a plain file has no reader that could go
+// away.
 void EventLoop::watch_hang_up(int descriptor, std::function<void()> action) {
   add(descriptor, EPOLLERR, std::move(action));
 }

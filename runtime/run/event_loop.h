@@ -17,13 +17,15 @@ class EventLoop {
  public:
   EventLoop();
 
-  // Calls `action` once for each wake-up of the descriptor, not for as long as it is readable: the
-  // ring nearly always is, and is read in batches. Does nothing for -1.
+  // Calls `action` once each time that the descriptor is woken, and not for as long as it stays
+  // readable. The ring buffer is nearly always readable, and is read in batches. A descriptor of -1
+  // is ignored.
   void watch(int descriptor, std::function<void()> action = [] {});
   // Calls `action` when the other end of a pipe has gone.
   void watch_hang_up(int descriptor, std::function<void()> action);
 
-  // `deadline` is on CLOCK_BOOTTIME. With one that has passed, it only looks for news.
+  // Sleeps until there is news or until `deadline`, on CLOCK_BOOTTIME, and runs the actions. If the
+  // deadline has passed, it handles the news without sleeping.
   void wait(uint64_t deadline);
 
  private:

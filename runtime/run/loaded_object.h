@@ -11,12 +11,13 @@ struct bpf_program;
 
 namespace corescope {
 
-// An Error if this process may not load tracing programs.
+// Throws Error if this process lacks the capabilities to load tracing programs.
 void require_privileges();
 
 class LoadedObject {
  public:
-  // With `verbose`, a refusal comes with the words of libbpf and the verifier.
+  // With `verbose`, the logs of libbpf and the verifier are printed if the kernel refuses the
+  // object.
   LoadedObject(const Program& program, const std::string& elf, bool verbose);
 
   bpf_object* get() const { return object_.get(); }
@@ -37,7 +38,7 @@ class LoadedObject {
   int shared_memory_ = -1;
 };
 
-// Returns once every BPF program that was running has ended.
+// `wait` returns once every BPF program that was running when it was called has finished.
 class ProgramBarrier {
  public:
   ProgramBarrier();

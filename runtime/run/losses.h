@@ -6,10 +6,11 @@
 
 namespace corescope {
 
-// `text` says what was lost and the remedy. `span` may be empty.
+// Makes one line of the report. `text` says what was lost and what to do about it. `span` may be
+// empty.
 LossRecord loss_record(std::string cause, Span span, uint64_t count, std::string_view text);
 
-// One record for each counter in the shared memory that is not zero.
+// Gives a record for each loss counter in the shared memory that is not zero.
 std::vector<LossRecord> counted_losses(const Program& program, const SharedMemory& memory);
 
 }  // namespace corescope

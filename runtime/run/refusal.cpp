@@ -38,14 +38,15 @@ constexpr KnownCause known_causes[] = {
     {"not allowed in probe", forbidden, use_another, true},
 };
 
-// The number after the first `prefix`, if it is an index into something of this size.
+// Finds `prefix` in a log and gives the number that follows it, such as the 3 of "map 'map_3'". It
+// gives nothing unless the number is less than `size`.
 std::optional<size_t> index_after(std::string_view text, std::string_view prefix, size_t size) {
   const size_t index = labelled_number<size_t>(text, prefix).value_or(size);
   return index < size ? std::optional(index) : std::nullopt;
 }
 
-// The log quotes each source line, after "; ", before its instructions. Newer kernels add
-// " @ file:line".
+// Finds the script's line at which the verifier stopped. The log quotes each source line, after ";
+// ", before that line's instructions. Newer kernels add " @ file:line" to the quote.
 Span last_quoted_line(const Program& program, std::string_view log) {
   const size_t at = log.rfind("\n; ");
   if (at == std::string_view::npos) return {};
@@ -80,7 +81,8 @@ Error cannot_load(int error) {
 
 Error explain_refusal(const Program& program, int error, std::string_view libbpf_warnings,
                       std::string_view verifier_log) {
-  // libbpf leaves out the global data when its test for that feature ran out of descriptors.
+  // libbpf tests whether the kernel supports global data. If that test runs out of descriptors,
+  // libbpf does not create the map, and the log then complains about the missing map.
   if (error == EMFILE || verifier_log.find("but wasn't created") != std::string_view::npos) {
     return cannot_load(EMFILE);
   }

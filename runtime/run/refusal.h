@@ -6,7 +6,7 @@
 
 namespace corescope {
 
-// For a failure that `error`, an errno, explains by itself.
+// The error for a failure that its errno, `error`, explains well enough.
 Error cannot_load(int error);
 
 Error explain_refusal(const Program& program, int error, std::string_view libbpf_warnings,

@@ -1,6 +1,7 @@
-// Reads the BPF ring buffer. libbpf's reader maps the ring twice, which doubles the resident
-// memory, cannot leave an item for later, and publishes its position after every item, which takes
-// that cache line from the probes each time.
+// Reads the BPF ring buffer. libbpf has a reader too, but it has three drawbacks. It maps the ring
+// twice, which doubles the resident memory. It cannot leave an item in the ring for later. And it
+// publishes its position after every item, which takes that cache line away from the probes each
+// time.
 #pragma once
 
 #include <functional>
@@ -13,15 +14,18 @@ namespace corescope {
 
 class Ring {
  public:
-  // Gets all the outputs of one firing. False leaves them in the ring, and ends the draining.
+  // Is given all the outputs of one firing. If it returns false, they stay in the ring and the
+  // draining ends.
   using Consume = std::function<bool(std::string_view outputs)>;
 
   Ring(int descriptor, size_t size);
 
-  // Takes about `budget` bytes at most. True if it stopped for that reason.
+  // Consumes items until the ring is empty or about `budget` bytes have been taken. It gives true
+  // if it stopped because of the budget.
   bool drain(size_t budget, const Consume& consume);
   size_t unread() const;
-  // Gives what is left of the firings whose last item found the ring full.
+  // A large firing is sent as several items, which are held back until the last one comes. At the
+  // end of the run, this delivers the firings whose last item was lost to a full ring.
   void flush(const Consume& consume);
 
  private:

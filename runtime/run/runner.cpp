@@ -48,7 +48,8 @@ Runner::Runner(const Program& program, const RunOptions& options, SharedMemory& 
   if (options.duration != 0) every(options.duration, [this] { ask_to_end(); });
 }
 
-// The first failure stands, and replaces a success.
+// The word holds the exit status plus one, or 0 for no request. A failing status replaces an
+// earlier exit(0), but nothing replaces a failing one.
 void Runner::request_exit(int status) {
   for (uint64_t replaced : {0, 1}) {
     memory_.control(&Control::exit_request)
@@ -56,7 +57,8 @@ void Runner::request_exit(int status) {
   }
 }
 
-// A report that is under way when the signal comes gets a second to finish.
+// A loop that is running when a signal comes may be printing a report, so it gets a second to
+// finish. A signal from before `end` started does not break off the loops of `end`.
 bool Runner::interrupted() {
   const uint64_t requested = signals::end_requested_at();
   return requested > concluding_since_ && now() - requested > second;
@@ -103,8 +105,10 @@ uint64_t Runner::next_tick() const {
   return timers_.empty() ? UINT64_MAX : std::ranges::min_element(timers_, {}, &Timer::next)->next;
 }
 
-// A script's ticks that are a little late still run, unless each would wait for the probes to make
-// an empty window. Older ones are dropped, and counted.
+// Schedules a timer's next tick, given that the time is now `until`. If the run was held up,
+// several ticks may be due. Those more than 100 ms late are dropped and counted as lost. The more
+// recent ones still run, unless the handler empties a windowed map: each of those ticks would wait
+// for the running probes only to find an empty window, so they are merged into this one.
 void Runner::set_next_tick(Timer& timer, uint64_t until) {
   constexpr uint64_t tolerance = 100 * millisecond;
   const auto first_after = [&](uint64_t time) { return (time / timer.period + 1) * timer.period; };
@@ -121,8 +125,8 @@ void Runner::set_next_tick(Timer& timer, uint64_t until) {
   }
 }
 
-// Ticks of the same instant see the same windows. They run in the script's order, and before the
-// end of --duration.
+// Runs the ticks that are due next, if they are due by `until`. Ticks of the same instant see the
+// same windows of the maps. They run in the script's order, and before --duration ends the run.
 void Runner::run_next_ticks(uint64_t until) {
   const uint64_t due = next_tick();
   if (due > until || should_end()) return;

@@ -1,5 +1,6 @@
-// The half of a run that needs no kernel: local maps, the handlers of user space and their timers,
-// the last maps and the loss report. A live trace and a replay add the events and the clock.
+// The part of a run that is the same for every source of events: the maps in user space, the
+// user-space handlers and their timers, the printing of maps at exit, and the loss report. A
+// subclass, such as Tracer, adds the events and the clock.
 #pragma once
 
 #include <functional>
@@ -56,14 +57,15 @@ class Runner : public Host {
   void fire(const HookKind& kind);
   void fire_signal(int number);
 
-  // Both are on the clock of `elapsed`. The end of --duration is a tick too.
+  // Both times are on the clock of `elapsed`. The end of --duration counts as a tick too.
   void run_next_ticks(uint64_t until);
   uint64_t next_tick() const;  // UINT64_MAX if there is none
 
-  // The script, a signal, --duration or a closed pipe has asked for the end.
+  // Whether the script, a signal, --duration, the target's exit or a closed pipe has asked for the
+  // end.
   bool should_end() const;
   void ask_to_end() { is_ending_ = true; }
-  // Reports the losses that are new or have doubled.
+  // Reports each loss that is new, or whose count has doubled since it was last reported.
   void report_losses_so_far();
   // Runs `end`, prints the maps and the losses, and gives the exit status.
   int conclude();

@@ -1,4 +1,5 @@
-// Handlers, not a signalfd: they also run while a write blocks or a script loops.
+// These are signal handlers and not a signalfd, because a handler also runs while the main thread
+// is blocked in a write or is busy in a script's loop.
 #include "runtime/run/signals.h"
 
 #include <sys/eventfd.h>
@@ -27,7 +28,8 @@ void handle(int number, void (*handler)(int)) {
 void give_up(int /*number*/) { _exit(1); }
 
 void on_end(int /*number*/) {
-  // sudo and timeout pass on a signal that the terminal has also sent: that is one request.
+  // sudo and timeout pass on a signal that the terminal has already sent to us. So two signals in
+  // quick succession count as one request.
   constexpr uint64_t echo = 200 * millisecond;
   constexpr unsigned last_seconds = 2;
   const uint64_t earlier = requested_at;
@@ -53,7 +55,8 @@ int catch_all(const Program& program) {
   const bool under_nohup = signal(SIGHUP, SIG_IGN) == SIG_IGN;
   if (!under_nohup) handle(SIGHUP, on_end);
   for (const int number : {SIGINT, SIGTERM, SIGQUIT}) handle(number, on_end);
-  // The write fails instead. Unlike SIG_IGN, a handler does not pass to the commands that we start.
+  // These two signals would kill us in a write, which should fail with an error instead. An empty
+  // handler is used because the commands that we start would inherit SIG_IGN.
   for (const int number : {SIGPIPE, SIGXFSZ}) handle(number, [](int) {});
   for (const Hook& hook : program.hooks) {
     if (const auto* wanted = hook.as<hook::Signal>()) handle(wanted->number, on_probe);

@@ -1,5 +1,5 @@
-// The signals of a run. INT, TERM, HUP and QUIT ask it to end. Asked again, it has two more seconds
-// to print its results, and is then ended even if its reader has stalled.
+// The signals of a run. INT, TERM, HUP and QUIT ask it to end. After a second request, the run has
+// two more seconds to print its results, and is then ended even if its reader has stalled.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +8,14 @@
 
 namespace corescope::signals {
 
-// Also catches those that the program has probes for. Gives a descriptor that each signal makes
-// readable anew.
+// Installs the handlers, also for the signals that the program has probes for. It gives a
+// descriptor that every such signal wakes.
 int catch_all(const Program& program);
 
-// When the end was last asked for, on CLOCK_BOOTTIME; 0 if it has not been.
+// Gives the time of the latest request to end, on CLOCK_BOOTTIME, or 0 if there has been none.
 uint64_t end_requested_at();
 
-// A signal that has come for a probe, or 0.
+// Takes one pending signal that a probe is waiting for. It gives 0 if there is none.
 int take();
 
 }  // namespace corescope::signals

@@ -1,4 +1,6 @@
-// A live run. Everything is attached behind a closed gate, so all probes start and stop together.
+// A run on the running kernel. Attaching takes time, so every probe first tests a word of shared
+// memory, called the gate, and does nothing while that is closed. Opening and closing the gate
+// starts and stops all probes together.
 #pragma once
 
 #include "runtime/attach/attach.h"

@@ -1,2 +1,0 @@
-#pragma once
-#include "system/kernel/cpu_events.h"
