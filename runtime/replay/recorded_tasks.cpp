@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 #include "frontend/probes/tracepoint.h"
@@ -30,6 +31,10 @@ void RecordedTasks::follow(Recording& recording) {
     if (space == std::string::npos) continue;
     line.copy(tasks_[leading_number<uint32_t>(line).value_or(0)].name.data(), 15, space + 1);
   }
+
+  clues_.resize(ThreadNews::id + 1);
+  clues_[ThreadNews::id].push_back(
+      {.news = News::from_perf, .tid_offset = offsetof(ThreadNews, tid)});
 
   constexpr struct {
     const char *event, *tid, *name;
@@ -78,7 +83,11 @@ void RecordedTasks::learn(uint16_t id, uint32_t tid, std::string_view record,
     const auto subject = field_at<uint32_t>(record, clue.tid_offset);
     if ((clue.news == News::rename) != probes_have_run || subject == 0) continue;
     Task& task = tasks_[subject];
-    if (clue.is_dynamic) {
+    if (clue.news == News::from_perf) {
+      const auto news = field_at<ThreadNews>(record, 0);
+      task = {.name = news.parent != 0 ? tasks_[news.parent].name : news.name,
+              .process = news.process};
+    } else if (clue.is_dynamic) {
       std::string_view text = dynamic_text(record, clue.name_offset);
       if (clue.news == News::exec) text.remove_prefix(text.rfind('/') + 1);
       task.name = {};
@@ -97,7 +106,7 @@ void RecordedTasks::learn(uint16_t id, uint32_t tid, std::string_view record,
 std::string RecordedTasks::name(uint32_t tid, uint32_t cpu) const {
   if (tid == 0) return fmt::format("swapper/{}", cpu);
   const auto found = tasks_.find(tid);
-  if (found == tasks_.end()) return "<...>";
+  if (found == tasks_.end() || found->second.name[0] == '\0') return "<...>";
   return {found->second.name.data(), strnlen(found->second.name.data(), 15)};
 }
 

@@ -22,7 +22,7 @@ class RecordedTasks {
   std::optional<uint32_t> process(uint32_t tid) const;
 
  private:
-  enum class News { name, rename, exec, birth };
+  enum class News { name, rename, exec, birth, from_perf };
   struct Clue {
     News news;
     uint32_t tid_offset, name_offset, flags_offset;

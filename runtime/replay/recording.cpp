@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <future>
 
 #include "runtime/maps/shared_memory.h"
+#include "runtime/replay/perf_data.h"
+#include "system/base/byte_reader.h"
 #include "system/base/child_process.h"
 #include "system/base/loadable_modules.h"
 #include "system/base/numbers.h"
@@ -22,30 +25,45 @@ Error damaged(const std::string& path) {
   return Error(fmt::format("the recording {} is cut short or damaged", path));
 }
 
-// The pieces of trace-cmd.dat.v6(5).
-struct HeaderReader {
-  const std::string& path;
-  std::string_view rest;
-
-  std::string_view bytes(size_t size) {
-    if (size > rest.size()) throw damaged(path);
-    return std::exchange(rest, rest.substr(size)).substr(0, size);
-  }
-  std::string name() {
-    return std::string(bytes(std::min(rest.find('\0'), rest.size()) + 1).data());
-  }
-  uint64_t number(size_t size) {
-    uint64_t value = 0;
-    memcpy(&value, bytes(size).data(), size);
-    return value;
-  }
-  std::string file(size_t size_of_size) { return std::string(bytes(number(size_of_size))); }
-};
+// The header of trace-cmd.dat.v6(5) is mostly copies of tracefs's files, each after its size.
+template <typename Size>
+std::string_view copied_file(ByteReader& header) {
+  return header.bytes(header.read<Size>());
+}
 
 }  // namespace
 
 Recording::Recording(std::string path) : path_(std::move(path)) {
-  check_kind();
+  Descriptor file = open_regular_file(path_);
+  if (!file) {
+    throw Error(fmt::format("cannot read {}: {}", path_,
+                            errno == ENOEXEC ? "it is not a regular file" : strerror(errno)));
+  }
+  std::string start(magic.size() + 3, '\0');  // then the version, a NUL and the byte order
+  start.resize(std::max<ssize_t>(pread(file.get(), start.data(), start.size(), 0), 0));
+  try {
+    if (starts_like_perf_data(start)) {
+      file_ = open_perf_data(std::move(file), path_);
+      parse_header(file_->header());
+    } else if (start.starts_with(magic)) {
+      open_trace_cmd_file(start);
+    } else {
+      throw Error(fmt::format("{} is not a trace-cmd recording, nor one of perf", path_),
+                  "make one with `trace-cmd record -e EVENT` or `perf sched record`");
+    }
+  } catch (const ReadPastEnd&) {
+    throw damaged(path_);
+  }
+}
+
+void Recording::open_trace_cmd_file(std::string_view start) {
+  ByteReader reader(start, magic.size());
+  if (const std::string_view version = reader.bytes(2);
+      version[1] != '\0' || (version[0] != '6' && version[0] != '7')) {
+    throw Error(fmt::format("{} is not in version 6 or 7 of trace-cmd's format", path_));
+  }
+  if (reader.read<uint8_t>() != 0)
+    throw Error(fmt::format("{} is from a big-endian machine", path_));
   auto* open_file =
       reinterpret_cast<OpenRecording*>(load_module("recording", "corescope_open_recording"));
   // A child opens it first, to take the crash if there is one.
@@ -55,25 +73,6 @@ Recording::Recording(std::string path) : path_(std::move(path)) {
   }));
   file_.reset(open_file(path_.c_str()));
   if (!file_) throw damaged(path_);
-}
-
-void Recording::check_kind() const {
-  const Descriptor file = open_regular_file(path_);
-  if (!file) {
-    throw Error(fmt::format("cannot read {}: {}", path_,
-                            errno == ENOEXEC ? "it is not a regular file" : strerror(errno)));
-  }
-  std::string start(magic.size() + 3, '\0');  // then the version, a NUL and the byte order
-  const ssize_t size = pread(file.get(), start.data(), start.size(), 0);
-  if (!start.starts_with(magic)) {
-    throw Error(fmt::format("{} is not a trace-cmd recording", path_),
-                "make one with `trace-cmd record -e EVENT`");
-  }
-  if (size != static_cast<ssize_t>(start.size())) throw damaged(path_);
-  if (const std::string version = &start[magic.size()]; version != "6" && version != "7") {
-    throw Error(fmt::format("{} is not in version 6 or 7 of trace-cmd's format", path_));
-  }
-  if (start.back() != 0) throw Error(fmt::format("{} is from a big-endian machine", path_));
 }
 
 std::string Recording::in_child(const std::function<std::string()>& work) const {
@@ -92,27 +91,27 @@ std::string Recording::in_child(const std::function<std::string()>& work) const 
 }
 
 void Recording::parse_header(std::string_view header) {
-  HeaderReader reader{path_, header};
-  reader.name();    // the magic and the version
-  reader.bytes(6);  // the byte order, and the sizes of a long and of a page
+  ByteReader reader(header);
+  reader.c_string();  // the magic and the version
+  reader.skip(6);     // the byte order, and the sizes of a long and of a page
   for (int layouts = 0; layouts < 2; ++layouts) {  // of a page's header and of an event's
-    reader.name();
-    reader.file(8);
+    reader.c_string();
+    copied_file<uint64_t>(reader);
   }
-  const auto read_formats = [&](const std::string& category) {
-    for (uint64_t count = reader.number(4); count > 0; --count) {
-      std::string format = reader.file(8);
+  const auto read_formats = [&](std::string_view category) {
+    for (auto count = reader.read<uint32_t>(); count > 0; --count) {
+      const std::string_view format = copied_file<uint64_t>(reader);
       constexpr std::string_view opening = "name: ";
       if (!format.starts_with(opening)) throw damaged(path_);
-      const std::string name = format.substr(opening.size(), format.find('\n') - opening.size());
-      formats_[fmt::format("{}:{}", category, name)] = std::move(format);
+      const auto name = format.substr(opening.size(), format.find('\n') - opening.size());
+      formats_[fmt::format("{}:{}", category, name)] = format;
     }
   };
   read_formats("ftrace");
-  for (uint64_t count = reader.number(4); count > 0; --count) read_formats(reader.name());
-  kallsyms_ = reader.file(4);
-  printk_formats_ = reader.file(4);
-  task_names_ = reader.file(8);
+  for (auto count = reader.read<uint32_t>(); count > 0; --count) read_formats(reader.c_string());
+  kallsyms_ = copied_file<uint32_t>(reader);
+  printk_formats_ = copied_file<uint32_t>(reader);
+  task_names_ = copied_file<uint64_t>(reader);
 }
 
 void Recording::read(const EventIds& wanted, const std::function<bool(const Batch&)>& take) const {

@@ -1,4 +1,4 @@
-// A trace-cmd recording, which stands in for the kernel. Everything here throws Error.
+// A recording by trace-cmd or perf, which stands in for the kernel. Everything here throws Error.
 #pragma once
 
 #include <functional>
@@ -45,7 +45,7 @@ class Recording : public Kernel {
   void forget() override {}
 
  private:
-  void check_kind() const;
+  void open_trace_cmd_file(std::string_view start);
   void parse_header(std::string_view header);
   std::string in_child(const std::function<std::string()>& work) const;
 

@@ -1,5 +1,6 @@
 #include "runtime/replay/replay.h"
 
+#include "runtime/replay/perf_data.h"
 #include "runtime/replay/replayer.h"
 #include "runtime/symbols/symbols.h"
 
@@ -41,6 +42,8 @@ std::unique_ptr<EventSource> events_of_recording(const std::string& path) {
   return std::make_unique<RecordedSource>(path);
 }
 
-bool starts_like_recording(std::string_view bytes) { return bytes.starts_with(Recording::magic); }
+bool starts_like_recording(std::string_view bytes) {
+  return bytes.starts_with(Recording::magic) || starts_like_perf_data(bytes);
+}
 
 }  // namespace corescope

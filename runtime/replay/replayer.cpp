@@ -143,7 +143,7 @@ std::vector<LossRecord> Replayer::losses() {
   if (lost == 0) return records;
   records.push_back(loss_record(
       "recorder_lost", {}, lost,
-      fmt::format("the recorder lost {}{} event{}; record fewer kinds, or with a larger -b",
+      fmt::format("the recorder lost {}{} event{}; record fewer kinds, or with larger buffers",
                   silent_gaps_ != 0 && lost != counted ? "at least " : "", lost,
                   lost == 1 ? "" : "s")));
   return records;

@@ -1,7 +1,7 @@
-// What the `recording` module exports: a trace-cmd file, opened by libtracecmd.
+// A recording's file, in trace-cmd's format (module/trace_file.cpp) or in perf's (perf_data.cpp).
 //
-// The library keeps every page that it has read, and crashes on some damaged files. So an open file
-// is only ever read by forked children, a batch each, and what they gather ends with them.
+// libtracecmd keeps every page that it has read, and crashes on some damaged files. So the events
+// of an open file are only ever read by forked children, a batch each, whose memory ends with them.
 #pragma once
 
 #include <array>
@@ -21,6 +21,18 @@ struct RecordedEvent {
   std::string_view record() const { return {reinterpret_cast<const char*>(this + 1), size}; }
 };
 
+// perf notes each thread's name and process in records of its own. They are replayed as events with
+// an id that no tracepoint has. A field is zero where the record says nothing.
+struct ThreadNews {
+  static constexpr uint16_t id = 0;
+
+  uint32_t id_and_flags = id;  // these two fields start every record
+  uint32_t tid = 0;
+  uint32_t process = 0;
+  uint32_t parent = 0;  // the thread whose name this one inherits
+  std::array<char, 16> name{};
+};
+
 using EventIds = std::bitset<1 << 16>;
 
 // Lives in shared memory, and starts as zeros.
@@ -37,7 +49,9 @@ struct Batch {
   uint64_t lost;         // by the recorder, where it says how many
   uint64_t silent_gaps;  // places where it does not
   bool has_started, has_ended;
-  std::array<uint64_t, most_streams> next_offsets;  // 0 for a stream that has ended
+  // Where the next batch starts. For trace-cmd it is an offset in each stream, or 0 once that
+  // ended.
+  std::array<uint64_t, most_streams> next_offsets;
 
   size_t used;
   alignas(RecordedEvent) std::array<char, bytes + largest_record> events;  // in the order of time

@@ -1,0 +1,67 @@
+// Files of perf, with perf's own tools as the oracle. perf mounts tracefs, so it runs in a mount
+// namespace of its own.
+// needs: root program:perf
+// command: cd $SCRATCH; cp $OLDPWD/recordings/sched.perf .; perf() { unshare -m perf "$@" 2>/dev/null; }
+
+// case: events_equal_those_of_perf_script
+// command: perf script -i sched.perf --ns -F cpu,time,event | sed -E 's/^\[0*([0-9]+)\] +([0-9]+)\.([0-9]+): +(\S+):.*/\1 \2\3 \4/' >expected
+// command: wc -l <expected; corescope -q --replay sched.perf $SCRIPT | sed 's/tracepoint://' | grep . | cmp - expected && echo same
+tracepoint:*:* { printf("%d %d %s\n", cpu, nsecs, probe); }
+// expect-regex: ^\d{3,}$
+// expect: same
+
+// case: run_times_equal_those_of_timehist
+// command: corescope -q --replay sched.perf $SCRIPT >ours
+// command: perf sched timehist -s -i sched.perf | sed -En 's/^ *(duty_cycle|sleeper|ping_pong)\[([0-9]+)[0-9/]*\] +\S+ +\S+ +(\S+).*/\2 \3/p' |
+// command:   awk 'NR == FNR { ours[$1] = $2; next } { print (ours[$1] - $2)^2 <= ($2 / 100)^2 ? "agrees" : "differs" }' ours -
+global @since;
+global @ran;
+tracepoint:sched:sched_switch {
+  // perf books the last run of a dead thread (state 16) to a thread -1.
+  if (has_key(@since, cpu) && args.prev_state != 16) { @ran[args.prev_pid] += nsecs - @since[cpu]; }
+  @since[cpu] = nsecs;
+}
+end { for ($thread : @ran) { printf("%d %f\n", $thread.0, $thread.1 / 1000000.0); } }
+// expect-count ^agrees$: 5..
+// expect-absent: differs
+
+// case: names_and_processes_in_every_layout
+// command: record() { perf record -N -e syscalls:sys_enter_getppid "$@" -- sh -c 'getppid --threads 2 --calls 20; renamed other'; }
+// command: record -o plain; record -g -e cpu-clock -o mixed; record -o - >piped
+// command: for file in plain mixed piped; do corescope -q --replay $file $SCRIPT; done
+tracepoint:syscalls:sys_enter_getppid /comm != "sh"/ { @calls[comm, pid == tid] = count(); }
+// expect-count ^@calls\[getppid, false\]: 20$: 3
+// expect-count ^@calls\[other, true\]: 1$: 3
+// expect-stderr-absent: warning
+
+// case: many_batches
+// command: perf record -N -m 16384 -e syscalls:sys_enter_getppid -o long -- getppid --threads 2 --spread 2 --calls 150000
+// command: corescope -q --strict --replay long $SCRIPT
+tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
+// expect: @calls: 300000
+
+// case: calls_and_losses_add_up
+// The recorder is stopped while the calls are made. It also loses some records of its own.
+// command: perf record -N -m 1 -e syscalls:sys_enter_getppid -o lossy -- sh -c 'kill -STOP $PPID; getppid --calls 1000; kill -CONT $PPID'
+// command: corescope -q --replay lossy $SCRIPT 2>&1 | sed 's/.*the recorder lost/@calls:/'
+tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
+// expect-count ^@calls: 2
+// expect-sum @calls: 1000..1050
+
+// case: sampled_hits_get_a_warning
+// command: perf record -N -c 10 -e syscalls:sys_enter_getppid -o sampled -- getppid --calls 100
+// command: corescope -q --replay sampled $SCRIPT
+tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
+// expect-stderr-contains: sampled holds only a sample of its tracepoints' hits
+
+// case: files_that_cannot_be_replayed
+// command: head -c 60000 sched.perf >cut; { printf 2ELIFREP; tail -c +9 sched.perf; } >swapped
+// command: { head -c 48 sched.perf; head -c 8 /dev/zero; tail -c +57 sched.perf; } >killed
+// command: perf record -N -e cpu-clock -o profile -- true
+// command: for file in cut swapped killed profile; do corescope --replay $file $SCRIPT; done
+tracepoint:sched:sched_switch { @ = count(); }
+// expect-stderr: error: the recording cut is cut short or damaged
+// expect-stderr: error: cannot replay swapped: it is from a big-endian machine
+// expect-stderr: error: cannot replay killed: perf did not finish writing it
+// expect-stderr: error: cannot replay profile: it holds no tracepoints
+// expect-status: 1
