@@ -116,7 +116,7 @@ std::vector<Flag> core_flags() {
        [](Line& line, Text text) { line.invocation.include_folders.push_back(text); }},
       {0, "include", "FILE", "Include this C header first",
        [](Line& line, Text text) { line.invocation.include_files.push_back(text); }},
-      {0, "debuginfo", "DIR", "",
+      {0, "debuginfo", "DIR", "Look for debug files in DIR too",
        [](Line&, Text text) { std::ranges::for_each(split(text, ':'), add_debug_folder); }},
       {'g', "unsafe", "", "Allow system, signal and override",
        [](Line& line, Text) { line.invocation.unsafe = true; }},

@@ -13,8 +13,10 @@ namespace corescope {
 namespace {
 
 bool is_profile(const Map& map) {
-  return (map.value.is(Kind::summary) || map.value.is(Kind::integer)) &&
-         std::ranges::any_of(key_types(map), &Type::is_stack);
+  const bool has_stack = is_plain_tuple(map.key)
+                             ? std::ranges::any_of(map.key.elements(), &Type::is_stack)
+                             : map.key.is_stack();
+  return has_stack && (map.value.is(Kind::summary) || map.value.is(Kind::integer));
 }
 
 }  // namespace
@@ -25,30 +27,37 @@ StackPrinter::StackPrinter(const Program& program, Sink& sink, Renderer& rendere
       errors_(STDERR_FILENO, Buffering::none),
       rest_(errors_, renderer) {
   for (const Map& map : program.maps) {
-    if (is_profile(map) && &original_of(program, map) == &map) names_.push_back(map.name);
+    if (is_profile(map) && &original_of(program, map) == &map) profiles_.push_back(&map);
   }
-  if (names_.empty()) {
+  if (profiles_.empty()) {
     throw Error("this output format needs a map of numbers with a stack in its key",
                 "count stacks, as in `profile:hz:99 { @[comm, ustack, kstack] = count(); }`");
   }
 }
 
+Frame::Origin StackPrinter::origin_of(const Type& key_part) {
+  if (!key_part.is_stack()) return Frame::label;
+  return key_part.rendering == Rendering::user_stack ? Frame::user : Frame::kernel;
+}
+
+std::vector<Part> StackPrinter::parts_of_key(const Map& map, const Value& key) {
+  return is_plain_tuple(map.key) ? parts_of(map.key, key) : std::vector<Part>{{"", map.key, key}};
+}
+
 // Whatever the key's order, the other parts come first, then the user's stack, then the kernel's.
+// With several maps, the name of each is a frame at the root.
 Path StackPrinter::path_of(const Map& map, const Value& key) {
   Path path;
-  if (names_.size() > 1) path.push_back({map.name, Frame::label});
-  for (Frame::Origin origin : {Frame::label, Frame::user, Frame::kernel}) {
-    for (size_t i = 0; i < key_types(map).size(); ++i) {
-      const Type& type = key_types(map)[i];
-      const Value& part = key_parts(map, key)[i];
-      if (!type.is_stack()) {
-        if (origin == Frame::label) path.push_back({escaped(renderer().text(type, part)), origin});
-      } else if (origin ==
-                 (type.rendering == Rendering::user_stack ? Frame::user : Frame::kernel)) {
-        std::vector<std::string> names = renderer().function_names(type, part);
-        for (auto name = names.rbegin(); name != names.rend(); ++name) {
-          path.push_back({std::move(*name), origin});
-        }
+  if (profiles_.size() > 1) path.push_back({map.name, Frame::label});
+  const std::vector<Part> parts = parts_of_key(map, key);
+  for (const Frame::Origin origin : {Frame::label, Frame::user, Frame::kernel}) {
+    for (const Part& part : parts) {
+      if (origin_of(part.type) != origin) continue;
+      std::vector<std::string> names =
+          origin == Frame::label ? std::vector{escaped(renderer().text(part.type, part.value))}
+                                 : renderer().function_names(part.type, part.value);
+      for (auto name = names.rbegin(); name != names.rend(); ++name) {
+        path.push_back({std::move(*name), origin});
       }
     }
   }
@@ -94,7 +103,11 @@ void StackPrinter::finish() {
   sink().flush();
 }
 
-std::string StackPrinter::title() const { return fmt::format("{}", fmt::join(names_, ", ")); }
+std::string StackPrinter::title() const {
+  std::string names;
+  for (const Map* map : profiles_) names += (names.empty() ? "" : ", ") + map->name;
+  return names;
+}
 
 // A count is of samples. For any other number, only the map's name can tell what it measures.
 std::string StackPrinter::unit() const {

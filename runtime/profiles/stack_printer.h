@@ -18,6 +18,7 @@ struct Frame {
 
   std::string name;  // valid UTF-8 with no control characters
   Origin origin;
+  uint64_t number = 0;  // for a format that makes its own paths, and keeps their details elsewhere
 
   auto operator<=>(const Frame&) const = default;
 };
@@ -37,16 +38,19 @@ class StackPrinter : public Printer {
   void finish() override;
 
  protected:
+  virtual Path path_of(const Map& map, const Value& key);
   virtual void write(const Profile& profile) = 0;
 
+  static Frame::Origin origin_of(const Type& key_part);
+  static std::vector<Part> parts_of_key(const Map& map, const Value& key);
+
+  const std::vector<const Map*>& profiles() const { return profiles_; }
   std::string title() const;  // the names of the maps
   std::string unit() const;   // what the numbers measure
 
  private:
-  Path path_of(const Map& map, const Value& key);
-
   const Program& program_;
-  std::vector<std::string> names_;  // of the maps; with several, each is a frame at the root
+  std::vector<const Map*> profiles_;
   Sink errors_;
   TextPrinter rest_;
   // A map that is printed twice holds its early samples both times, unless it was emptied in
