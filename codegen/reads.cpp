@@ -94,7 +94,8 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   const Type& container = node.operands[0].type;
   const Value* known_offset = node.operands[1].constant();
   uint32_t size = c_size(node.type);
-  uint32_t room = container.is(Kind::summary) ? layout_size(container) : container.size;
+  uint32_t room = container.is(Kind::summary) || container.is(Kind::tuple) ? layout_size(container)
+                                                                           : container.size;
   Reg result = is_word(node.type) ? ir_.local() : destination(node, into);
   Frame::Mark mark(frame_);
   std::vector<Reg> operands{0, 0};
@@ -193,7 +194,7 @@ Reg Emitter::emit(const op::ContextAddress& /*address*/, const Node& /*node*/,
 }
 
 Reg Emitter::emit(const op::HookIndex& /*index*/, const Node& /*node*/, const Into& /*into*/) {
-  return facts_.hook_index();
+  return facts_.hook_index() & UINT32_MAX;  // the upper half of a uprobe's cookie is its tag
 }
 
 }  // namespace corescope

@@ -3,7 +3,7 @@ pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET libbpf libelf libtra
 file(GLOB sources CONFIGURE_DEPENDS base/*.cpp arch/*.cpp binaries/*.cpp kernel/*.cpp)
 add_library(system STATIC ${sources})
 compile_by_folder(system)
-target_link_libraries(system PUBLIC fmt::fmt PkgConfig::SYSTEM_LIBRARIES iberty)
+target_link_libraries(system PUBLIC fmt::fmt PkgConfig::SYSTEM_LIBRARIES iberty Zydis)
 
 add_subdirectory(binaries/modules)
 

@@ -115,7 +115,9 @@ std::string list_probes(const std::string& pattern, bool verbose,
     text += hook.name + "\n";
     if (!verbose) continue;
     for (const Argument& argument : named_arguments(hook, environment).value_or(Arguments())) {
-      if (!argument.declaration.empty()) text += "    " + argument.declaration + "\n";
+      if (argument.declaration.empty()) continue;
+      const std::string note = argument.problem.empty() ? "" : "  // " + argument.problem;
+      text += fmt::format("    {}{}\n", argument.declaration, note);
     }
   }
   return text;

@@ -35,6 +35,10 @@ struct Provider {
   Node (*return_value)(const Hook&, const ProbeEnvironment&) = nullptr;
   Node (*context_value)(const Hook&, const ProbeEnvironment&) = nullptr;
   std::optional<Hook> (*fast_path)(const Hook&, const ProbeEnvironment&) = nullptr;
+  // For a probe whose registers are not simply those of the context. Nothing for one that is.
+  std::optional<Node> (*special_register)(uint32_t offset) = nullptr;
+  // A function of stdlib/ that decides whether a block runs, given a number for the block.
+  std::string_view guard;
   bool has_uniform_arguments = false;
   bool is_listed = false;  // by a bare -l, and by a pattern that names no provider
 };

@@ -18,6 +18,7 @@ struct ProbeEnvironment {
   Kernel& kernel;
   const Target& target;
   const Settings& settings;
+  bool unsafe = false;  // --unsafe
 };
 
 // A well-formed pattern that matches nothing, or a kind of probe that this kernel lacks.
@@ -37,6 +38,7 @@ struct Argument {
   Node value;
   std::string declaration;  // in C, for listings
   bool is_uniform = false;  // the same in every hook of this provider and kind
+  std::string problem;  // why it has no `value`, as the end of a sentence about it; usually empty
 };
 
 // The fields of `args`; nothing where the hook has no `args` at all. A tracepoint's `common_`

@@ -40,7 +40,10 @@ Node register_value(const Hook& hook, const std::string& name) {
     throw Error(fmt::format("`{}` has no registers", hook.name),
                 "kprobes, uprobes, watchpoints and sampling probes have them");
   }
-  if (register_offset(name)) return read_register(name);
+  if (const std::optional<uint32_t> offset = register_offset(name)) {
+    const auto special = hook.provider != nullptr ? hook.provider->special_register : nullptr;
+    return (special != nullptr ? special(*offset) : std::nullopt).value_or(read_register(name));
+  }
   std::string help = "the registers are";
   for (const std::string_view known : native_processor.registers) help += fmt::format(" {}", known);
   throw Error(fmt::format("this architecture has no register `{}`", name), help);

@@ -1,315 +1,298 @@
-// Functions of programs and libraries, from their symbol tables. `args` and the type of `retval`
-// come from DWARF, which is read only if the script uses them.
+// The providers `uprobe` and `uretprobe`. user_places.cpp finds the places that a probe names,
+// return_plan.cpp chooses how to see a function return, and user_functions.cpp reads its values.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 
-#include "frontend/probes/binaries.h"
+#include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
-#include "frontend/program/build.h"
-#include "system/base/system.h"
-#include "system/binaries/dwarf.h"
-#include "system/binaries/elf_file.h"
-#include "system/binaries/elf_symbol.h"
-#include "system/binaries/modules/modules.h"
+#include "frontend/probes/return_plan.h"
+#include "frontend/probes/user_functions.h"
+#include "frontend/probes/user_places.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
+#include "system/binaries/file_warnings.h"
+#include "system/binaries/go_conventions.h"
 
 namespace corescope {
+
+extern const Provider uprobe_provider, uretprobe_provider;
+
 namespace {
 
-using Symbol = SymbolTable::Entry;
-
-// A C++ function has three names: mangled, plain, and with its parameters.
-bool matches(const std::string& pattern, const char* name) {
-  const auto fits = [&](const std::string& text) {
-    return text == pattern || (has_wildcard(pattern) && glob_match(pattern, text));
-  };
-  if (fits(name)) return true;
-  return std::string_view(name).starts_with("_Z") &&
-         fits(demangle(name, pattern.find('(') != std::string::npos));
+// Hooks of one provider share a block's code. So those that need other code get a provider of their
+// own, which differs from the registered one in a single member.
+template <auto Member>
+const Provider* variant_of(const Provider& provider, auto value) {
+  static std::map<decltype(value), Provider> variants;
+  Provider& variant = variants.try_emplace(value, provider).first->second;
+  variant.*Member = value;
+  return &variant;
 }
 
-// By address, and of the aliases at one address the best known first.
-std::vector<Symbol> matching(const SymbolTable& table, const std::string& pattern) {
-  std::vector<Symbol> found;
-  for (auto symbol = table.entries.rbegin(); symbol != table.entries.rend(); ++symbol) {
-    if (symbol->kind != SymbolTable::Kind::data && matches(pattern, table.name(*symbol))) {
-      found.push_back(*symbol);
-    }
+// "42", "40-45" or "*".
+void read_lines(const Pattern& pattern, const std::string& text, UserSelector& selector) {
+  const std::vector<std::string> ends = split(text, '-');
+  const auto first = text == "*" ? 1 : parse_number<uint32_t>(ends.front());
+  const auto last = text == "*" ? UINT32_MAX : parse_number<uint32_t>(ends.back());
+  if (ends.size() > 2 || !first || !last || *first == 0 || *last < *first) {
+    throw pattern.malformed(fmt::format("`{}` is not a line, nor a range of lines", text));
   }
-  return found;
+  selector.first_line = *first;
+  selector.last_line = *last;
 }
 
-// Rarely run parts of a function get symbols, but they are jumped to and not called.
-bool is_fragment(std::string_view name) { return name.find(".cold") != std::string_view::npos; }
+// Gives the binary's name, and what the rest of the pattern selects in it.
+std::pair<std::string, UserSelector> parse_uprobe(const Pattern& pattern) {
+  std::vector<std::string> parts = pattern.parts;
+  if (parts.size() == 1 && pattern.is_listing) parts.emplace_back("*");
+  if (parts.size() < 2 || parts[0].empty() || parts.back().empty()) throw pattern.malformed();
+  // BINARY@FILE:LINE is short for BINARY:*@FILE:LINE, unless the `@` belongs to a path.
+  if (const size_t at = parts[0].rfind('@');
+      at != std::string::npos && parts.size() == 2 && access(parts[0].c_str(), F_OK) != 0 &&
+      parts[1].find_first_not_of("0123456789-*") == std::string::npos) {
+    parts = {parts[0].substr(0, at), "*" + parts[0].substr(at), parts[1]};
+  }
+  UserSelector selector{.is_cpp = parts.size() > 2 && parts[1] == "cpp"};
+  if (selector.is_cpp) parts.erase(parts.begin() + 1);
+  std::string& name = selector.function = parts[1];
+  if (const size_t at = name.find('@'); at != std::string::npos) {
+    selector.file = name.substr(at + 1);
+    name.erase(at);
+    selector.wants_statements = parts.size() == 3;
+    // In quotes, "f@file.c:42" is the function that has this line.
+    const size_t colon = selector.file.rfind(':');
+    if (selector.wants_statements) {
+      read_lines(pattern, parts[2], selector);
+    } else if (colon != std::string::npos) {
+      read_lines(pattern, selector.file.substr(colon + 1), selector);
+      selector.file.erase(colon);
+    }
+    if (selector.file.empty()) throw pattern.malformed();
+  } else if (const size_t plus = name.rfind('+');
+             plus != std::string::npos && isdigit(name[plus + 1])) {
+    if (pattern.provider == &uretprobe_provider)
+      throw pattern.malformed("a uretprobe takes no offset");
+    selector.offset = pattern.number(name.substr(plus + 1));
+    name.erase(plus);
+    if (has_wildcard(name)) throw pattern.malformed("an offset needs one function");
+  }
+  if (name.empty() || parts[0].empty() || parts.size() != (selector.wants_statements ? 3 : 2))
+    throw pattern.malformed();
+  return {parts[0], selector};
+}
 
-class Resolver {
+// Makes the hooks of one pattern in one binary.
+class UserHookMaker {
  public:
-  Resolver(const Pattern& pattern, bool is_return, const Binary& binary, const Settings& settings)
+  UserHookMaker(const Pattern& pattern, const Binary& binary, const ProbeEnvironment& environment)
       : pattern_(pattern),
-        is_return_(is_return),
         binary_(binary),
-        settings_(settings),
-        file_(binary.path),
-        table_(file_.symbols(file_.debug_file())) {}
+        environment_(environment),
+        code_(machine_code(binary.path)) {}
 
-  void add_address(uint64_t address, std::vector<Hook>& hooks) const {
-    const Symbol* symbol = table_.find(address);
-    const std::optional<GElf_Shdr> section = file_.code_section_at(address);
-    if (!section) {
-      throw Error(fmt::format("{:#x} is not in the code of {}", address, binary_.name),
-                  "give an address as nm or objdump shows it");
-    }
-    const Symbol* before = table_.preceding(address);
-    require_instruction(std::max(before != nullptr ? before->address : 0, section->sh_addr),
-                        address);
-    const bool is_inside = symbol != nullptr && symbol->address != address;
-    if (is_inside && is_return_) {
-      throw Error(
-          fmt::format("a uretprobe must be at the start of a function, and {:#x} is inside `{}`",
-                      address, table_.name(*symbol)));
-    }
-    const char* entry = symbol != nullptr && !is_inside ? table_.name(*symbol) : "";
-    hooks.push_back(make(pattern_.parts.back(), address, symbol, entry));
-  }
-
-  void add_functions(const std::string& name, uint64_t offset, std::vector<Hook>& hooks) const {
-    const bool is_cpp = pattern_.parts.size() == 3;
-    std::optional<uint64_t> previous;
-    for (const Symbol& symbol : matching(table_, name)) {
-      const char* spelling = table_.name(symbol);
-      if (!file_.offset_of(symbol.address)) continue;
-      if (const std::optional<Error> refusal = refuse(symbol)) {
-        if (has_wildcard(name) || (is_fragment(spelling) && name != spelling)) continue;
-        throw Error(*refusal);
-      }
-      // Two probes at one address would count each call twice.
-      if (std::exchange(previous, symbol.address) == symbol.address && !pattern_.is_listing)
+  void add_uprobes(const std::vector<UserPlace>& places) {
+    for (const UserPlace& place : places) {
+      const uint64_t address = probed_address(place);
+      const std::optional<Instruction> instruction = code_.instruction_at(address);
+      // The kernel would not say so unless a process had the file mapped just now.
+      if (instruction && !instruction->can_be_probed && !pattern_.is_listing) {
+        refusals.emplace_back(fmt::format("the kernel cannot probe the instruction at {:#x}, in {}",
+                                          address, title(place)),
+                              fmt::format("probe the next one, at {:#x}", instruction->end()));
         continue;
-      std::string place = is_cpp ? fmt::format("cpp:\"{}\"", demangle(spelling)) : spelling;
-      if (offset != 0) {
-        if (offset >= symbol.size && symbol.size != 0) {
-          throw Error(fmt::format("offset {} is past the end of `{}`, which has {} bytes", offset,
-                                  spelling, symbol.size));
-        }
-        require_instruction(symbol.address, symbol.address + offset);
-        place += fmt::format("+{}", offset);
       }
-      hooks.push_back(make(place, symbol.address + offset, &symbol, offset == 0 ? name : ""));
+      Hook& hook = add(hook::Uprobe{site_of(place)}, place);
+      if (code_.is_go(place.address)) {
+        hook.provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &go_argument);
+      } else if (is_changed_clone(place.symbol)) {
+        hook.provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &clone_argument);
+      }
     }
   }
 
-  MissingProbe missing(const std::string& name) const {
-    std::vector<std::string> names;
-    for (const Symbol& symbol : matching(table_, "*")) {
-      names.push_back(demangle(table_.name(symbol), false));
-    }
-    std::string help = suggest(name, names);
-    if (help.empty() && !file_.section(".symtab") && file_.debug_file().empty()) {
-      help = "the file is stripped, so only what it exports has a name; install its debug symbols";
-    }
-    if (help.empty() && name != "*")
-      help = fmt::format("list them with -l 'uprobe:{}:*'", binary_.name);
-    return MissingProbe(fmt::format("{} has no function `{}`", binary_.name, name), help);
+  void add_uretprobes(std::vector<UserPlace> places) {
+    std::erase_if(places, [&](const UserPlace& place) { return !is_called(place); });
+    std::vector<uint64_t> entries;
+    for (const UserPlace& place : places) entries.push_back(place.address);
+    std::vector<ReturnPlan> plans = pattern_.is_listing
+                                        ? std::vector<ReturnPlan>(places.size())
+                                        : plan_returns(code_, entries, environment_.target);
+    for (size_t index = 0; index < places.size(); index++)
+      add_uretprobe(places[index], std::move(plans[index]));
   }
+
+  std::vector<Hook> hooks;
+  std::vector<Error> refusals;
 
  private:
-  std::optional<Error> refuse(const Symbol& symbol) const {
-    const std::string_view name = table_.name(symbol);
-    if (symbol.kind == SymbolTable::Kind::indirect_function) {
-      return Error(
-          fmt::format("`{}` runs only once, to choose the version that suits this CPU", name),
-          fmt::format("probe the versions: -l 'uprobe:{}:*{}_*'", binary_.name, name));
-    }
-    // A uretprobe replaces the return address.
-    if (is_fragment(name) || (is_return_ && name == "_start")) {
-      return Error(fmt::format("`{}` is not a function that is called", name),
-                   fmt::format("probe its address with a uprobe: {:#x}", symbol.address));
-    }
-    if (is_return_ && is_go_ && name.find('.') != std::string_view::npos) {
-      return Error("a uretprobe would crash a Go program, which moves its stacks",
-                   "put uprobes at the offsets of the function's return instructions");
-    }
-    return std::nullopt;
+  static std::string title(const UserPlace& place) {
+    if (place.symbol.empty()) return fmt::format("the function at {:#x}", place.address);
+    return fmt::format("`{}`", demangle(place.symbol.c_str(), false));
   }
 
-  void require_instruction(uint64_t known_start, uint64_t address) const {
-    if (address == known_start) return;
-    constexpr uint64_t longest_instruction = 15;
-    const std::string code = file_.read(file_.offset_of(known_start).value_or(0),
-                                        address - known_start + longest_instruction);
-    const std::string start = run_in_child("the disassembler", [&] {
-      std::optional<size_t> found;
-      reinterpret_cast<InstructionStart*>(load_module(
-          "disassembler", "corescope_instruction_start"))(code, address - known_start, found);
-      return found ? std::to_string(*found) : "";
-    });
-    if (start.empty()) {
-      throw Error(fmt::format("cannot tell whether an instruction starts at {:#x}", address));
+  bool is_called(const UserPlace& place) const {
+    if (place.is_entry && place.symbol != "_start") return true;
+    if (has_wildcard(pattern_.parts.back())) return false;
+    if (place.is_entry) {
+      throw Error("`_start` is not a function that is called",
+                  fmt::format("probe its address with a uprobe: {:#x}", place.address));
     }
-    if (const uint64_t distance = std::stoull(start); known_start + distance != address) {
-      throw Error(fmt::format("`{}` is in the middle of an instruction", pattern_.text),
-                  fmt::format("that instruction starts at offset {}, address {:#x}", distance,
-                              known_start + distance));
+    const std::optional<CodeRange> range = code_.range_at(place.address);
+    const std::string where = !place.symbol.empty() ? "is inside " + title(place)
+                              : range ? fmt::format("is inside the one at {:#x}", range->start)
+                                      : "is not known as one";
+    throw Error(fmt::format("a uretprobe must be at the start of a function, and {:#x} {}",
+                            place.address, where));
+  }
+
+  void add_uretprobe(const UserPlace& place, ReturnPlan plan) {
+    if (plan.has_marks()) {
+      plan = code_.is_go(place.address) ? ReturnPlan{.obstacle = "ends in a tail call"}
+                                        : ReturnPlan{{kernel_return_probe(code_, place.address)}};
+    }
+    if (!plan.obstacle.empty()) {
+      const bool is_go = code_.is_go(place.address);
+      if (is_go || !environment_.unsafe) {
+        refusals.emplace_back(
+            fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
+            is_go ? "probe the function that it jumps to, or its caller"
+                  : "probe its caller; or run with --unsafe to use the kernel's uretprobe, which "
+                    "crashes a program that throws an exception through it or switches stacks");
+        return;
+      }
+      warn_about_file(
+          fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through "
+                      "it will crash the program",
+                      pattern_.text));
+      plan.breakpoints = {kernel_return_probe(code_, place.address)};
+    }
+    const bool has_marks = plan.has_marks();
+    Hook& hook = add(hook::Uretprobe{site_of(place), std::move(plan.breakpoints)}, place);
+    if (has_marks) {
+      hook.provider = variant_of<&Provider::guard>(
+          uretprobe_provider, std::string_view("__function_or_callee_returns"));
     }
   }
 
-  Hook make(const std::string& place, uint64_t address, const Symbol* symbol,
-            const std::string& operands) const {
-    const hook::UserCode code{
-        .path = binary_.path, .offset = file_.offset_of(address).value_or(0), .operands = operands};
-    Hook hook = pattern_.hook(is_return_ ? HookSite(hook::Uretprobe{code}) : hook::Uprobe{code},
-                              fmt::format("{}:{}", binary_.name, place));
-    hook.func = symbol != nullptr ? table_.name(*symbol) : place;
-    if (settings_.cpp_demangle) hook.func = demangle(hook.func.c_str());
+  uint64_t probed_address(const UserPlace& place) const {
+    return place.is_entry ? past_stack_check(code_, place.address) : place.address;
+  }
+
+  hook::UserCode site_of(const UserPlace& place) const {
+    const bool is_on_goroutine = follows_go_register_convention(code_, place.address);
+    return {.path = binary_.path,
+            .offset = code_.file().offset_of(probed_address(place)).value_or(0),
+            .function = place.is_entry ? place.address : 0,
+            .tag = probe_tag::of_function(place.address) |
+                   (is_on_goroutine ? probe_tag::on_goroutine : 0)};
+  }
+
+  Hook& add(HookSite site, const UserPlace& place) {
+    expect_questions_about(binary_.path, place.address,
+                           !place.is_entry                  ? FunctionPoint::inside
+                           : is_changed_clone(place.symbol) ? FunctionPoint::entry_of_clone
+                                                            : FunctionPoint::entry);
+    Hook& hook = hooks.emplace_back(pattern_.hook(std::move(site), binary_.name + place.label));
+    hook.func = place.symbol.empty() ? place.label.substr(1) : place.symbol;
+    if (environment_.settings.cpp_demangle) hook.func = demangle(hook.func.c_str());
     return hook;
   }
 
   const Pattern& pattern_;
-  bool is_return_;
   const Binary& binary_;
-  const Settings& settings_;
-  ElfFile file_;
-  SymbolTable table_;
-  bool is_go_ = file_.section(".note.go.buildid") || file_.section(".gopclntab");
+  const ProbeEnvironment& environment_;
+  const MachineCode& code_;
 };
 
-template <typename Site>
+// Since glibc 2.34 these are empty shells, and their functions are in libc.
+bool has_moved_into_libc(const Binary& binary) {
+  return std::ranges::any_of(
+      std::array{"libpthread", "libdl", "librt", "libutil"},
+      [&](const char* shell) { return glob_match(fmt::format("*/{}.so*", shell), binary.name); });
+}
+
+// A wildcard passes over what cannot be probed, unless that is all that it matches.
+void report_refusals(const Pattern& pattern, const std::vector<Error>& refusals, bool has_hooks) {
+  if (refusals.empty()) return;
+  const Error& first = refusals.front();
+  if (!has_wildcard(pattern.text) || !has_hooks) throw Error(first);
+  warn_about_file(fmt::format("`{}` passes over {} function{}: {}", pattern.text, refusals.size(),
+                              refusals.size() == 1 ? "" : "s; the first", first.what()),
+                  first.help);
+}
+
 std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment& environment) {
-  std::vector<std::string> parts = pattern.parts;
-  if (parts.size() == 1 && pattern.is_listing) parts.emplace_back("*");
-  if ((parts.size() != 2 && (parts.size() != 3 || parts[1] != "cpp")) || parts[0].empty() ||
-      parts.back().empty()) {
-    throw pattern.malformed();
-  }
-  if (parts[0] == "*" && environment.target.pid == 0) {
+  const bool is_return = pattern.provider == &uretprobe_provider;
+  const auto [binary_name, selector] = parse_uprobe(pattern);
+  if (binary_name == "*" && environment.target.pid == 0) {
     throw Error("`*` stands for the binaries of one process", "name the process with -p or -c");
   }
-  std::string name = parts.back();
-  uint64_t offset = 0;
-  if (const size_t plus = name.rfind('+'); plus != std::string::npos && isdigit(name[plus + 1])) {
-    if (Site::kind.is_return) throw pattern.malformed("a uretprobe takes no offset");
-    offset = pattern.number(name.substr(plus + 1));
-    name.erase(plus);
-    if (has_wildcard(name)) throw pattern.malformed("an offset needs one function");
-  }
+  if (is_return && selector.wants_statements) throw pattern.malformed("a uretprobe takes no line");
 
   std::vector<Hook> hooks;
-  const std::vector<Binary> binaries = find_binaries(parts[0], environment.target);
+  std::vector<Error> refusals;
+  const std::vector<Binary> binaries = find_binaries(binary_name, environment.target);
   for (const Binary& binary : binaries) {
-    const Resolver resolver(pattern, Site::kind.is_return, binary, environment.settings);
-    if (isdigit(name[0]) != 0) {
-      resolver.add_address(pattern.number(name) + offset, hooks);
-    } else {
-      resolver.add_functions(name, offset, hooks);
+    std::vector<UserPlace> places;
+    try {
+      places = find_places(pattern, binary, selector);
+    } catch (const MissingProbe&) {
+      if (binaries.size() == 1) throw;
     }
-    if (!hooks.empty() || binaries.size() > 1) continue;
-    // Since glibc 2.34 these are empty shells, and their functions are in libc.
-    for (const char* shell : {"libpthread", "libdl", "librt", "libutil"}) {
-      if (!glob_match(fmt::format("*/{}.so*", shell), binary.name)) continue;
+    if (places.empty() && binaries.size() == 1) {
+      if (!has_moved_into_libc(binary)) throw no_such_place(binary, selector);
       Pattern moved = pattern;
       moved.parts[0] = "libc";
-      return resolve_uprobe<Site>(moved, environment);
+      return resolve_uprobe(moved, environment);
     }
-    throw resolver.missing(name);
+    UserHookMaker maker(pattern, binary, environment);
+    is_return ? maker.add_uretprobes(places) : maker.add_uprobes(places);
+    if (!maker.hooks.empty() && !pattern.is_listing && !selector.wants_statements) {
+      warn_of_miscounted_calls(machine_code(binary.path), places, is_return);
+    }
+    std::ranges::move(maker.hooks, std::back_inserter(hooks));
+    std::ranges::move(maker.refusals, std::back_inserter(refusals));
   }
-  std::sort(hooks.begin(), hooks.end(), [](const Hook& left, const Hook& right) {
+  report_refusals(pattern, refusals, !hooks.empty());
+  std::ranges::sort(hooks, [](const Hook& left, const Hook& right) {
     return std::tie(left.name, left.as<hook::UserCode>()->offset) <
            std::tie(right.name, right.as<hook::UserCode>()->offset);
   });
   return hooks;
 }
 
-// A hook at a function's entry keeps in `operands` the pattern that found it, so that the DWARF of
-// all its matches is read in one go.
-const DwarfFunction* described(const Hook& hook) {
-  static std::map<std::pair<std::string, std::string>, std::map<uint64_t, DwarfFunction>> read;
-  const hook::UserCode& code = *hook.as<hook::UserCode>();
-  if (code.operands.empty()) return nullptr;
-  const auto [batch, is_new] = read.try_emplace({code.path, code.operands});
-  if (is_new) {
-    const ElfFile file(code.path);
-    const SymbolTable table = file.symbols(file.debug_file());
-    std::map<uint64_t, bool> functions;
-    for (const Symbol& symbol : matching(table, code.operands)) {
-      // The compiler's own copies, such as "f.isra.0", take their arguments as it sees fit.
-      functions[symbol.address] =
-          std::string_view(table.name(symbol)).find('.') == std::string::npos;
-    }
-    for (auto& [address, function] : read_dwarf_functions(code.path, functions)) {
-      batch->second[file.offset_of(address).value_or(0)] = std::move(function);
-    }
-  }
-  const auto found = batch->second.find(code.offset);
-  return found != batch->second.end() ? &found->second : nullptr;
-}
-
-std::optional<Arguments> uprobe_arguments(const Hook& hook,
-                                          const ProbeEnvironment& /*environment*/) {
-  const DwarfFunction* function = described(hook);
-  if (function == nullptr) return std::nullopt;
-  Arguments all;
-  for (const auto& [name, id, operand] : function->parameters) {
-    const Type type = type_from_btf(function->types, id);
-    if (!type.is_scalar() && !type.is(Kind::record)) continue;
-    all.push_back({name, operand_value(hook, operand, type),
-                   c_declaration(function->types.get(), id) + " " + name});
-  }
-  return all;
-}
-
-// Scripts treat `retval` as a number, so DWARF only gives it a sign and a width, or fields.
-Node uprobe_result(const Hook& hook, const ProbeEnvironment& /*environment*/) {
-  const DwarfFunction* function = described(hook);
-  const Type type = function != nullptr ? type_from_btf(function->types, function->result) : Type{};
-  if (type.is(Kind::floating)) {
-    throw Error(
-        fmt::format("`{}` returns a float, in a register that probes cannot read", hook.func));
-  }
-  if (type.is(Kind::integer) || type.is(Kind::boolean)) {
-    return build::convert(call_result(), Type::integer(std::min(type.size, 8U), type.is_signed));
-  }
-  const bool has_fields = type.is(Kind::pointer) && type.element().is(Kind::record);
-  return has_fields ? build::convert(call_result(), type) : call_result();
-}
-
 }  // namespace
 
-extern const Provider uprobe_provider = {
+const Provider uprobe_provider = {
     .help = {.name = "uprobe",
              .aliases = {"u"},
-             .syntax = "uprobe:BINARY:[cpp:]FUNCTION[+OFFSET], uprobe:BINARY:ADDRESS",
-             .summary =
-                 "The entry of a function of a program or library, or any instruction of it.",
+             .syntax = "uprobe:BINARY:[cpp:]FUNCTION[+OFFSET], uprobe:BINARY:ADDRESS, "
+                       "uprobe:BINARY@FILE:LINE",
+             .summary = "The entry of a function of a program or library, any instruction of it, "
+                        "or a line of its source.",
              .example = "uprobe:libc:malloc /pid == target/ { @bytes = hist(arg0); }"},
-    .resolve = resolve_uprobe<hook::Uprobe>,
-    .named_arguments = uprobe_arguments,
+    .resolve = resolve_uprobe,
+    .named_arguments = user_arguments,
     .numbered_argument = register_argument,
     .context_value = register_context,
     .has_uniform_arguments = true,
 };
 
-extern const Provider uretprobe_provider = {
+const Provider uretprobe_provider = {
     .help = {.name = "uretprobe",
              .aliases = {"ur"},
              .syntax = "uretprobe:BINARY:[cpp:]FUNCTION",
              .summary = "The return from a function of a program or library.",
              .example = "uretprobe:libc:read /pid == target/ { @bytes = hist(retval); }"},
-    .resolve = resolve_uprobe<hook::Uretprobe>,
-    .return_value = uprobe_result,
+    .resolve = resolve_uprobe,
+    .return_value = user_result,
     .context_value = register_context,
+    .special_register = register_after_return,
+    .guard = "__function_returns",
     .has_uniform_arguments = true,
 };
-
-std::optional<Type> find_probe_type(const Hook& hook, std::string_view name,
-                                    const ProbeEnvironment& environment) {
-  if (const auto* code = hook.as<hook::UserCode>())
-    return find_dwarf_type(code->path, std::string(name));
-  std::string module;
-  if (const auto* place = hook.as<hook::InKernel>()) module = place->module;
-  // A tracepoint's category is often also the name of its module.
-  if (const auto* event = hook.as<hook::TraceEvent>()) module = event->category;
-  const std::shared_ptr<btf> types = module.empty() ? nullptr : environment.kernel.types(module);
-  return types ? find_btf_type(types, name) : std::nullopt;
-}
 
 }  // namespace corescope

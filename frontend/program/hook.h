@@ -11,6 +11,7 @@
 #include <string_view>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "system/kernel/perf_event.h"
 
@@ -223,6 +224,18 @@ struct UserCode {
   uint64_t offset = 0;     // in the file
   uint64_t semaphore = 0;  // the offset in the file of a USDT probe's semaphore, or 0
   std::string operands;    // the provider's own note on where the arguments are
+  uint64_t function = 0;   // the address as linked of the function whose entry or return this is
+  uint32_t tag = 0;        // the upper half of the attach cookie; see frontend/probes/probe_tag.h
+};
+
+// One of the instructions at which a return probe watches its function.
+struct Breakpoint {
+  std::string path;
+  uint64_t offset = 0;
+  uint32_t tag = 0;
+  bool replaces_return_address = false;  // it is the kernel's uretprobe, and not a plain uprobe
+  // Of the probes on one instruction, those of a lower rank fire first. A hook::Uprobe has rank 0.
+  uint32_t rank = 1;
 };
 
 struct Uprobe : UserCode {
@@ -236,6 +249,7 @@ struct Uprobe : UserCode {
 };
 
 struct Uretprobe : UserCode {
+  std::vector<Breakpoint> breakpoints;
   static constexpr HookKind kind = {.section = "uretprobe",
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
@@ -243,7 +257,12 @@ struct Uretprobe : UserCode {
                                     .is_return = true,
                                     .knows_function = true,
                                     .has_kernel_stack = false};
-  std::string describe() const { return "a uretprobe" + at_address(offset) + " in " + path; }
+  std::string describe() const {
+    const bool is_kernels = breakpoints.size() == 1 && breakpoints[0].replaces_return_address;
+    const std::string places = std::to_string(breakpoints.size());
+    return (is_kernels ? "the kernel's uretprobe" : "uprobes on the exits (" + places + ")") +
+           " of the function" + at_address(offset) + " in " + path;
+  }
 };
 
 // Runs once for each of the kernel's objects of some sort, and a last time with a null object.

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "runtime/attach/links.h"
+#include "runtime/attach/uprobes.h"
 #include "system/arch/processor.h"
 #include "system/base/clock.h"
 #include "system/base/files.h"
@@ -22,14 +23,6 @@ namespace corescope {
 namespace {
 
 using Link = Owned<bpf_link, bpf_link__destroy>;
-
-// The process to which the kernel can confine uprobes, so that no other pays for them. It goes by
-// the memory of the first thread, which may have ended.
-uint32_t probed_process(const Target& target) {
-  const bool is_alone = target.limits_probes && !target.follow_forks;
-  return is_alone && access(fmt::format("/proc/{}/exe", target.pid).c_str(), F_OK) == 0 ? target.pid
-                                                                                        : 0;
-}
 
 std::string way_out(const Hook& hook, int error) {
   if (error == EMFILE) return "raise `ulimit -n`, or use fewer probes";
@@ -95,7 +88,8 @@ struct Attachments::State {
   std::multimap<const Hook*, Descriptor> links;  // one that holds many stands under the first
   CpuEvents cpu_events;
   std::map<const Hook*, size_t> sampled;  // its number in `cpu_events`
-  std::vector<Error> skipped;             // hooks of the current entry that we go on without
+  std::vector<Error> skipped;             // hooks that we go on without
+  Uprobes uprobes{program.target, [this](const Hook& hook, int error) { refused(hook, error); }};
 
   void refused(const Hook& hook, int error) {
     const MissingProbes policy = program.settings.missing_probes;
@@ -106,6 +100,14 @@ struct Attachments::State {
     skipped.push_back(refusal(hook, error));
   }
 
+  void warn_of_skipped() {
+    const std::vector<Error> errors = std::exchange(skipped, {});
+    if (errors.empty() || program.settings.missing_probes == MissingProbes::ignore) return;
+    warn(errors.size() == 1
+             ? errors.front().what()
+             : fmt::format("{}, nor {} more like it", errors.front().what(), errors.size() - 1));
+  }
+
   void keep(const Hook& hook, Descriptor link) {
     if (!link) return refused(hook, errno);
     links.emplace(&hook, std::move(link));
@@ -113,7 +115,7 @@ struct Attachments::State {
 
   // The kernel does not say which hook it refused, so halving finds out.
   void attach_many(int code, std::span<const NumberedHook> hooks) {
-    Descriptor link = link_many(code, hooks, probed_process(program.target));
+    Descriptor link = link_many(code, hooks);
     if (link || hooks.size() == 1) return keep(*hooks.front().hook, std::move(link));
     attach_many(code, hooks.first(hooks.size() / 2));
     attach_many(code, hooks.subspan(hooks.size() / 2));
@@ -162,9 +164,7 @@ struct Attachments::State {
         },
         [&](const hook::Tracepoint& tracepoint) { link_to(open_tracepoint(tracepoint)); },
         [&](const hook::KernelCode& place) { link_to(open_kprobe(place, hook.kind().is_return)); },
-        [&](const hook::UserCode& place) {
-          link_to(open_uprobe(place, hook.kind().is_return, probed_process(program.target)));
-        },
+        [&](const hook::UserCode&) { uprobes.add(descriptor, hook, cookie); },
         [&](const hook::SystemCall&) { by_section(); },
         [&](const hook::RawTracepoint&) { by_section(); },
         [&](const hook::Fentry&) { by_section(); },
@@ -180,7 +180,9 @@ struct Attachments::State {
 };
 
 void prepare_to_attach(bpf_program* code, const Entry& entry, const Program& program) {
-  if (const uint32_t type = attach_type_for_many(entry, program, probed_process(program.target))) {
+  const bool is_uprobe = program.hooks[entry.cases.front().hooks.front()].is<hook::UserCode>();
+  if (const uint32_t type =
+          is_uprobe ? uprobe_attach_type(program.target) : attach_type_for_many(entry, program)) {
     bpf_program__set_expected_attach_type(code, static_cast<bpf_attach_type>(type));
   }
 }
@@ -212,21 +214,26 @@ void Attachments::attach(bpf_program* code, const Entry& entry) {
   std::map<std::string, std::vector<NumberedHook>> by_place;
   for (const uint32_t index : hooks) {
     const Hook& hook = program.hooks[index];
-    if (takes_many) {
-      const auto* user = hook.as<hook::UserCode>();
-      by_place[user != nullptr ? user->path : hook.as<hook::KernelCode>()->module].push_back(
-          {&hook, index});
+    if (const auto* place = hook.as<hook::KernelCode>(); place != nullptr && takes_many) {
+      by_place[place->module].push_back({&hook, index});
     } else {
       state_->attach_one(code, hook, index);
     }
   }
   for (const auto& [place, group] : by_place) state_->attach_many(bpf_program__fd(code), group);
+  state_->warn_of_skipped();
+}
 
-  const std::vector<Error> skipped = std::exchange(state_->skipped, {});
-  if (skipped.empty() || program.settings.missing_probes == MissingProbes::ignore) return;
-  state_->warn(skipped.size() == 1 ? skipped.front().what()
-                                   : fmt::format("{}, nor {} more like it", skipped.front().what(),
-                                                 skipped.size() - 1));
+void Attachments::finish() {
+  state_->uprobes.attach_all();
+  state_->warn_of_skipped();
+}
+
+int Attachments::first_thread() const { return state_->uprobes.first_thread(); }
+
+void Attachments::outlive_first_thread() {
+  state_->uprobes.outlive_first_thread();
+  state_->warn_of_skipped();
 }
 
 void Attachments::open_counters(bpf_object* object) {
@@ -275,7 +282,9 @@ uint64_t Attachments::throttles(const Hook& hook) const {
                                                                                          : count;
 }
 
-size_t Attachments::link_count() const { return state_->links.size(); }
+size_t Attachments::link_count() const {
+  return state_->links.size() + state_->uprobes.link_count();
+}
 
 int Attachments::cpu_changes() const { return state_->cpu_events.changes(); }
 

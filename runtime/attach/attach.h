@@ -31,6 +31,8 @@ class Attachments {
 
   // Attaches all of the entry's hooks; does nothing for an iterator.
   void attach(bpf_program* code, const Entry& entry);
+  // Call it after the last `attach`. Uprobes wait for this.
+  void finish();
   // Opens Program::counters on every CPU, into the `counter_N` maps. Call it before `attach`.
   void open_counters(bpf_object* object);
 
@@ -38,6 +40,11 @@ class Attachments {
   // and after a suspend.
   int cpu_changes() const;
   void follow_cpus();
+
+  // Hangs up when the target's first thread has ended; -1 if no uprobe depends on that thread. Call
+  // `outlive_first_thread` then.
+  int first_thread() const;
+  void outlive_first_thread();
 
   // The firings of the entry's kprobes that never reached its program. Linux counts them since 6.7.
   uint64_t missed(const Entry& entry) const;

@@ -4,7 +4,6 @@
 
 #include <bpf/bpf.h>
 #include <sched.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
@@ -16,19 +15,6 @@
 
 namespace corescope {
 namespace {
-
-// BPF_TRACE_UPROBE_MULTI and its part of bpf_attr are newer than the headers that we build with.
-constexpr uint32_t uprobe_multi = 48;
-struct UprobeLink {
-  uint32_t code = 0, target = 0, attach_type = uprobe_multi, link_flags = 0;
-  const char* path = nullptr;
-  const uint64_t *offsets = nullptr, *semaphores = nullptr, *cookies = nullptr;
-  uint32_t count = 0, is_return = 0, pid = 0, padding = 0;
-
-  Descriptor create() const {
-    return Descriptor(static_cast<int>(syscall(SYS_bpf, BPF_LINK_CREATE, this, sizeof *this)));
-  }
-};
 
 // `pid` limits the event to one process, or is 0.
 Descriptor open_probe_event(const PerfEvent& event, uint32_t pid) {
@@ -54,25 +40,6 @@ Descriptor open_breakpoint(const std::string& source, PerfEvent event, bool is_r
 
 const hook::KernelCode& kernel_code(const NumberedHook& numbered) {
   return *numbered.hook->as<hook::KernelCode>();
-}
-
-Descriptor empty_program(uint32_t attach_type) {
-  const bpf_insn code[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}};
-  auto options = libbpf_options<bpf_prog_load_opts>();
-  options.expected_attach_type = static_cast<bpf_attach_type>(attach_type);
-  return Descriptor(bpf_prog_load(BPF_PROG_TYPE_KPROBE, nullptr, "GPL", code, 2, &options));
-}
-
-// A kernel that has such links gets as far as finding that "/" is no file. The first to have them
-// limited a link to one thread and not to its process; the repair also refuses a negative pid.
-bool has_uprobe_links(bool for_one_process) {
-  const Descriptor code = empty_program(uprobe_multi);
-  const uint64_t offset = 0;
-  UprobeLink link{
-      .code = static_cast<uint32_t>(code.get()), .path = "/", .offsets = &offset, .count = 1};
-  if (!code || link.create() || errno != EBADF) return false;
-  link.pid = -1;
-  return !for_one_process || (!link.create() && errno == EINVAL);
 }
 
 // A kernel that has such links gets as far as finding that they name nothing.
@@ -103,7 +70,14 @@ std::vector<unsigned long> module_addresses(std::span<const NumberedHook> hooks)
 
 }  // namespace
 
-Descriptor link_event(int code, const Descriptor& event, uint32_t cookie) {
+Descriptor empty_program(uint32_t attach_type) {
+  const bpf_insn code[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K}, {.code = BPF_JMP | BPF_EXIT}};
+  auto options = libbpf_options<bpf_prog_load_opts>();
+  options.expected_attach_type = static_cast<bpf_attach_type>(attach_type);
+  return Descriptor(bpf_prog_load(BPF_PROG_TYPE_KPROBE, nullptr, "GPL", code, 2, &options));
+}
+
+Descriptor link_event(int code, const Descriptor& event, uint64_t cookie) {
   if (!event) return Descriptor();
   auto options = libbpf_options<bpf_link_create_opts>();
   options.perf_event.bpf_cookie = cookie;
@@ -121,35 +95,19 @@ Descriptor open_kprobe(const hook::KernelCode& place, bool is_return) {
   return open_breakpoint("kprobe", event, is_return, 0, 0);
 }
 
-Descriptor open_uprobe(const hook::UserCode& place, bool is_return, uint32_t pid) {
+Descriptor open_uprobe(const hook::Breakpoint& place, uint64_t semaphore, uint32_t pid) {
   const PerfEvent event{.config1 = reinterpret_cast<uint64_t>(place.path.c_str()),
                         .config2 = place.offset};
-  return open_breakpoint("uprobe", event, is_return, place.semaphore, pid);
+  return open_breakpoint("uprobe", event, place.replaces_return_address, semaphore, pid);
 }
 
-Descriptor link_many(int code, std::span<const NumberedHook> hooks, uint32_t pid) {
+Descriptor link_many(int code, std::span<const NumberedHook> hooks) {
   const Hook& first = *hooks.front().hook;
-  std::vector<uint64_t> cookies, offsets, semaphores;
+  std::vector<uint64_t> cookies;
   std::vector<const char*> names;
   for (const auto& [hook, cookie] : hooks) {
     cookies.push_back(cookie);
-    if (const auto* place = hook->as<hook::UserCode>()) {
-      offsets.push_back(place->offset);
-      semaphores.push_back(place->semaphore);
-    } else {
-      names.push_back(hook->as<hook::KernelCode>()->name.c_str());
-    }
-  }
-  if (const auto* place = first.as<hook::UserCode>()) {
-    return UprobeLink{.code = static_cast<uint32_t>(code),
-                      .path = place->path.c_str(),
-                      .offsets = offsets.data(),
-                      .semaphores = semaphores.data(),
-                      .cookies = cookies.data(),
-                      .count = static_cast<uint32_t>(hooks.size()),
-                      .is_return = first.kind().is_return,
-                      .pid = pid}
-        .create();
+    names.push_back(hook->as<hook::KernelCode>()->name.c_str());
   }
   auto options = libbpf_options<bpf_link_create_opts>();
   options.kprobe_multi.flags = first.kind().is_return ? BPF_F_KPROBE_MULTI_RETURN : 0;
@@ -175,9 +133,8 @@ uint64_t missed_by_kprobes(const Descriptor& link) {
                                                                                 : of_perf_event);
 }
 
-uint32_t attach_type_for_many(const Entry& entry, const Program& program, uint32_t pid) {
+uint32_t attach_type_for_many(const Entry& entry, const Program& program) {
   const Hook& first = program.hooks[entry.cases.front().hooks.front()];
-  if (first.is<hook::UserCode>()) return has_uprobe_links(pid != 0) ? uprobe_multi : 0;
   if (!first.is<hook::KernelCode>()) return 0;
   // Such a link goes through ftrace, which reaches only the first instruction of most functions. It
   // also takes longer to make than a few single probes do.

@@ -99,6 +99,8 @@ void Tracer::attach() {
   for (size_t i = 0; i < program_.kernel_entries.size(); ++i) {
     attachments_.attach(object_->entry(i), program_.kernel_entries[i]);
   }
+  attachments_.finish();
+  events_.watch(attachments_.first_thread(), [this] { attachments_.outlive_first_thread(); });
   events_.watch(attachments_.cpu_changes(), [this] { attachments_.follow_cpus(); });
   drain_during([this] { run_iterators(true); });
 }

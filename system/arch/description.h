@@ -26,6 +26,12 @@ struct Processor {
   std::string_view call_result;
   int64_t first_stack_argument;  // its distance from the stack pointer
 
+  std::string_view link_register;  // holds the return address; empty if that is on the stack
+
+  // Go's own calling convention.
+  Names go_arguments;
+  std::string_view goroutine_register;
+
   Names system_call_arguments;
   std::string_view system_call_number;  // of which 32 bits count
   // The field of struct thread_info, and the bit in it, that is set during a 32-bit system call.

@@ -18,6 +18,8 @@ inline constexpr std::string_view dwarf_registers[] = {"ax",  "dx",  "cx",  "bx"
                                                        "bp",  "sp",  "r8",  "r9", "r10", "r11",
                                                        "r12", "r13", "r14", "r15"};
 inline constexpr std::string_view call_arguments[] = {"di", "si", "dx", "cx", "r8", "r9"};
+inline constexpr std::string_view go_arguments[] = {"ax", "bx", "cx",  "di", "si",
+                                                    "r8", "r9", "r10", "r11"};
 inline constexpr std::string_view system_call_arguments[] = {"di", "si", "dx", "r10", "r8", "r9"};
 
 inline constexpr std::string_view system_calls =
@@ -73,6 +75,9 @@ inline constexpr Processor processor = {
     .call_arguments = call_arguments,
     .call_result = "ax",
     .first_stack_argument = 8,  // past the return address
+    .link_register = "",
+    .go_arguments = go_arguments,
+    .goroutine_register = "r14",
     .system_call_arguments = system_call_arguments,
     .system_call_number = "orig_ax",
     .compat_field = "status",

@@ -1,38 +1,48 @@
 #include "system/binaries/dwarf.h"
 
+#include "frontend/types/btf_types.h"
 #include "system/base/child_process.h"
 #include "system/base/loadable_modules.h"
+#include "system/base/numbers.h"
 #include "system/binaries/debug_files.h"
+#include "system/binaries/modules/dwarf_exports.h"
 #include "system/binaries/modules/modules.h"
 
 namespace corescope {
 namespace {
 
-ModuleReply ask(const std::string& binary, const std::map<uint64_t, bool>& functions,
-                const std::string& name) {
+// Calls one of the module's functions. dwarf_exports.h describes their rows.
+template <typename Export, typename... Arguments>
+ModuleReply ask(const char* function, const std::string& binary, const Arguments&... arguments) {
   const std::string path = find_dwarf_file(ElfFile(binary));
   if (path.empty()) return ModuleReply(ModuleReply::encode("", ""));
   return ModuleReply(run_in_child("the reader of " + path + "'s DWARF", [&] {
+    limit_this_child(uint64_t{8} << 30, 120);
+    const DwarfPaths paths{binary, path, find_supplementary_file(ElfFile(path))};
     std::string reply;
-    reinterpret_cast<ReadDwarf*>(load_module("dwarf", "corescope_read_dwarf"))(path, functions,
-                                                                               name, reply);
+    reinterpret_cast<Export*>(load_module("dwarf", function))(paths, arguments..., reply);
     return reply;
   }));
 }
 
+template <typename Number = uint64_t>
+Number number_in(const std::vector<std::string>& row, size_t field) {
+  return parse_number<Number>(row.at(field)).value();
+}
+
 }  // namespace
 
-std::map<uint64_t, DwarfFunction> read_dwarf_functions(const std::string& path,
-                                                       const std::map<uint64_t, bool>& functions) {
-  const ModuleReply reply = ask(path, functions, "");
+std::map<uint64_t, DwarfFunction> read_dwarf_functions(
+    const std::string& path, const std::map<uint64_t, FunctionPoint>& points) {
+  const ModuleReply reply = ask<ReadFunctions>("corescope_read_functions", path, points);
   std::map<uint64_t, DwarfFunction> found;
   for (const std::vector<std::string>& row : reply.rows) {
-    DwarfFunction& function = found[std::stoull(row[0])];
-    const uint32_t type = std::stoul(row[1]);
+    DwarfFunction& function = found[number_in(row, 0)];
+    const auto type = number_in<uint32_t>(row, 1);
     if (row.size() == 2) {
       function = {.types = reply.types, .result = type};
     } else {
-      function.parameters.push_back({row[2], type, row[3]});
+      function.variables.push_back({row.at(2), type, row.at(3), row.at(4)});
     }
   }
   return found;
@@ -43,11 +53,51 @@ std::optional<Type> find_dwarf_type(const std::string& path, const std::string& 
   static std::map<std::pair<std::string, std::string>, std::optional<Type>> answers;
   const auto [answer, is_new] = answers.try_emplace({path, name});
   if (is_new) {
-    const ModuleReply reply = ask(path, {}, name);
-    if (!reply.rows.empty())
-      answer->second = type_from_btf(reply.types, std::stoul(reply.rows[0][0]));
+    const ModuleReply reply = ask<FindByName>("corescope_find_type", path, name);
+    if (!reply.rows.empty()) {
+      answer->second = type_from_btf(reply.types, number_in<uint32_t>(reply.rows[0], 0));
+    }
   }
   return answer->second;
+}
+
+std::vector<Statement> find_statements(const std::string& path, const std::string& file,
+                                       uint32_t first, uint32_t last) {
+  const ModuleReply reply =
+      ask<FindStatements>("corescope_find_statements", path, file, first, last);
+  std::vector<Statement> found;
+  for (const std::vector<std::string>& row : reply.rows) {
+    found.push_back({number_in(row, 0), number_in(row, 1), number_in<uint32_t>(row, 2), row.at(3)});
+  }
+  return found;
+}
+
+std::set<uint64_t> find_functions_of_file(const std::string& path, const std::string& file) {
+  const ModuleReply reply = ask<FindByName>("corescope_find_functions_of_file", path, file);
+  std::set<uint64_t> found;
+  for (const std::vector<std::string>& row : reply.rows) found.insert(number_in(row, 0));
+  return found;
+}
+
+std::map<uint64_t, uint32_t> count_inlined_copies(const std::string& path,
+                                                  const std::set<uint64_t>& entries) {
+  const ModuleReply reply = ask<CountInlined>("corescope_count_inlined", path, entries);
+  std::map<uint64_t, uint32_t> counts;
+  for (const std::vector<std::string>& row : reply.rows) {
+    counts[number_in(row, 0)] = number_in<uint32_t>(row, 1);
+  }
+  return counts;
+}
+
+bool has_inlined_function(const std::string& path, const std::string& name) {
+  return !ask<FindByName>("corescope_find_inlined", path, name).rows.empty();
+}
+
+std::optional<uint64_t> find_visible_variable(const std::string& path, uint64_t address,
+                                              const std::set<uint64_t>& variables) {
+  const ModuleReply reply = ask<FindVariable>("corescope_find_variable", path, address, variables);
+  if (reply.rows.empty()) return std::nullopt;
+  return number_in(reply.rows[0], 0);
 }
 
 }  // namespace corescope

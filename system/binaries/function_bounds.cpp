@@ -118,7 +118,11 @@ FunctionBounds::FunctionBounds(std::string_view eh_frame, uint64_t section_addre
     const uint64_t address = read_encoded_address(record, encoding, section_address + body_start);
     const uint64_t size = read_encoded_number(record, encoding);
     if (size != 0 && size <= UINT32_MAX) {
-      functions_.push_back({address, static_cast<uint32_t>(size), is_signal_trampoline});
+      // The only optional field of a description points to the table of landing pads.
+      const bool has_landing_pads = record.remaining() > 0 && record.leb128() != 0;
+      if (!functions_.empty()) functions_.back().next_described = address;
+      functions_.push_back(
+          {address, static_cast<uint32_t>(size), is_signal_trampoline, has_landing_pads});
     }
     return true;
   };

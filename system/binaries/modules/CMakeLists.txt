@@ -8,12 +8,9 @@ target_link_libraries(c_declarations PRIVATE ${CLANG_LIBRARY} fmt::fmt bpf)
 target_compile_definitions(c_declarations
                            PRIVATE CORESCOPE_CLANG_RESOURCES="${CORESCOPE_LLVM_PREFIX}/lib/clang/19")
 
-corescope_module(dwarf dwarf_functions.cpp dwarf_types.cpp)
-target_link_libraries(dwarf PRIVATE dw fmt::fmt bpf)
-
-find_library(SHARED_LLVM_LIBRARY LLVM-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
-corescope_module(disassembler disassembler.cpp)
-target_link_libraries(disassembler PRIVATE ${SHARED_LLVM_LIBRARY})
+corescope_module(dwarf dwarf_convention.cpp dwarf_frames.cpp dwarf_functions.cpp dwarf_locations.cpp
+                 dwarf_source.cpp dwarf_types.cpp ../../base/text.cpp)
+target_link_libraries(dwarf PRIVATE dw elf fmt::fmt bpf)
 
 corescope_module(source_lines source_frames.cpp)
 target_link_libraries(source_lines PRIVATE dw)

@@ -1,6 +1,11 @@
 #include "system/binaries/modules/dwarf_types.h"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "system/binaries/modules/dwarf_exports.h"
 
 namespace corescope {
 namespace {
@@ -100,6 +105,55 @@ std::vector<Die> Die::children() const {
     children.emplace_back(child);
   }
   return children;
+}
+
+std::vector<AddressSpan> Die::ranges() const {
+  std::vector<AddressSpan> ranges;
+  Dwarf_Addr base = 0, start = 0, end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(&die_, next, &base, &start, &end)) > 0;) {
+    ranges.emplace_back(start, end);
+  }
+  return ranges;
+}
+
+uint64_t Die::entry() const {
+  const std::vector<AddressSpan> all = ranges();
+  return all.empty() ? 0 : all.front().first;
+}
+
+Dwarf* open_dwarf(const DwarfPaths& paths) {
+  const auto begin = [](const std::string& path) {
+    return dwarf_begin(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), DWARF_C_READ);
+  };
+  Dwarf* dwarf = begin(paths.dwarf);
+  if (dwarf == nullptr)
+    throw Error(fmt::format("cannot read the DWARF of {}: {}", paths.dwarf, dwarf_errmsg(-1)));
+  if (!paths.supplement.empty()) dwarf_setalt(dwarf, begin(paths.supplement));
+  return dwarf;
+}
+
+std::vector<Die> functions_of(const Die& unit) {
+  std::vector<Die> functions;
+  const auto collect = [](Dwarf_Die* function, void* all) -> int {
+    static_cast<std::vector<Die>*>(all)->emplace_back(*function);
+    return DWARF_CB_OK;
+  };
+  dwarf_getfuncs(unit.get(), collect, &functions, 0);
+  return functions;
+}
+
+std::vector<Die> scopes_at(const Die& function, uint64_t address) {
+  std::vector<Die> scopes = {function};
+  for (size_t depth = 0; depth < scopes.size(); depth++) {
+    for (const Die& child : scopes[depth].children()) {
+      const bool is_scope =
+          child.tag() == DW_TAG_lexical_block || child.tag() == DW_TAG_inlined_subroutine;
+      if (!is_scope || dwarf_haspc(child.get(), address) != 1) continue;
+      scopes.push_back(child);
+      break;
+    }
+  }
+  return scopes;
 }
 
 std::vector<Die> units_of(Dwarf* dwarf) {

@@ -12,6 +12,9 @@
 
 namespace corescope {
 
+struct DwarfPaths;
+using AddressSpan = std::pair<uint64_t, uint64_t>;  // the start, and the address after the end
+
 // A debugging information entry. Attributes are also looked for in the entry that it completes.
 class Die {
  public:
@@ -27,12 +30,24 @@ class Die {
   std::optional<Die> bare_type() const;  // without typedefs and qualifiers
   uint64_t size() const;
   std::vector<Die> children() const;
+  std::vector<AddressSpan> ranges() const;  // of its code
+  uint64_t entry() const;                   // where a function is entered; 0 if it has no code
 
  private:
   mutable Dwarf_Die die_;  // libdw caches in it
 };
 
+// Throws Error. The child process ends with its answer, so the result is never closed.
+Dwarf* open_dwarf(const DwarfPaths& paths);
 std::vector<Die> units_of(Dwarf* dwarf);
+std::vector<Die> functions_of(const Die& unit);
+// The function, and then the blocks and inlined calls around an address in it, outermost first.
+std::vector<Die> scopes_at(const Die& function, uint64_t address);
+
+// Whether a name from the file can stand in a row of a ModuleReply.
+inline bool fits_in_row(std::string_view text) {
+  return text.find_first_of("\t\n") == std::string_view::npos;
+}
 
 class DwarfTypes {
  public:

@@ -40,15 +40,4 @@ struct ModuleReply {
 using ReadC = void(const std::vector<ast::CText>& text, const std::set<std::string>& wanted,
                    const Invocation& invocation, Kernel& kernel, std::string& reply);
 
-// "corescope_read_dwarf" in dwarf: the functions that start at these addresses, and the type `name`
-// unless that is "". An address maps to whether the function may follow the calling convention.
-// Each function has a row "ADDRESS, RESULT TYPE" and then, for each parameter that can be read at
-// its entry, "ADDRESS, TYPE, NAME, OPERAND". The type's row is its id alone.
-using ReadDwarf = void(const std::string& path, const std::map<uint64_t, bool>& functions,
-                       const std::string& name, std::string& reply);
-
-// "corescope_instruction_start" in disassembler: where the instruction that holds byte `offset` of
-// `code` starts, or nothing if the code before it cannot be decoded.
-using InstructionStart = void(const std::string& code, size_t offset, std::optional<size_t>& start);
-
 }  // namespace corescope

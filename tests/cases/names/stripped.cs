@@ -31,7 +31,8 @@ uprobe:./p:tucked_away { print(ustack(1)); }
 uprobe:./p:main.main { print(ustack(1)); }
 // expect-range invented: 0
 // expect-range found: 500..
-// expect: main.main+0
+// The probe of a Go function sits just past the check of its stack.
+// expect-regex: ^\s*main\.main\+1?\d$
 
 // case: rust_in_both_schemes
 // command: for name in '_ZN48_$LT$shop..Crate$LT$u32$GT$$u20$as$u20$Price$GT$5price17h0123456789abcdefE' _RNvCs1FGabcdefgh_4shop10CFGBuilder _RNvC1a1fINvC1a1bFGZZZZZZZZZZ_EuE; do

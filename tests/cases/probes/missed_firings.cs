@@ -3,8 +3,8 @@
 
 // case: returns_past_the_depth_limit
 // kernels: all
-// command: for depth in 63 200; do corescope --strict "$SCRIPT" -c "functions --calls 0 --depth $depth"; echo "status $?"; done
-uretprobe:functions:descend /pid == cpid/ { @returns = count(); }
+// command: for depth in 63 200; do corescope --strict --unsafe "$SCRIPT" -c "deep_calls --depth $depth"; echo "status $?"; done
+uretprobe:deep_calls:descend /pid == cpid/ { @returns = count(); }
 // expect: @returns: 63
 // expect: status 0
 // expect: @returns: 64

@@ -1,0 +1,47 @@
+// The libraries that a binary is linked to, and what may happen in a process that runs it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "frontend/program/settings.h"
+#include "system/binaries/dynamic_linking.h"
+
+namespace corescope {
+
+class LinkedLibraries {
+ public:
+  struct Definition {
+    std::string path;
+    DynamicLinking::Export function;
+  };
+
+  explicit LinkedLibraries(const Target& target) : target_(target) {}
+
+  const DynamicLinking& linking_of(const std::string& path);
+  bool is_glibc(const std::string& path);
+
+  // The functions that the loader may choose for a name that `path` imports: its own, its
+  // libraries', and those of anything else that the target has loaded.
+  std::vector<Definition> definitions(const std::string& path, const std::string& name);
+
+  // Whether `path` is a program that, with all its libraries, has no means to unwind, walk or
+  // switch its stacks, nor to load code that could.
+  bool leaves_stacks_alone(const std::string& path);
+
+ private:
+  struct Closure {
+    std::vector<std::string> paths;  // the binary's own comes first
+    bool is_complete = true;         // every library was found
+  };
+  const Closure& closure_of(const std::string& path);
+  std::string find_library(const std::string& name, const std::string& needed_by);
+
+  const Target& target_;
+  std::map<std::string, DynamicLinking> linkings_;
+  std::map<std::string, Closure> closures_;
+  std::vector<std::string> loaded_by_target_;
+};
+
+}  // namespace corescope

@@ -1,0 +1,100 @@
+#include "system/binaries/machine_code.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "system/binaries/binary_symbols.h"
+
+namespace corescope {
+
+bool is_cold_part(std::string_view name) {
+  const size_t at = name.rfind(".cold");
+  if (at == std::string_view::npos) return false;
+  // In Go, `main.coldStart` is a function like any other.
+  const std::string_view rest = name.substr(at + strlen(".cold"));
+  return rest.find_first_not_of(".0123456789") == std::string_view::npos;
+}
+
+MachineCode::MachineCode(const std::string& path)
+    : file_(path),
+      symbols_(read_symbols(file_)),
+      has_go_(file_.section(".note.go.buildid") || file_.section(".gopclntab") ||
+              file_.section(".go.buildinfo")) {}
+
+std::string_view MachineCode::name_at(uint64_t address) const {
+  const SymbolTable::Entry* symbol = symbols_.find(address);
+  return symbol != nullptr ? symbols_.name(*symbol) : "";
+}
+
+std::optional<CodeRange> MachineCode::range_at(uint64_t address) const {
+  if (!bounds_) bounds_.emplace(file_);
+  if (const FunctionBounds::Function* function = bounds_->find(address)) {
+    return CodeRange{.start = function->address,
+                     .end = function->address + function->size,
+                     .has_frame_entry = true,
+                     .has_landing_pads = function->has_landing_pads,
+                     .next_described = function->next_described};
+  }
+  const SymbolTable::Entry* symbol = symbols_.find(address);
+  if (symbol == nullptr || symbol->size == 0) return std::nullopt;
+  return CodeRange{.start = symbol->address, .end = symbol->address + symbol->size};
+}
+
+std::string MachineCode::read(uint64_t address, uint64_t size) const {
+  const std::optional<uint64_t> offset = file_.offset_of(address);
+  return offset ? file_.read(*offset, size) : "";
+}
+
+std::optional<Instruction> MachineCode::instruction_at(uint64_t address) const {
+  constexpr uint64_t page_size = 4096;
+  const std::optional<uint64_t> offset = file_.offset_of(address);
+  if (!offset) return std::nullopt;
+  const auto [page, is_new] = pages_.try_emplace(*offset / page_size * page_size);
+  if (is_new) {
+    page->second = file_.read(
+        page->first, std::min(page_size + longest_instruction, file_.size() - page->first));
+  }
+  if (*offset % page_size >= page->second.size()) return std::nullopt;
+  return native_instructions.decode(std::string_view(page->second).substr(*offset % page_size),
+                                    address);
+}
+
+std::optional<Instruction> MachineCode::instruction_around(uint64_t address) const {
+  const SymbolTable::Entry* symbol = symbols_.preceding(address);
+  const uint64_t start = std::max({symbol != nullptr ? symbol->address : 0,
+                                   range_at(address).value_or(CodeRange{}).start,
+                                   file_.code_section_at(address).value_or(GElf_Shdr{}).sh_addr});
+  std::optional<Instruction> instruction = instruction_at(start);
+  while (instruction && instruction->end() <= address) {
+    instruction = instruction_at(instruction->end());
+  }
+  return instruction;
+}
+
+std::vector<Instruction> MachineCode::function_around(uint64_t address) const {
+  const CodeRange range = range_at(address).value_or(CodeRange{});
+  std::vector<Instruction> instructions;
+  for (uint64_t at = range.start; at < range.end; at = instructions.back().end()) {
+    const std::optional<Instruction> instruction = instruction_at(at);
+    if (!instruction) break;
+    instructions.push_back(*instruction);
+  }
+  return instructions;
+}
+
+bool MachineCode::loops_to_entry(uint64_t entry) const {
+  return std::ranges::any_of(function_around(entry), [&](const Instruction& instruction) {
+    return instruction.target == entry && instruction.flow != Instruction::Flow::call;
+  });
+}
+
+bool MachineCode::is_go(uint64_t address) const {
+  return has_go_ && !range_at(address).value_or(CodeRange{}).has_frame_entry;
+}
+
+const MachineCode& machine_code(const std::string& path) {
+  static std::map<std::string, MachineCode> opened;
+  return opened.try_emplace(path, path).first->second;
+}
+
+}  // namespace corescope

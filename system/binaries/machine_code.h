@@ -1,0 +1,67 @@
+// The code of an executable or a library: where its functions lie, and their instructions. All
+// addresses are as linked, the way nm and objdump show them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "system/arch/instruction.h"
+#include "system/binaries/elf_file.h"
+#include "system/binaries/function_bounds.h"
+
+namespace corescope {
+
+// The code of one function, or of a part that the compiler has split from one.
+struct CodeRange {
+  uint64_t start = 0, end = 0;
+  bool has_frame_entry = false;   // .eh_frame describes it
+  bool has_landing_pads = false;  // it has code that only an exception reaches
+  uint64_t next_described = 0;    // the start of the range that follows it in .eh_frame
+
+  bool holds(uint64_t address) const { return address >= start && address < end; }
+};
+
+// GCC and Clang move the rarely run parts of `f` to `f.cold`. It has a symbol, but is jumped to.
+bool is_cold_part(std::string_view name);
+
+class MachineCode {
+ public:
+  explicit MachineCode(const std::string& path);  // throws Error
+
+  const std::string& path() const { return file_.path(); }
+  const ElfFile& file() const { return file_; }
+  const SymbolTable& symbols() const { return symbols_; }
+  std::string_view name_at(uint64_t address) const;  // "" if no symbol reaches the address
+
+  // From .eh_frame, which a stripped file keeps, or else from the size of a symbol.
+  std::optional<CodeRange> range_at(uint64_t address) const;
+  // Empty unless the file has all the bytes.
+  std::string read(uint64_t address, uint64_t size) const;
+  // Nothing if the bytes are no instruction.
+  std::optional<Instruction> instruction_at(uint64_t address) const;
+  // The instruction that holds the byte at `address`, found by decoding from the start of its
+  // function. Nothing if something on the way cannot be decoded.
+  std::optional<Instruction> instruction_around(uint64_t address) const;
+  // The instructions of the function around `address`, as far as they can be decoded in a row.
+  std::vector<Instruction> function_around(uint64_t address) const;
+  // Whether the function has a loop that starts at its very first instruction.
+  bool loops_to_entry(uint64_t entry) const;
+
+  bool has_go() const { return has_go_; }
+  // Go's compiler writes no .eh_frame, which tells its functions from those of C in the same file.
+  bool is_go(uint64_t address) const;
+
+ private:
+  ElfFile file_;
+  SymbolTable symbols_;
+  bool has_go_;
+  mutable std::optional<FunctionBounds> bounds_;
+  mutable std::map<uint64_t, std::string> pages_;  // of code, by their offset in the file
+};
+
+// Opens each file once in a run, however many probes name it.
+const MachineCode& machine_code(const std::string& path);
+
+}  // namespace corescope
