@@ -17,7 +17,7 @@ class PerfMap {
  private:
   uint32_t inner_pid_;
   std::optional<uid_t> owner_;
-  std::optional<Pin> folder_;  // unless it has our /tmp
+  std::optional<Pin> folder_;  // the process's /tmp, if that is not ours
 };
 
 }  // namespace corescope

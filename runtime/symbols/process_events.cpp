@@ -79,7 +79,7 @@ ProcessEvents::ProcessEvents() : ready_(epoll_create1(EPOLL_CLOEXEC)) {
   epoll_ctl(ready_.get(), EPOLL_CTL_ADD, events_.changes(), &interest);
 }
 
-// Without a ring, names come from /proc for as long as a process lives.
+// A failure here is no error: without a ring, mappings are read from /proc while a process lives.
 CpuEvents::Open ProcessEvents::open_ring(int cpu) {
   perf_event_attr attributes = attributes_of({PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY});
   attributes.sample_type = PERF_SAMPLE_TIME;

@@ -1,4 +1,5 @@
-// Forks and new code mappings as they happen, from the records that the kernel writes for perf.
+// Reports forks and new code mappings as they happen. The kernel writes a record of each for perf,
+// into one ring for each CPU.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,7 @@ struct ProcessEvent {
 
   Kind kind = Kind::lost;
   uint64_t time = 0;    // CLOCK_MONOTONIC
-  uint32_t parent = 0;  // fork
+  uint32_t parent = 0;  // of a fork
   CodeMapping mapping;  // for a fork, only the child's pid
 };
 
@@ -21,9 +22,9 @@ class ProcessEvents {
  public:
   ProcessEvents();
 
-  // Readable when there is something to take. -1 if the kernel gives us no records.
+  // The descriptor is readable when there are events to take. It is -1 if the kernel refuses us.
   int descriptor() const { return rings_.empty() ? -1 : ready_.get(); }
-  // Oldest first.
+  // The events since the last call, oldest first.
   std::vector<ProcessEvent> take();
   void follow_cpus() {
     events_.follow_changes([](const std::string&) {});

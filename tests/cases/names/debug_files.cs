@@ -55,6 +55,13 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(3)); }
 // expect-absent: tucked_away
 // expect-stderr-count it is stale: 1
 
+// case: supplementary_file_of_dwz
+// needs: program:dwz
+// command: for name in p q; do clang-19 -gdwarf-4 -fno-eliminate-unused-debug-types data/hidden.c -o $name; done; dwz -m $PWD/common p q; try p
+// command: for name in r s; do clang-19 -gdwarf-4 -fno-eliminate-unused-debug-types -DOLD data/hidden.c -o $name; done; dwz -m $PWD/common r s; try p
+// expect-count ^p: found$: 1
+// expect-stderr-regex: ignoring the debug file .*/common for .*/p: it is stale
+
 // case: from_debuginfod
 // needs: program:debuginfod program:curl
 // command: mkdir served; split p -Wl,--build-id; mv p.split served/p.debug; split unknown -DOLD -Wl,--build-id
@@ -74,3 +81,10 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(3)); }
 // command: DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=http://127.0.0.1:8002 unshare -rn corescope -l 'uprobe:./[pq]:*'
 // expect-stderr-count cannot get debug files from debuginfod: 1
 // expect-status: 1
+
+// case: debuginfod_that_never_answers
+// needs: program:perl
+// command: split p -Wl,--build-id; rm p.split; export DEBUGINFOD_CACHE_PATH=$PWD/cache DEBUGINFOD_URLS=http://127.0.0.1:8002 DEBUGINFOD_TIMEOUT=1
+// command: offline() { unshare -rn sh -c 'ip link set lo up; exec "$@"' - "$@"; }
+// command: offline perl -MIO::Socket -e '$s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:8002", Listen => 5) or die; system "corescope -l uprobe:./p:main"'
+// expect-stderr-contains: cannot get debug files from debuginfod

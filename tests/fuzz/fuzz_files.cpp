@@ -1,0 +1,74 @@
+// libFuzzer's entry for the readers of other programs' files; CORESCOPE_FUZZ names the target. Any
+// input may be refused with an Error, but none may crash or hang.
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "runtime/replay/perf_data.h"
+#include "runtime/replay/recording.h"
+#include "system/binaries/binary_symbols.h"
+#include "system/binaries/debug_files.h"
+#include "system/binaries/file_warnings.h"
+#include "system/binaries/function_bounds.h"
+#include "system/binaries/go_functions.h"
+
+namespace corescope {
+namespace {
+
+void inspect_symbols(const SymbolTable& table) {
+  for (const SymbolTable::Entry& entry : table.entries) {
+    if (entry.name >= table.names.size()) abort();
+    table.find(entry.address + entry.size);
+  }
+}
+
+void fuzz_elf(std::string_view bytes) {
+  const ElfFile file = ElfFile::from_bytes(bytes, "/nonexistent/input");
+  inspect_symbols(read_symbols(file));
+  FunctionBounds(file).find(0x1000);
+  find_dwarf_file(file);
+}
+
+void fuzz_perf_data(std::string_view bytes) {
+  if (!starts_like_perf_data(bytes)) return;
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  if (write(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) abort();
+  const Recording recording(fmt::format("/proc/self/fd/{}", file.get()));
+  // A Recording reads the events in a child, where the fuzzer would not see a crash.
+  const std::unique_ptr<TraceFile> data = open_perf_data(std::move(file), "input");
+  static Batch batch;
+  batch.next_offsets.fill(0);
+  batch.wanted.set();
+  for (batch.has_ended = false; !batch.has_ended;) data->read(batch);
+}
+
+using FileFuzzer = void (*)(std::string_view bytes);
+const std::map<std::string, FileFuzzer> file_targets = {
+    {"elf", fuzz_elf},
+    {"go_table",
+     [](std::string_view bytes) { inspect_symbols(parse_go_functions(bytes, 0, {0, 1 << 24})); }},
+    {"demangle", [](std::string_view bytes) { demangle(std::string(bytes).c_str()); }},
+    {"perf_data", fuzz_perf_data},
+};
+
+}  // namespace
+}  // namespace corescope
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using namespace corescope;
+  static const FileFuzzer target = file_targets.at(getenv("CORESCOPE_FUZZ"));
+  unsetenv("DEBUGINFOD_URLS");
+  silence_file_warnings();
+  try {
+    target({data, size});
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}
