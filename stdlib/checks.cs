@@ -30,6 +30,13 @@ macro find(@map, key, $result) {
   $found
 }
 
+// The sum of an array, such as the buckets of a histogram.
+fn __sum_of($words) {
+  $sum = (int64)0;
+  for ($i : 0..len($words)) { $sum += $words[$i]; }
+  return $sum;
+}
+
 // The time that a dwell has been in `$state`, if that is its state now. `$word` is its first cell.
 fn __open_slice($word, $state) {
   $open = (int64)(elapsed - ($word >> 8));

@@ -1,7 +1,9 @@
-// Syntax tree to checked program.
+// Checks a syntax tree. It resolves every name, finds every type, inlines every call and folds the
+// constants. checker.h describes the parts that do so.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "frontend/program/program.h"
 #include "frontend/syntax/ast.h"
@@ -10,33 +12,26 @@
 
 namespace corescope {
 
-// Nothing if `diagnostics` has failed. Throws UsageError for a wrong option or argument.
-std::optional<Program> check(const Ast& ast, const Invocation& invocation, Kernel& kernel,
-                             Diagnostics& diagnostics);
+class FunctionTable;
 
-// An `option`, an `argument` or a call of getopt.
-struct ScriptOption {
-  std::string name;  // the key in Invocation::options; its flag is this with `-` for `_`
-  char letter = 0;
-  std::string doc;
-  std::string type;  // "bool" takes no value; "integer", "float" or "string"
-  std::string default_text;
-  bool is_argument = false;
-  bool is_required = false;
+// The handlers that run, in order, when a hook fires.
+struct Trigger {
+  uint32_t hook;
+  std::vector<uint32_t> handlers;
+  bool is_library = false;  // they are stdlib/'s, and keep one of its maps current
 };
 
-// Needs no privileges. Throws Error.
-std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel);
-
-struct FunctionHelp {
-  std::string name;
-  std::string signature;
-  std::string summary;
-  std::string example;  // a whole script
+// What a script means. It is still open how that is done: the program has no entries yet, its hooks
+// are those that the script names, and its maps have no storage. Lowering decides all that.
+struct CheckedScript {
+  Program program;
+  std::vector<Trigger> triggers;
 };
 
-// Every builtin, function and setting that a script can use, sorted by name.
-std::vector<FunctionHelp> function_help();
-std::vector<FunctionHelp> setting_help();
+// Gives nothing if `diagnostics` has failed. Throws Error for a mistake that ends the check, and
+// UsageError for a wrong option or argument.
+std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins,
+                                   const Invocation& invocation, Kernel& kernel,
+                                   Diagnostics& diagnostics);
 
 }  // namespace corescope

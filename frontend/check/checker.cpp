@@ -1,114 +1,152 @@
-// The walk over expressions, and the catching of mistakes.
 #include "frontend/check/checker.h"
 
 #include <fmt/core.h>
 
+#include "frontend/check/assignments.h"
+#include "frontend/check/calls.h"
+#include "frontend/check/control.h"
+#include "frontend/check/conversions.h"
+#include "frontend/check/members.h"
+#include "frontend/check/operators.h"
+#include "frontend/check/variables.h"
 #include "frontend/syntax/limits.h"
+#include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "system/base/overloaded.h"
 
 namespace corescope {
 namespace {
 
-bool is_users(Span span) { return span.source != nullptr && !span.source->is_library; }
+void refuse_sample(const Node& node) {
+  if (!node.type.is_sample()) return;
+  const std::string function = node.type.aggregation().name();
+  throw Error(node.span, fmt::format("{}() can only be assigned to a map", function),
+              fmt::format("write `@name = {}(...);`", function));
+}
+
+const Value& require_constant(const Node& node, const ast::Expr& expr, const char* what) {
+  if (node.constant() != nullptr) return *node.constant();
+  throw Error(expr.span, fmt::format("{} must be a constant", what));
+}
+
+Node check_tuple(Checker& checker, const ast::Exprs& parts, const std::vector<std::string>& names) {
+  std::vector<Node> elements;
+  std::vector<Type> types;
+  for (const ast::ExprPtr& part : parts) {
+    types.push_back(elements.emplace_back(checker.value(*part)).type);
+  }
+  return build::tuple(Type::tuple(std::move(types), names), std::move(elements));
+}
+
+Node check_cast(Checker& checker, const ast::Cast& node) {
+  Node operand = as_memory(checker.value(*node.operand));
+  const Type type = checker.names.type_of(node.type, operand.type.size);
+  return readable(checker, cast(checker, std::move(operand), type));
+}
 
 }  // namespace
 
-void fill_span(Node& node, Span span) {
-  if (node.span.source != nullptr) return;
-  node.span = span;
-  for (Node& operand : node.operands) fill_span(operand, span);
-}
-
-Checker::Checker(const Surroundings& around, Inference& inference, Program& program,
-                 Diagnostics& diagnostics)
-    : around(around), program(program), inference_(inference), diagnostics_(diagnostics) {}
+Checker::Checker(const CheckEnvironment& environment, Learned& learned, bool checks_dropped_code)
+    : environment(environment),
+      inference(learned.inference),
+      reporter(diagnostics, inference),
+      scopes(learned.scope_facts),
+      probe(environment, program),
+      names(*this),
+      maps(*this),
+      checks_dropped_code_(checks_dropped_code) {}
 
 Node Checker::check(const ast::Expr& expr, bool is_used) {
-  // Left as it is by a throw, so that the catcher knows where the mistake was.
-  const Span outer = std::exchange(span_, is_users(expr.span) ? expr.span : span_);
+  const Span outer = reporter.span;
+  if (is_users(expr.span)) reporter.span = expr.span;
   const Scoped site(site_, &expr);
   const Scoped depth(depth_, depth_ + 1);
-  if (++operations_ > limits::operations) {
-    throw FatalError(span_,
+  if (++(inference.in_dropped_code ? dropped_operations_ : operations_) > limits::operations) {
+    throw FatalError(reporter.span,
                      fmt::format("the script passes the limit of {} operations after inlining",
                                  limits::operations));
   }
   if (depth_ > limits::tree_depth + limits::inline_depth) {
-    throw FatalError(span_,
+    throw FatalError(reporter.span,
                      fmt::format("this passes the limit of {} levels of nesting after inlining",
                                  limits::tree_depth));
   }
+  const Scoped start(site_start_, inference.mark());
   Node node = dispatch(expr, is_used);
+  if (node.constant() != nullptr) inference.inspect(site_start_);
   if (node.type.is(Kind::tuple) && layout_size(node.type) > limits::value_bytes) {
-    throw FatalError(span_,
+    throw FatalError(reporter.span,
                      fmt::format("this value passes the limit of {} bytes", limits::value_bytes));
   }
-  fill_span(node, span_);
-  span_ = outer;
+  fill_span(node, reporter.span);
+  reporter.span = outer;
   return node;
 }
 
 Node Checker::dispatch(const ast::Expr& expr, bool is_used) {
-  const auto tuple = [&](const ast::Tuple& tuple) {
-    std::vector<Node> elements;
-    std::vector<Type> types;
-    for (const ast::ExprPtr& element : tuple.elements) {
-      types.push_back(elements.emplace_back(value(*element)).type);
-    }
-    return build::tuple(Type::tuple(std::move(types), tuple.names), std::move(elements));
-  };
   return std::visit(
-      Overloaded{tuple, [](const ast::Integer& literal) { return build::integer(literal.value); },
-                 [](const ast::Boolean& literal) { return build::boolean(literal.value); },
-                 [](const ast::String& literal) { return build::string(literal.value); },
-                 [](const ast::Float& literal) {
-                   return build::constant(Type::floating(), Value::of_float(literal.value));
-                 },
-                 [&](const ast::Name& name) { return named(name.name, expr, is_used); },
-                 [&](const ast::Variable& name) { return variable(name.name); },
-                 [&](const ast::Positional& argument) { return positional(argument.index); },
-                 [&](const ast::Map&) {
-                   const std::string name = map_name(expr).value_or("");
-                   return read_map(name, map_key(name, {}));
-                 },
-                 [&](const ast::Call& node) {
-                   std::optional<Node> result = call(node.name, node.arguments, expr, is_used);
-                   if (!result) throw unknown_name(node.name, expr.span.source, "function");
-                   return std::move(*result);
-                 },
-                 [&](const ast::Increment& node) {
-                   return modify(*node.target, node.op, build::integer(1), is_used,
-                                 !node.is_prefix);
-                 },
-                 [&](const ast::Cast& node) {
-                   Node operand = as_memory(value(*node.operand));
-                   const Type type = type_of(node.type, operand.type.size);
-                   return readable(cast(std::move(operand), type));
-                 },
-                 [](const ast::TypeArgument&) -> Node { throw Error("a type is not a value"); },
-                 [&](const ast::Assign& node) { return check(node, is_used); },
-                 [&](const ast::Block& node) { return check(node, is_used); },
-                 [&](const ast::If& node) { return check(node, is_used); },
-                 [&](const auto& node) { return check(node); }},
+      Overloaded{
+          [](const ast::Integer& node) { return build::integer(node.value); },
+          [](const ast::Boolean& node) { return build::boolean(node.value); },
+          [](const ast::String& node) { return build::string(node.value); },
+          [](const ast::Float& node) {
+            return build::constant(Type::floating(), Value::of_float(node.value));
+          },
+          [&](const ast::Name& node) { return names.value_of(node.name, expr, is_used); },
+          [&](const ast::Positional&) { return names.positional(expr); },
+          [&](const ast::Variable& node) { return read_variable(*this, node.name); },
+          [&](const ast::Map&) { return maps.read({*maps.name_of(expr), {}}); },
+          [&](const ast::Index& node) { return check_index(*this, node, expr); },
+          [&](const ast::Member& node) { return check_member(*this, node); },
+          [&](const ast::Call& node) { return check_call(*this, node, expr, is_used); },
+          [&](const ast::Unary& node) { return check_unary(*this, node); },
+          [&](const ast::Binary& node) { return check_binary(*this, node); },
+          [&](const ast::Assign& node) { return check_assignment(*this, node, is_used); },
+          [&](const ast::Increment& node) { return check_increment(*this, node, is_used); },
+          [&](const ast::Cast& node) { return check_cast(*this, node); },
+          [](const ast::TypeArgument&) -> Node { throw Error("a type is not a value"); },
+          [&](const ast::Tuple& node) { return check_tuple(*this, node.elements, node.names); },
+          [&](const ast::Block& node) { return check_block(*this, node, is_used); },
+          [&](const ast::If& node) { return check_if(*this, node, is_used); },
+          [&](const ast::Let& node) { return check_let(*this, node); },
+          [&](const ast::While& node) { return check_while(*this, node); },
+          [&](const ast::Unroll& node) { return check_unroll(*this, node); },
+          [&](const ast::For& node) { return check_for(*this, node); },
+          [&](const ast::Jump& node) { return check_jump(*this, node); }},
       expr.node);
 }
 
 Node Checker::statement(const ast::Expr& expr) {
-  Node node = attempt([&] { return check(expr, false); }).value_or(build::nothing());
-  if (node.type.is(Kind::nothing)) return node;
-  if (node.constant() != nullptr) return build::nothing();
-  return build::node(op::Sequence{}, Type::nothing(), std::move(node));
+  const Inference::Mark start = inference.mark();
+  std::optional<Node> node = reporter.attempt([&] {
+    Node checked = check(expr, false);
+    refuse_sample(checked);
+    return checked;
+  });
+  if (!node) return build::nothing();
+  inference.forget(start);
+  if (node->type.is(Kind::nothing)) return std::move(*node);
+  if (node->constant() != nullptr) return build::nothing();
+  return build::node(op::Sequence{}, Type::nothing(), std::move(*node));
 }
 
-Node Checker::value(const ast::Expr& expr) {
-  Node node = check(expr);
+std::optional<Node> Checker::try_quietly(const ast::Expr& expr) {
+  return reporter.try_quietly([&] { return check(expr); });
+}
+
+void require_value(const Node& node, const ast::Expr& expr) {
+  refuse_sample(node);
   if (node.type.is(Kind::nothing)) throw Error(expr.span, "this gives no value");
   if (node.type.is(Kind::list)) throw Error(expr.span, "a list can only be looped over with `for`");
   if (node.type.is(Kind::record) && node.type.size > limits::value_bytes) {
     throw Error(expr.span, fmt::format("{} passes the limit of {} bytes for a value",
                                        node.type.name(), limits::value_bytes));
   }
+}
+
+Node Checker::value(const ast::Expr& expr) {
+  Node node = check(expr);
+  require_value(node, expr);
   return node;
 }
 
@@ -124,104 +162,46 @@ Node Checker::integer(const ast::Expr& expr) {
 
 Node Checker::condition(const ast::Expr& expr) {
   Node node = value(expr);
-  if (node.type.is_scalar()) return build::convert(std::move(node), Type::boolean());
-  if (!node.type.is(Kind::string) && !node.type.is(Kind::floating)) {
+  if (!node.type.is_number() && !node.type.is(Kind::string)) {
     throw Error(expr.span, fmt::format("{} is neither true nor false", node.type.name()));
   }
-  Node zero = node.type.is(Kind::string) ? build::string("") : build::integer(0);
-  return comparison(BinaryOp::not_equal, std::move(node), std::move(zero));
+  return cast(*this, std::move(node), Type::boolean());
 }
 
 Node Checker::text(const ast::Expr& expr) {
-  if (std::optional<std::string> argument = positional_text(expr)) return build::string(*argument);
-  Node node = as_text(value(expr));
-  if (!node.type.is(Kind::string)) {
-    throw Error(expr.span, fmt::format("expected a string, but this is {}", node.type.name()),
-                node.type.is_scalar() ? "str() reads the string at an address" : "");
+  if (std::optional<std::string> argument = names.positional_text(expr)) {
+    return build::string(*argument);
   }
-  return node;
+  return require_string(*this, value(expr), expr);
 }
 
 Node Checker::constant(const ast::Expr& expr, const char* what) {
   Node node = value(expr);
-  if (node.constant() == nullptr)
-    throw Error(expr.span, fmt::format("{} must be a constant", what));
+  require_constant(node, expr, what);
   return node;
 }
 
 uint64_t Checker::constant_integer(const ast::Expr& expr, const char* what) {
-  const Node node = integer(expr);
-  if (node.constant() == nullptr)
-    throw Error(expr.span, fmt::format("{} must be a constant", what));
-  return node.constant()->bits();
+  return require_constant(integer(expr), expr, what).bits();
 }
 
 std::string Checker::constant_text(const ast::Expr& expr, const char* what) {
-  const Node node = text(expr);
-  if (node.constant() == nullptr)
-    throw Error(expr.span, fmt::format("{} must be a constant", what));
-  return node.constant()->bytes();
+  return require_constant(text(expr), expr, what).bytes();
 }
 
-std::optional<Node> Checker::attempt(const std::function<Node()>& work) {
-  const Scoped span(span_, span_);
+void Checker::check_dropped(const std::function<void()>& work) {
+  if (!checks_dropped_code_) return;
+  if (inference.in_dropped_code) return work();
+  const Inference::Mark start = inference.mark();
+  const Scoped dropped(inference.in_dropped_code, true);
+  const Scoped span(reporter.span, reporter.span);
   try {
-    return work();
-  } catch (const Unresolved&) {
-    ++failures_;
-  } catch (const FatalError&) {
-    throw;
-  } catch (const UsageError&) {
-    throw;
-  } catch (Error& error) {
-    if (!is_users(error.span)) error.span = span_;
-    // A mistake inside stdlib/ is one mistake of the caller's.
-    if (is_quiet_ || (frame_->function != nullptr && !is_users(frame_->function->span))) throw;
-    diagnostics_.error(error);
-    ++failures_;
-    // Further errors would not be shown, and each costs a search for the near name.
-    const auto shown =
-        std::ranges::count(diagnostics_.all(), Severity::error, &Diagnostic::severity);
-    if (std::cmp_greater_equal(shown, limits::errors_shown))
-      throw FatalError(span_, "too many errors");
-  }
-  return std::nullopt;
-}
-
-std::optional<Node> Checker::try_quietly(const ast::Expr& expr) {
-  const Scoped span(span_, span_);
-  const Scoped quiet(is_quiet_, true);
-  try {
-    return check(expr);
-  } catch (const FatalError&) {
-    throw;
-  } catch (const UsageError&) {
-    throw;
+    work();
   } catch (const Error&) {
-    return std::nullopt;
+    // This includes a FatalError. A macro that calls itself is ended by a constant condition, so it
+    // never ends here, where both branches are checked.
   }
-}
-
-void Checker::warn(const std::string& message, const std::string& help) {
-  if (!is_quiet_) diagnostics_.warning(span_, message, help);
-}
-
-Node Checker::keep(Node value, std::vector<Node>& statements) {
-  if (is_repeatable(value) || value.constant() != nullptr) return value;
-  const auto index = static_cast<uint32_t>(program.variables.size());
-  Node kept = build::node(op::Variable{index}, program.variables.emplace_back(value.type));
-  statements.push_back(build::node(op::Assign{index}, Type::nothing(), std::move(value)));
-  return kept;
-}
-
-bool is_reference(const Node& node) {
-  return node.as<op::Unary>() != nullptr && node.as<op::Unary>()->op == UnaryOp::address_of;
-}
-
-bool is_repeatable(const Node& node) {
-  return is_reference(node) || (node.as<op::Context>() != nullptr && node.type.is_scalar()) ||
-         node.as<op::ContextAddress>() != nullptr || node.calls(Builtin::curtask) ||
-         node.calls(Builtin::tid);
+  inference.forget(start);
 }
 
 }  // namespace corescope

@@ -1,8 +1,14 @@
-// Blocks, branches and loops. A branch that a constant rules out is never checked, so it may name
-// what this kernel lacks.
+#include "frontend/check/control.h"
+
 #include <fmt/core.h>
 
-#include "frontend/check/checker.h"
+#include <algorithm>
+#include <array>
+
+#include "frontend/check/calls.h"
+#include "frontend/check/conversions.h"
+#include "frontend/check/operators.h"
+#include "frontend/check/variables.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
 
@@ -15,195 +21,233 @@ Node scoped(uint32_t label, Node body) {
   return build::node(op::Scope{label}, Type::nothing(), std::move(body));
 }
 
-Node repeat(uint32_t label, Node condition, std::vector<Node> body) {
+Node repeat_while(uint32_t label, Node condition, std::vector<Node> body) {
   body.insert(body.begin(),
               build::branch(Type::nothing(), std::move(condition), build::nothing(), leave(label)));
   return scoped(label, build::node(op::Loop{}, Type::nothing(), build::sequence(std::move(body))));
 }
 
-}  // namespace
-
-bool always_leaves(const Node& node) {
-  if (node.as<op::If>() != nullptr) {
-    return always_leaves(node.operands[1]) && always_leaves(node.operands[2]);
-  }
-  return node.as<op::Leave>() != nullptr ||
-         (node.as<op::Sequence>() != nullptr && !node.operands.empty() &&
-          always_leaves(node.operands.back()));
+Node loop_body(Checker& checker, const ast::Expr& body, uint32_t leave_label) {
+  const uint32_t next_label = checker.scopes.new_label();
+  const Scoped<std::optional<LoopLabels>> loop(checker.scopes.frame().loop,
+                                               LoopLabels{leave_label, next_label});
+  return scoped(next_label, checker.statement(body));
 }
 
-Node Checker::check(const ast::Block& block, bool is_used) {
-  const Scope scope(*this);
-  std::vector<Node> statements;
-  bool has_left = false;
-  for (const ast::ExprPtr& expr : block.statements) {
-    Node node = statement(*expr);
-    if (has_left) continue;
-    has_left = always_leaves(statements.emplace_back(std::move(node)));
-    // What follows `if (constant) { return; }` is that branch's `else`.
-    if (has_left && std::holds_alternative<ast::If>(expr->node)) {
-      return build::sequence(std::move(statements));
+// Whether a `return`, `break` or `continue` is among the statements of a branch.
+bool has_jump(const ast::ExprPtr& expr) {
+  if (!expr) return false;
+  if (const auto* branch = std::get_if<ast::If>(&expr->node)) {
+    return has_jump(branch->then) || has_jump(branch->otherwise);
+  }
+  const auto* block = std::get_if<ast::Block>(&expr->node);
+  return block != nullptr
+             ? std::ranges::any_of(block->statements, has_jump) || has_jump(block->value)
+             : std::holds_alternative<ast::Jump>(expr->node);
+}
+
+// An `if` that runs either branch, and gives their common type. A branch that always leaves gives
+// no value, so it fits any type.
+Node join_branches(Checker& checker, Node test, std::array<Node, 2> arms) {
+  std::optional<Type> type;
+  for (const Node& arm : arms) {
+    if (always_leaves(arm)) continue;
+    if (!type || type->is(Kind::nothing) || arm.type.is(Kind::nothing)) {
+      type = type ? Type::nothing() : arm.type;
+      continue;
     }
-  }
-  if (block.value) {
-    Node last = is_used ? check(*block.value) : statement(*block.value);
-    if (!has_left) statements.push_back(std::move(last));
-  }
-  return build::sequence(std::move(statements));
-}
-
-// A condition whose mistake does not keep the code under it from being checked.
-Node Checker::guard(const ast::Expr& expr) {
-  return attempt([&] { return condition(expr); }).value_or(build::context(Type::boolean(), 0));
-}
-
-Node Checker::check(const ast::If& branch, bool is_used) {
-  const auto* call = std::get_if<ast::Call>(&branch.condition->node);
-  const bool must_be_constant = call != nullptr && call->name == "comptime";
-  Node test = is_used || must_be_constant ? condition(*branch.condition) : guard(*branch.condition);
-  const auto arm = [&](const ast::ExprPtr& expr) {
-    if (!expr) return build::nothing();
-    const Scope scope(*this);
-    return is_used ? check(*expr) : statement(*expr);
-  };
-  if (test.constant() != nullptr) {
-    const bool holds = test.constant()->bits() != 0;
-    if (inference_.sees_dropped_code() && !must_be_constant && !is_used &&
-        !branch.condition->span.source->is_library) {
-      arm(holds ? branch.otherwise : branch.then);
-    }
-    return arm(holds ? branch.then : branch.otherwise);
-  }
-  std::array arms = {arm(branch.then), arm(branch.otherwise)};
-  Type type;
-  for (const Node& node : arms) {
-    if (always_leaves(node)) continue;
-    const bool has_none = type.is(Kind::nothing) || node.type.is(Kind::nothing);
-    const std::optional<Type> common =
-        has_none ? Type::nothing() : common_type(type, node.type, around.settings.max_strlen);
-    if (!common) {
+    const Type first = *type;
+    type = common_type(checker, first, arm.type);
+    if (!type) {
       throw Error(
-          fmt::format("one branch gives {} and the other {}", type.name(), node.type.name()));
+          fmt::format("one branch gives {} and the other {}", first.name(), arm.type.name()));
     }
-    type = *common;
   }
-  if (type.is(Kind::unknown)) type = Type::nothing();
-  for (Node& node : arms) {
-    if (type.is(Kind::nothing)) continue;
-    node = always_leaves(node)
-               ? build::sequence(nodes(std::move(node), build::constant(type, zero_value(type))))
-               : coerce(std::move(node), type);
+  if (!type) type = Type::nothing();
+  for (Node& arm : arms) {
+    if (type->is(Kind::nothing)) continue;
+    arm = always_leaves(arm)
+              ? build::sequence(nodes(std::move(arm), build::constant(*type, zero_value(*type))))
+              : coerce(checker, std::move(arm), *type);
   }
-  return build::branch(type, std::move(test), std::move(arms[0]), std::move(arms[1]));
+  return build::branch(*type, std::move(test), std::move(arms[0]), std::move(arms[1]));
 }
 
-Node Checker::loop_body(const ast::Expr& body, uint32_t leave) {
-  const uint32_t next = ++labels_;
-  const Scoped<std::optional<Loop>> loop(frame_->loop, Loop{leave, next});
-  return scoped(next, statement(body));
-}
-
-Node Checker::check(const ast::While& loop) {
-  const uint32_t label = ++labels_;
-  Node test = guard(*loop.condition);
-  std::vector<Node> body = nodes(loop_body(*loop.body, label));
-  if (loop.step) body.push_back(statement(*loop.step));
-  return repeat(label, std::move(test), std::move(body));
-}
-
-Node Checker::check(const ast::Unroll& loop) {
-  const uint64_t count = constant_integer(*loop.count, "the count of `unroll`");
-  if (count == 0 || count > limits::unrolled) {
-    throw Error(loop.count->span,
-                fmt::format("the count of `unroll` is from 1 to {}", limits::unrolled),
-                "`for ($i : 0..n)` has no such limit");
-  }
-  const uint32_t label = ++labels_;
-  std::vector<Node> copies;
-  copies.reserve(count);
-  for (uint64_t i = 0; i < count; ++i) copies.push_back(loop_body(*loop.body, label));
-  return scoped(label, build::sequence(std::move(copies)));
-}
-
-Node Checker::range_loop(const ast::For& loop) {
+// for ($i : start..end)
+Node range_loop(Checker& checker, const ast::For& loop) {
   if (loop.sort_key || loop.limit) throw Error("a range takes no `by` and no `limit`");
-  Node start = integer(*loop.over);
-  Node end = integer(*loop.range_end);
-  const Type type = common_type(start.type, end.type, 0).value_or(Type::int64());
-  const auto index = static_cast<uint32_t>(program.variables.size());
-  const Node counter = build::node(op::Variable{index}, program.variables.emplace_back(type));
+  const Inference::Mark since = checker.inference.mark();
+  Node start = checker.integer(*loop.over);
+  Node end = checker.integer(*loop.range_end);
+  const Type type = common_type(checker, start.type, end.type).value_or(Type::int64());
+  // The script's variable is a copy of the counter, so assigning to it does not change the loop.
+  const Node counter = new_variable(checker.program, type);
   const auto set_counter = [&](Node value) {
-    return build::node(op::Assign{index}, Type::nothing(), build::convert(std::move(value), type));
+    return assignment(counter, build::convert(std::move(value), type));
   };
   std::vector<Node> statements = nodes(set_counter(std::move(start)));
-  end = keep(build::convert(std::move(end), type), statements);
+  end = keep(checker.program, build::convert(std::move(end), type), statements);
 
-  const Scope scope(*this);
-  const uint32_t label = ++labels_;
-  std::vector<Node> body = nodes(declare(loop.variable, &loop, std::nullopt, counter));
-  body.push_back(set_counter(arithmetic(BinaryOp::add, counter, build::integer(1))));
-  body.push_back(loop_body(*loop.body, label));
+  const Scopes::Block block(checker.scopes);
+  const uint32_t label = checker.scopes.new_label();
+  std::vector<Node> body =
+      nodes(declare_variable(checker, {loop.variable, &loop}, Computed{counter, since}));
+  body.push_back(set_counter(arithmetic(checker, BinaryOp::add, counter, build::integer(1))));
+  body.push_back(loop_body(checker, *loop.body, label));
   statements.push_back(
-      repeat(label, build::binary(BinaryOp::less, counter, std::move(end)), std::move(body)));
+      repeat_while(label, build::binary(BinaryOp::less, counter, std::move(end)), std::move(body)));
   return build::sequence(std::move(statements));
 }
 
-Node Checker::check(const ast::For& loop) {
-  if (loop.range_end) return range_loop(loop);
-  Node list;
-  if (const std::optional<std::string> map = map_name(*loop.over)) {
-    const std::optional<Type> entry = map_entry_type(*map);
-    if (!entry) return build::nothing();
-    if (entry->elements()[0] == Type::tuple({})) {
-      throw Error(loop.over->span, fmt::format("{} has no keys to loop over", *map));
-    }
-    list = map_access(MapOp::entries, *map, Type::list(*entry));
-  } else {
-    list = check(*loop.over);
-  }
-  if (!list.type.is(Kind::list)) {
-    throw Error(loop.over->span,
-                fmt::format("`for` runs over a map, a range or a list, not {}", list.type.name()));
-  }
-  Node limit = loop.limit ? build::convert(integer(*loop.limit), Type::int64())
-                          : build::constant(Type::int64(), UINT64_MAX);
+Node list_loop(Checker& checker, const ast::For& loop, Computed list) {
+  Inference& inference = checker.inference;
+  const Scopes::Block block(checker.scopes);
+  Local variable = new_local(checker, &loop);
+  variable.declared = list.node.type.element();
+  const Node any_element = build::node(op::Variable{variable.index}, *variable.declared);
+  checker.program.variables[variable.index] =
+      assign_to_slot(checker, inference.variable(variable.instance), {any_element, list.since},
+                     loop.variable)
+          .type;
+  inference.forget(list.since);
 
-  const Scope scope(*this);
-  const Type type = list.type.element();
-  const auto index = static_cast<uint32_t>(program.variables.size());
-  program.variables.push_back(type);
-  Slot slot = {.type = type, .is_declared = true};
-  frame_->scopes.back()[loop.variable] = Local{&slot, index, std::nullopt};
-  Node key = loop.sort_key ? value(*loop.sort_key) : build::integer(0);
-  const uint32_t label = ++labels_;
-  Node each = build::node(op::Each{index, loop.descending}, Type::nothing(), std::move(list),
-                          loop_body(*loop.body, label));
+  Node limit = loop.limit ? build::convert(checker.integer(*loop.limit), Type::int64())
+                          : build::constant(Type::int64(), UINT64_MAX);
+  checker.scopes.bind(loop.variable, variable);
+  Node sort_key = loop.sort_key ? checker.value(*loop.sort_key) : build::integer(0);
+  const uint32_t label = checker.scopes.new_label();
+  Node each = build::node(op::Each{variable.index, loop.descending}, Type::nothing(),
+                          std::move(list.node), loop_body(checker, *loop.body, label));
   if (loop.sort_key || loop.limit) {
-    each.operands.push_back(std::move(key));
+    each.operands.push_back(std::move(sort_key));
     each.operands.push_back(std::move(limit));
   }
   return scoped(label, std::move(each));
 }
 
-Node Checker::check(const ast::Jump& jump) {
-  if (jump.kind == ast::JumpKind::leave_loop || jump.kind == ast::JumpKind::next_iteration) {
-    if (!frame_->loop) throw Error("`break` and `continue` belong inside a loop");
-    return leave(jump.kind == ast::JumpKind::leave_loop ? frame_->loop->leave : frame_->loop->next);
-  }
-  const ast::Function* function = frame_->function;
-  if (jump.kind == ast::JumpKind::leave_probe || function == nullptr ||
-      (function->is_macro && !jump.value)) {
-    if (!jump.value) return leave_probe();
-    return build::sequence(nodes(statement(*jump.value), leave_probe()));
-  }
-  if (!jump.value) {
-    ++frame_->returns;
-    return leave(frame_->label);
-  }
-  Node result = give_result(check(*jump.value));
-  return build::sequence(nodes(std::move(result), leave(frame_->label)));
+Node map_loop(Checker& checker, const ast::For& loop, const std::string& map) {
+  const auto check_loop = [&] {
+    const Inference::Mark since = checker.inference.mark();
+    const Type entry = checker.maps.entry_type(map);
+    if (entry.elements()[0] == Type::tuple({})) {
+      throw Error(loop.over->span, fmt::format("{} has no keys to loop over", map));
+    }
+    return list_loop(checker, loop,
+                     {checker.maps.access(MapOp::entries, map, Type::list(entry)), since});
+  };
+  if (checker.maps.is_written(map) || checker.inference.in_dropped_code) return check_loop();
+  // A map that nothing writes is always empty, so the loop is dropped. Reading the map's type asks
+  // for another round, should a later block write it after all.
+  checker.maps.access(MapOp::size, map, checker.maps.value_type(map));
+  checker.check_dropped(check_loop);
+  return build::nothing();
 }
 
-Node Checker::leave_probe() const { return leave(probe_label_); }
+}  // namespace
+
+Node check_block(Checker& checker, const ast::Block& block, bool is_used) {
+  const Scopes::Block scope(checker.scopes);
+  std::vector<Node> statements;
+  bool has_left = false;
+  for (const ast::ExprPtr& expr : block.statements) {
+    Node node = checker.statement(*expr);
+    if (has_left) continue;
+    has_left = always_leaves(statements.emplace_back(std::move(node)));
+    // What follows `if (constant) { return; }` is in effect that branch's `else`, and is dropped.
+    if (has_left && std::holds_alternative<ast::If>(expr->node)) {
+      return build::sequence(std::move(statements));
+    }
+  }
+  if (block.value) {
+    Node last = is_used ? checker.check(*block.value) : checker.statement(*block.value);
+    if (!has_left) statements.push_back(std::move(last));
+  }
+  return build::sequence(std::move(statements));
+}
+
+Node check_guard(Checker& checker, const ast::Expr& condition) {
+  return checker.reporter.attempt([&] { return checker.condition(condition); })
+      .value_or(build::context(Type::boolean(), 0));
+}
+
+Node check_if(Checker& checker, const ast::If& branch, bool is_used) {
+  Inference& inference = checker.inference;
+  const auto* call = std::get_if<ast::Call>(&branch.condition->node);
+  const bool must_be_constant = call != nullptr && call->name == "comptime";
+  const Inference::Mark since = inference.mark();
+  Node test = is_used || must_be_constant ? checker.condition(*branch.condition)
+                                          : check_guard(checker, *branch.condition);
+  // If a branch may jump, the condition also decides about the statements after the `if`.
+  std::optional<Inference::Conditions> only_for_the_branches;
+  if (!has_jump(branch.then) && !has_jump(branch.otherwise))
+    only_for_the_branches.emplace(inference);
+  inference.take_as_condition(since);
+  // The condition asks about a type that is not known yet, so a later round chooses the branch.
+  if (inference.rests_on_unknown(since)) return new_variable(checker.program, Type::literal());
+
+  const auto arm = [&](const ast::ExprPtr& expr) {
+    if (!expr) return build::nothing();
+    const Scopes::Block scope(checker.scopes);
+    return is_used ? checker.check(*expr) : checker.statement(*expr);
+  };
+  if (test.constant() == nullptr) {
+    return join_branches(checker, std::move(test), {arm(branch.then), arm(branch.otherwise)});
+  }
+  const bool holds = test.constant()->bits() != 0;
+  if (!must_be_constant && !is_used && is_users(branch.condition->span)) {
+    checker.check_dropped([&] { arm(holds ? branch.otherwise : branch.then); });
+  }
+  return arm(holds ? branch.then : branch.otherwise);
+}
+
+Node check_while(Checker& checker, const ast::While& loop) {
+  const uint32_t label = checker.scopes.new_label();
+  Node test = check_guard(checker, *loop.condition);
+  std::vector<Node> body = nodes(loop_body(checker, *loop.body, label));
+  if (loop.step) body.push_back(checker.statement(*loop.step));
+  return repeat_while(label, std::move(test), std::move(body));
+}
+
+Node check_unroll(Checker& checker, const ast::Unroll& loop) {
+  const uint64_t count = checker.constant_integer(*loop.count, "the count of `unroll`");
+  if (count == 0 || count > limits::unrolled) {
+    throw Error(loop.count->span,
+                fmt::format("the count of `unroll` is from 1 to {}", limits::unrolled),
+                "`for ($i : 0..n)` has no such limit");
+  }
+  const uint32_t label = checker.scopes.new_label();
+  std::vector<Node> copies;
+  copies.reserve(count);
+  for (uint64_t i = 0; i < count; ++i) copies.push_back(loop_body(checker, *loop.body, label));
+  return scoped(label, build::sequence(std::move(copies)));
+}
+
+Node check_for(Checker& checker, const ast::For& loop) {
+  if (loop.range_end) return range_loop(checker, loop);
+  if (const std::optional<std::string> map = checker.maps.name_of(*loop.over)) {
+    return map_loop(checker, loop, *map);
+  }
+  const Inference::Mark since = checker.inference.mark();
+  Node list = checker.check(*loop.over);
+  if (!list.type.is(Kind::list)) {
+    throw Error(loop.over->span,
+                fmt::format("`for` runs over a map, a range or a list, not {}", list.type.name()));
+  }
+  return list_loop(checker, loop, {std::move(list), since});
+}
+
+Node check_jump(Checker& checker, const ast::Jump& jump) {
+  const ScopeFrame& frame = checker.scopes.frame();
+  if (jump.kind == ast::JumpKind::leave_loop || jump.kind == ast::JumpKind::next_iteration) {
+    if (!frame.loop) throw Error("`break` and `continue` belong inside a loop");
+    return leave(jump.kind == ast::JumpKind::leave_loop ? frame.loop->leave : frame.loop->next);
+  }
+  // A macro is a piece of its caller's code, so a bare `return` in it leaves the probe.
+  const bool leaves_probe = jump.kind == ast::JumpKind::leave_probe || frame.call == nullptr ||
+                            (frame.call->function.is_macro && !jump.value);
+  if (!leaves_probe) return return_from_call(checker, jump.value.get());
+  if (!jump.value) return checker.probe.leave();
+  return build::sequence(nodes(checker.statement(*jump.value), checker.probe.leave()));
+}
 
 }  // namespace corescope

@@ -1,16 +1,15 @@
 #include "frontend/check/definitions.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "frontend/check/imports.h"
 #include "frontend/syntax/parse.h"
 #include "stdlib/stdlib.h"
+#include "system/base/files.h"
 #include "system/base/overloaded.h"
-#include "system/base/owned.h"
-#include "system/base/system.h"
 
 namespace corescope {
 namespace {
@@ -27,50 +26,6 @@ Ast parse_library(const LibraryFile& file) {
                   diagnostics);
   if (diagnostics.failed()) throw Error(render(diagnostics.all().front()));
   return ast;
-}
-
-std::string folder_of(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
-}
-
-// An import runs with our privileges, so whoever can replace it has them too.
-std::string trusted_path(const std::string& path, Span span) {
-  const Owned<char, free> resolved(realpath(path.c_str(), nullptr));
-  if (!resolved) throw Error(span, fmt::format("cannot import {}: {}", path, strerror(errno)));
-  std::string real = resolved.get();
-  for (const std::string& part : {real, folder_of(real), folder_of(path)}) {
-    struct stat status{};
-    if (stat(part.c_str(), &status) != 0 || (status.st_mode & S_IWOTH) != 0) {
-      throw Error(span, fmt::format("cannot import {}: {} is writable by everyone", path, part),
-                  "move the file, or run chmod o-w");
-    }
-  }
-  return real;
-}
-
-// The files of an import: one, or every script of a folder.
-std::vector<std::string> imported_files(const ast::Import& import, const Invocation& invocation) {
-  std::vector<std::string> folders = invocation.include_folders;
-  folders.insert(folders.begin(), folder_of(import.span.source->name));
-  for (const std::string& folder : folders) {
-    const std::string base =
-        import.path.starts_with('/') ? import.path : folder + "/" + import.path;
-    for (const std::string& path : {base, base + ".cs", base + ".bt"}) {
-      struct stat status{};
-      if (stat(path.c_str(), &status) != 0) continue;
-      if (S_ISREG(status.st_mode)) return {path};
-      std::vector<std::string> files;
-      for (const std::string& name : list_folder(path)) {
-        if (name.ends_with(".cs") || name.ends_with(".bt") || name.ends_with(".h")) {
-          files.push_back(fmt::format("{}/{}", path, name));
-        }
-      }
-      return files;
-    }
-  }
-  throw Error(import.span, fmt::format("cannot find `{}` to import", import.path),
-              "imports are looked for beside the script, and in the folders of -I");
 }
 
 const ast::Map* map_of(const ast::ExprPtr& expr) {
@@ -226,9 +181,15 @@ void Definitions::read_c(const Invocation& invocation) {
   c_ = read_c_declarations(text, wanted, invocation, kernel_);
 }
 
-std::vector<const Definitions::Names*> Definitions::visible(const Source* from) const {
-  // The files in stdlib's subfolders are there on the script's behalf, and see what it sees.
-  if (std::ranges::count(standard_library(), from, &Ast::source) > 0) return {&library_};
+bool may_name(Span from, std::string_view name) {
+  return !name.starts_with("__") || (from.source != nullptr && from.source->is_library);
+}
+
+std::vector<const Definitions::Names*> Definitions::visible(Span from,
+                                                            std::string_view name) const {
+  // The files in stdlib's subfolders work on the script's behalf, so they see its names too.
+  if (std::ranges::count(standard_library(), from.source, &Ast::source) > 0) return {&library_};
+  if (!may_name(from, name)) return {&own_};
   return {&own_, &library_};
 }
 

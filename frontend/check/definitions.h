@@ -1,5 +1,6 @@
-// Everything that a script can name: its own declarations, its imports, stdlib/, its C and the
-// kernel's types. A script sees its own names first; stdlib/ never sees a script's.
+// Everything that a script can name: its own declarations, those of its imports and of stdlib/, its
+// C declarations, and the kernel's types. A script's own names come first, so it may define a
+// function that stdlib/ has too. stdlib/ never sees the script's names, so that does not affect it.
 #pragma once
 
 #include <deque>
@@ -18,6 +19,11 @@ void for_each_expr(const Ast& ast, const std::function<void(const ast::Expr&)>& 
 // The files at the top of stdlib/, parsed.
 const std::vector<Ast>& standard_library();
 
+// A builtin or a function of stdlib/ whose name begins with `__` is private: only code that is
+// written in stdlib/ can name it. What counts is where the name is written, so a script cannot get
+// round this by passing the name to a macro.
+bool may_name(Span from, std::string_view name);
+
 class Definitions {
  public:
   struct Names {
@@ -34,17 +40,18 @@ class Definitions {
 
   Definitions(const Ast& script, const Invocation& invocation, Kernel& kernel,
               Diagnostics& diagnostics);
+  // Has Clang read the C that the script and its imports hold, if there is any.
   void read_c(const Invocation& invocation);
 
   const Ast& script() const { return *files_.back(); }
   // The script's files, each after those that it imports.
   const std::vector<const Ast*>& files() const { return files_; }
-  // Where code from `from` looks, in order.
-  std::vector<const Names*> visible(const Source* from) const;
+  // The tables in which code at `from` looks for a name, in order.
+  std::vector<const Names*> visible(Span from, std::string_view name) const;
   const Names& library() const { return library_; }
   const MapDeclaration* map(const std::string& name) const;
 
-  // Both speak of the whole text, dropped branches included.
+  // Whether the script uses `$#`, and the maps that it assigns. Both include dropped branches.
   bool counts_arguments() const { return counts_arguments_; }
   const std::set<std::string>& written_maps() const { return written_maps_; }
 

@@ -1,116 +1,192 @@
-// A probe's block, checked for one hook, and what the block may ask about that hook.
+#include "frontend/check/handlers.h"
+
 #include <fmt/core.h>
 
-#include "frontend/check/checker.h"
+#include <tuple>
+
+#include "frontend/check/assignments.h"
+#include "frontend/check/calls.h"
+#include "frontend/check/control.h"
+#include "frontend/check/variables.h"
+#include "frontend/probes/tracepoint.h"
 #include "frontend/program/abi.h"
 
 namespace corescope {
+namespace {
 
-std::optional<Node> Checker::handler(const ast::Probe& probe, Firing& firing) {
-  Frame frame = {.instance = inference_.instance(inference_.instance(0, &probe), firing.hook)};
-  const Scoped in_frame(frame_, &frame);
-  const Scoped in_firing(firing_, &firing);
-  if (!probe.names.front().span.source->is_library) span_ = probe.names.front().span;
-  site_ = probe.body.get();
-  probe_label_ = ++labels_;
-  return attempt([&] {
-    std::vector<Node> statements = nodes(hoisted_variables());
-    const auto require = [&](Node test) {
-      statements.push_back(
-          build::branch(Type::nothing(), std::move(test), build::nothing(), leave_probe()));
-      return !always_leaves(statements.back());
-    };
-    // An iterator is called once more at the end, with no object.
-    if (firing.hook->is<hook::Iterator>()) {
-      firing.is_specific = true;
-      require(build::convert(build::context(Type::uint64(), hook::Iterator::object_offset),
-                             Type::boolean()));
+// With up to this many hooks, a block that uses `probe` gets a handler for each, in which `probe`
+// is a constant. With more they share one handler, which looks the name up.
+constexpr size_t few_hooks = 8;
+
+// Checks the code of one handler, in a frame of its own.
+Node check_in_frame(Checker& checker, uint32_t instance, Span span, Firing& firing,
+                    const std::function<Node()>& work) {
+  ScopeFrame frame = {.instance = instance};
+  firing.end_label = checker.scopes.new_label();
+  const auto in_frame = checker.scopes.enter(frame);
+  const auto in_firing = checker.probe.enter(&firing);
+  const Inference::Conditions conditions(checker.inference);
+  const Inference::Mark start = checker.inference.mark();
+  if (is_users(span)) checker.reporter.span = span;
+  Node body = build::node(op::Scope{firing.end_label}, Type::nothing(),
+                          checker.reporter.attempt(work).value_or(build::nothing()));
+  fill_span(body, checker.reporter.span);
+  checker.inference.forget(start);
+  return body;
+}
+
+Node leave_unless(Checker& checker, Node test) {
+  return build::branch(Type::nothing(), std::move(test), build::nothing(), checker.probe.leave());
+}
+
+// What must run before the script's own code, because of how the kernel fires this kind of hook.
+std::vector<Node> prologue(Checker& checker, Firing& firing, bool is_limited) {
+  std::vector<Node> statements = nodes(declare_hoisted_variables(checker));
+  // An iterator is called once more at the end, with no object.
+  if (firing.hook->is<hook::Iterator>()) {
+    firing.is_specific = true;
+    Node object = build::context(Type::uint64(), hook::Iterator::object_offset);
+    statements.push_back(leave_unless(checker, build::convert(std::move(object), Type::boolean())));
+  }
+  if (is_limited) {
+    statements.push_back(leave_unless(checker, call_library(checker, "__fires_for_target", {})));
+  }
+  if (firing.hook->is<hook::Uretprobe>()) {
+    Node count = build::node(op::Call{Builtin::lose}, Type::nothing(),
+                             build::integer(static_cast<uint64_t>(Loss::return_depth)));
+    statements.push_back(build::branch(Type::nothing(),
+                                       call_library(checker, "__is_deepest_return", {}),
+                                       std::move(count), build::nothing()));
+  }
+  return statements;
+}
+
+Node check_handler(Checker& checker, const ast::Probe& probe, Firing& firing, bool is_limited) {
+  ScopeFacts& facts = checker.scopes.facts;
+  const uint32_t instance = facts.instance(facts.instance(0, &probe), firing.hook);
+  return check_in_frame(checker, instance, probe.names.front().span, firing, [&] {
+    std::vector<Node> statements = prologue(checker, firing, is_limited);
+    if (probe.predicate) {
+      const Inference::Mark since = checker.inference.mark();
+      statements.push_back(leave_unless(checker, check_guard(checker, *probe.predicate)));
+      checker.inference.take_as_condition(since);
     }
-    if (around.invocation.target.limits_probes && !inference_.matches_target &&
-        !firing.is_library && firing.hook->kind().runs_in_kernel()) {
-      const Scoped filtering(is_filtering_, true);
-      require(call_library("__fires_for_target", {}));
-      firing.is_limited = true;
+    if (always_leaves(statements.back())) {
+      checker.check_dropped([&] { checker.statement(*probe.body); });
+    } else {
+      statements.push_back(checker.statement(*probe.body));
     }
-    if (firing.hook->is<hook::Uretprobe>()) {
-      Node count = build::node(op::Call{Builtin::lose}, Type::nothing(),
-                               build::integer(static_cast<uint64_t>(Loss::return_depth)));
-      statements.push_back(build::branch(Type::nothing(), call_library("__is_deepest_return", {}),
-                                         std::move(count), build::nothing()));
-    }
-    if (!probe.predicate || require(guard(*probe.predicate)) || inference_.sees_dropped_code())
-      statements.push_back(statement(*probe.body));
-    Node body = build::node(op::Scope{probe_label_}, Type::nothing(),
-                            build::sequence(std::move(statements)));
-    fill_span(body, span_);
-    return body;
+    return build::sequence(std::move(statements));
   });
 }
 
-std::optional<Node> Checker::initial_value(const ast::MapDeclaration& declaration) {
-  Frame frame = {.instance = inference_.instance(0, &declaration)};
-  const Scoped in_frame(frame_, &frame);
-  if (!declaration.span.source->is_library) span_ = declaration.span;
-  probe_label_ = ++labels_;
-  return attempt([&] {
-    Node body = build::node(op::Scope{probe_label_}, Type::nothing(),
-                            assign_map({declaration.name, {}}, *declaration.value, false));
-    fill_span(body, span_);
-    return body;
-  });
-}
+class BlockChecker {
+ public:
+  BlockChecker(Checker& checker, Hooks& hooks, bool limits_probes)
+      : checker_(checker), hooks_(hooks), limits_probes_(limits_probes) {}
 
-bool Checker::in_kernel() const {
-  return firing_ != nullptr && firing_->hook->kind().runs_in_kernel() &&
-         !around.invocation.replaying;
-}
+  CheckedBlocks run() {
+    std::vector<uint32_t> setup;
+    for (const Ast* file : checker_.environment.definitions.files()) add_file(*file, setup);
+    // A file of stdlib/ brings its globals and probes along when one of its maps is used, and those
+    // may use the maps of yet another file.
+    const std::set<const Ast*>& used = checker_.maps.library_files_used();
+    for (std::set<const Ast*> done; done.size() < used.size();) {
+      for (const Ast* file : std::set(used)) {
+        std::vector<uint32_t> earlier;
+        if (done.insert(file).second) add_file(*file, earlier);
+        setup.insert(setup.begin(), earlier.begin(), earlier.end());
+      }
+    }
+    checker_.maps.finish();
 
-const Hook& Checker::any_hook(const char* what) const {
-  if (firing_ == nullptr) throw Error(fmt::format("{} needs a probe around it", what));
-  return *firing_->hook;
-}
-
-const Hook& Checker::hook(const char* what) {
-  const Hook& hook = any_hook(what);
-  firing_->is_specific = true;
-  return hook;
-}
-
-const Hook& Checker::plain_hook(const char* what) {
-  const Hook& hook = any_hook(what);
-  if (hook.is_fast_path) {
-    // Or the hooks that would share this handler would learn the same, a round each.
-    firing_->is_specific = true;
-    inference_.learn(inference_.needs_plain_hook[firing_->index]);
-    throw Unresolved{};
+    CheckedBlocks result = {.uses_target = uses_target_};
+    if (!setup.empty()) {
+      result.triggers.push_back({hooks_.size(), std::move(setup)});
+      checker_.program.hooks.push_back({.site = hook::Setup{}, .name = "global"});
+    }
+    for (const bool is_library : {true, false}) {
+      for (auto& [hook, handlers] : is_library ? library_handlers_ : own_handlers_) {
+        result.triggers.push_back({hook, std::move(handlers), is_library});
+      }
+    }
+    return result;
   }
-  return hook;
-}
 
-std::vector<Argument> Checker::hook_arguments() {
-  std::optional<std::vector<Argument>> arguments = named_arguments(hook("`args`"), around.probes());
-  if (arguments) return std::move(*arguments);
-  const Hook& plain = plain_hook("`args`");
-  throw Error(
-      fmt::format("{} has no `args`", plain.name),
-      plain.kind().runs_in_kernel() ? "without type information, use arg0, arg1 and so on" : "");
-}
-
-Node Checker::hook_text(std::string Hook::* part) {
-  if (firing_ == nullptr || !firing_->is_one_of_many) return build::string(hook("this").*part);
-  auto& table = hook_tables_.at(part == &Hook::name ? 0 : 1);
-  if (!table) {
-    table = std::make_shared<std::vector<std::string>>();
-    for (const Hook& hook : program.hooks) table->push_back(hook.*part);
+ private:
+  uint32_t add_handler(Node body, Span span) {
+    checker_.program.handlers.push_back({std::move(body), span});
+    return checker_.program.handlers.size() - 1;
   }
-  return build::lookup(table, build::node(op::HookIndex{}, Type::uint64()));
-}
 
-void Checker::note_target_use() {
-  if (firing_ != nullptr && firing_->hook->kind().runs_in_kernel() && !firing_->is_library &&
-      !is_filtering_ && around.invocation.target.limits_probes) {
-    inference_.learn(inference_.matches_target);
+  void add_file(const Ast& file, std::vector<uint32_t>& setup) {
+    for (const ast::Probe& probe : file.probes) hooks_.of(probe);
+    for (uint32_t i = checker_.program.hooks.size(); i < hooks_.size(); ++i) {
+      checker_.program.hooks.push_back(hooks_.at(i));
+    }
+    for (const ast::MapDeclaration& map : file.maps) {
+      if (!map.is_global || !map.value) continue;
+      Firing no_hook;
+      const uint32_t instance = checker_.scopes.facts.instance(0, &map);
+      Node body = check_in_frame(checker_, instance, map.span, no_hook, [&] {
+        return assign_to_map(checker_, {map.name, {}}, *map.value, false);
+      });
+      setup.push_back(add_handler(std::move(body), map.span));
+    }
+    for (const ast::Probe& probe : file.probes) add_probe(probe, file.source->is_library);
   }
+
+  void add_probe(const ast::Probe& probe, bool is_library) {
+    const std::vector<uint32_t>& indexes = hooks_.of(probe);
+    if (!is_library) checker_.program.probe_count += indexes.size();
+    if (indexes.empty()) {
+      checker_.check_dropped([&] {
+        Firing firing = {.hook = &hooks_.stand_in(probe)};
+        check_handler(checker_, probe, firing, false);
+      });
+    }
+    std::map<std::tuple<const Provider*, const HookKind*, std::string>, uint32_t> shared;
+    for (const uint32_t index : indexes) {
+      const Hook& hook = hooks_.at(index);
+      const bool is_own_kernel_probe = !is_library && hook.kind().runs_in_kernel();
+      const bool is_limited = limits_probes_ && is_own_kernel_probe;
+      if (is_limited && hook.fires_for_others) warn_of_limit(hook);
+      std::vector<uint32_t>& handlers = (is_library ? library_handlers_ : own_handlers_)[index];
+      const std::tuple group = {hook.provider, &hook.kind(), argument_group(hook)};
+      if (const auto found = shared.find(group); found != shared.end()) {
+        handlers.push_back(found->second);
+        continue;
+      }
+      Firing firing = {
+          .hook = &hook,
+          .is_one_of_many = indexes.size() > few_hooks && hook.kind().runs_in_kernel()};
+      Node body = check_handler(checker_, probe, firing, is_limited);
+      handlers.push_back(add_handler(std::move(body), probe.names.front().span));
+      if (!firing.is_specific) shared[group] = handlers.back();
+      uses_target_ |= firing.uses_target && is_own_kernel_probe;
+    }
+  }
+
+  void warn_of_limit(const Hook& hook) {
+    checker_.diagnostics.warning(
+        {},
+        fmt::format("{} often fires in another task than the one it is about, and -p keeps only "
+                    "the firings in the target; to see the rest, filter by its fields in place "
+                    "of -p, or use is_target() in a script",
+                    hook.name));
+  }
+
+  Checker& checker_;
+  Hooks& hooks_;
+  bool limits_probes_;
+  bool uses_target_ = false;
+  std::map<uint32_t, std::vector<uint32_t>> own_handlers_, library_handlers_;  // by hook
+};
+
+}  // namespace
+
+CheckedBlocks check_blocks(Checker& checker, Hooks& hooks, bool limits_probes) {
+  return BlockChecker(checker, hooks, limits_probes).run();
 }
 
 }  // namespace corescope

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "frontend/check/functions.h"
+#include "frontend/check/options.h"
 #include "frontend/probes/provider.h"
 #include "frontend/types/layout.h"
+#include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
 
-// Replaces `$1` and `${name}`.
+// The name of a probe with `$1` and `${name}` replaced by their values.
 std::string interpolated(const ast::ProbeName& name, Checker& checker) {
   std::string text;
   std::string_view rest = name.text;
@@ -22,8 +23,8 @@ std::string interpolated(const ast::ProbeName& name, Checker& checker) {
     const size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
     const size_t close = rest.find('}');
     if (digits > 0) {
-      const uint64_t index = strtoull(std::string(rest.substr(0, digits)).c_str(), nullptr, 10);
-      const std::vector<std::string>& given = checker.around.invocation.arguments;
+      const uint64_t index = leading_number<uint64_t>(rest).value_or(UINT64_MAX);
+      const std::vector<std::string>& given = checker.environment.invocation.arguments;
       if (index - 1 >= given.size())
         throw Error(fmt::format("this probe needs the argument ${}", index),
                     "pass it after the script");
@@ -41,38 +42,35 @@ std::string interpolated(const ast::ProbeName& name, Checker& checker) {
 }
 
 bool is_constantly_false(const ast::Expr& predicate, Checker& checker) {
-  try {
-    const std::optional<Node> test = checker.try_quietly(predicate);
-    return test && test->constant() != nullptr && *test->constant() == zero_value(test->type);
-  } catch (const Unresolved&) {
-    return false;  // it reads a map
-  }
+  const Inference::Mark start = checker.inference.mark();
+  const std::optional<Node> test = checker.try_quietly(predicate);
+  // No type has been inferred yet, so a predicate that asks about one cannot be decided here.
+  return test && test->constant() != nullptr && *test->constant() == zero_value(test->type) &&
+         !checker.inference.has_reads(start);
 }
 
 }  // namespace
 
-void Hooks::add(const ast::ProbeName& name, Checker& checker, bool is_library,
-                std::vector<uint32_t>& indexes) {
-  const MissingProbes missing = is_library ? MissingProbes::error : around_.settings.missing_probes;
+void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32_t>& indexes) {
+  const bool is_library = name.span.source->is_library;
+  const MissingProbes missing =
+      is_library ? MissingProbes::error : environment_.settings.missing_probes;
   try {
-    for (Hook& hook : resolve_probe(interpolated(name, checker), around_.probes())) {
+    for (Hook& hook : resolve_probe(interpolated(name, checker), environment_.probes())) {
       const std::string identity = hook.name + " " + hook.describe();
       const auto [entry, is_new] = by_identity_.try_emplace(identity, hooks_.size());
       indexes.push_back(entry->second);
-      if (!is_new) continue;
-      const bool may_be_fast = around_.settings.fast_paths && !around_.invocation.replaying;
-      std::optional<Hook> fast = may_be_fast ? fast_path(hook, around_.probes()) : std::nullopt;
-      hooks_.push_back({std::move(hook), std::move(fast)});
+      if (is_new) hooks_.push_back(std::move(hook));
     }
   } catch (const MissingProbe& error) {
-    if (name.optional || name.sufficient || (is_library && around_.invocation.replaying) ||
-        (missing == MissingProbes::ignore && !around_.invocation.replaying))
+    if (name.optional || name.sufficient || (is_library && environment_.invocation.replaying) ||
+        (missing == MissingProbes::ignore && !environment_.invocation.replaying))
       return;
-    if (missing != MissingProbes::warn && !around_.invocation.replaying) throw;
+    if (missing != MissingProbes::warn && !environment_.invocation.replaying) throw;
     diagnostics_.warning(name.span, error.what(), error.help);
   }
-  if (hooks_.size() > around_.settings.max_probes) {
-    throw Error(fmt::format("this passes the limit of {} probes", around_.settings.max_probes),
+  if (hooks_.size() > environment_.settings.max_probes) {
+    throw Error(fmt::format("this passes the limit of {} probes", environment_.settings.max_probes),
                 "narrow the wildcard, or raise max_probes in `config`");
   }
 }
@@ -82,10 +80,10 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
   std::vector<uint32_t>& indexes = entry->second;
   if (!is_new) return indexes;
 
-  // A checker of its own, so that nothing is inferred from this trial.
-  Inference inference(around_.settings.max_strlen);
-  Program program;
-  Checker checker(around_, inference, program, diagnostics_);
+  // The constants in the predicate and in the names are worked out by a checker of their own, so
+  // that the rounds infer nothing from this.
+  Learned learned(environment_.settings);
+  Checker checker(environment_, learned);
   if (probe.predicate && is_constantly_false(*probe.predicate, checker)) return indexes;
   std::vector<Error> missing;
   for (const ast::ProbeName& name : probe.names) {
@@ -97,7 +95,7 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
       continue;
     }
     try {
-      add(name, checker, name.span.source->is_library, indexes);
+      add(name, checker, indexes);
     } catch (const UsageError&) {
       throw;
     } catch (const MissingProbe& error) {
@@ -108,28 +106,30 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
     if (name.sufficient && indexes.size() > before) break;
   }
   for (const Error& error : missing) {
-    if (indexes.empty() || around_.settings.missing_probes == MissingProbes::error) {
+    if (indexes.empty() || environment_.settings.missing_probes == MissingProbes::error) {
       diagnostics_.error(error);
     } else {
       diagnostics_.warning(error.span, error.what(), error.help);
     }
   }
+  pass_on(checker.diagnostics, diagnostics_);
   std::unordered_set<uint32_t> seen;
   std::erase_if(indexes, [&](uint32_t index) { return !seen.insert(index).second; });
   return indexes;
 }
 
-Hook Hooks::stand_in(const ast::Probe& probe, Checker& checker) const {
+const Hook& Hooks::stand_in(const ast::Probe& probe) {
+  const auto [entry, is_new] = stand_ins_.try_emplace(&probe);
+  if (!is_new) return entry->second;
+  Learned learned(environment_.settings);
+  Checker checker(environment_, learned);
   try {
-    return resolve_probe(interpolated(probe.names.front(), checker), around_.probes()).front();
+    const std::string name = interpolated(probe.names.front(), checker);
+    entry->second = resolve_probe(name, environment_.probes()).front();
   } catch (const Error&) {
-    return {.site = hook::Kprobe{}, .provider = parse_pattern("kprobe").provider};
+    entry->second = {.site = hook::Kprobe{}, .provider = parse_pattern("kprobe").provider};
   }
-}
-
-const Hook& Hooks::at(uint32_t index, Inference& inference) const {
-  const Forms& forms = hooks_[index];
-  return forms.fast && !inference.needs_plain_hook[index] ? *forms.fast : forms.plain;
+  return entry->second;
 }
 
 }  // namespace corescope

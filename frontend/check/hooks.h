@@ -1,5 +1,11 @@
-// The hooks of a script's probes. They are resolved once, and keep their numbers in every round.
+// The hooks of a script's probes. Each probe is resolved once, so its hooks have the same indexes
+// in every round. Two probes that name the same place share one hook.
 #pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
 
 #include "frontend/check/checker.h"
 
@@ -7,30 +13,27 @@ namespace corescope {
 
 class Hooks {
  public:
-  Hooks(const Surroundings& around, Diagnostics& diagnostics)
-      : around_(around), diagnostics_(diagnostics) {}
+  Hooks(const CheckEnvironment& environment, Diagnostics& diagnostics)
+      : environment_(environment), diagnostics_(diagnostics) {}
 
-  // None if the probe's predicate is constantly false, or its names are wrong.
+  // The indexes of a probe's hooks. It has none if its predicate is constantly false, or if its
+  // names match nothing.
   const std::vector<uint32_t>& of(const ast::Probe& probe);
-  // One that a probe with no hooks can be checked for.
-  Hook stand_in(const ast::Probe& probe, Checker& checker) const;
-  // The fast path where there is one, unless a handler has asked for more than it gives.
-  const Hook& at(uint32_t index, Inference& inference) const;
+  // A hook that the block of such a probe can still be checked for, to learn what it would assign.
+  const Hook& stand_in(const ast::Probe& probe);
+
+  const Hook& at(uint32_t index) const { return hooks_[index]; }
   uint32_t size() const { return hooks_.size(); }
 
  private:
-  struct Forms {
-    Hook plain;
-    std::optional<Hook> fast;
-  };
-  void add(const ast::ProbeName& name, Checker& checker, bool is_library,
-           std::vector<uint32_t>& indexes);
+  void add(const ast::ProbeName& name, Checker& checker, std::vector<uint32_t>& indexes);
 
-  const Surroundings& around_;
+  const CheckEnvironment& environment_;
   Diagnostics& diagnostics_;
-  std::deque<Forms> hooks_;
+  std::deque<Hook> hooks_;
   std::unordered_map<std::string, uint32_t> by_identity_;
   std::unordered_map<const ast::Probe*, std::vector<uint32_t>> by_probe_;
+  std::unordered_map<const ast::Probe*, Hook> stand_ins_;
 };
 
 }  // namespace corescope

@@ -1,174 +1,222 @@
 #include "frontend/check/inference.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <span>
 
-#include "system/base/diagnostics.h"
+#include "frontend/check/components.h"
 
 namespace corescope {
 namespace {
 
-constexpr int narrowing_rounds = 8;
-constexpr int most_rounds = 200;
+bool is_known(const Type& type) { return !type.is(Kind::unknown); }
 
-Type common_integer(const Type& left, const Type& right) {
-  const auto is_small = [](const Type& type) {
-    return type.is_literal || (!type.is_signed && type.size < 8);
-  };
-  if (right.is_literal && !left.is_literal) return common_integer(right, left);
-  if (left.is_literal && (right.size == 8 || right.enumeration() != nullptr)) {
-    Type wide = right;
-    wide.size = 8;
-    return wide;
+// Whether a type has only gained room: a longer string, or an int64 in place of a literal. Whatever
+// was computed from the old type is then covered by what is computed from the new one, so nothing
+// has to start again. That saves a round for each loop counter in a chain of them.
+bool has_only_grown(const Type& before, Type after) {
+  if (before.kind != after.kind || before.rendering != after.rendering) return false;
+  if (before.is(Kind::string) || before.is(Kind::buffer)) return true;
+  if (before.is(Kind::tuple)) {
+    return std::ranges::equal(before.elements(), after.elements(), has_only_grown);
   }
-  if (is_small(left) && is_small(right)) {
-    return left.is_literal ? left : Type::integer(std::max(left.size, right.size), false);
-  }
-  // Negative numbers are far commoner than those from 2^63 on, so a mix of signs is signed.
-  const auto is_negative = [&](const Type& type) { return type.is_signed && !is_small(type); };
-  Type wide = Type::integer(8, is_negative(left) || is_negative(right));
-  wide.is_untyped = left.is_untyped && right.is_untyped;
-  return wide;
-}
-
-std::optional<Type> common_tuple(const Type& left, const Type& right, uint32_t text_size) {
-  if (left.rendering != right.rendering || left.elements().size() != right.elements().size() ||
-      !std::ranges::is_permutation(left.details->names, right.details->names)) {
-    return std::nullopt;
-  }
-  std::vector<Type> elements;
-  for (size_t i = 0; i < left.elements().size(); ++i) {
-    std::optional<Type> element =
-        common_type(left.elements()[i], right.elements()[counterpart(left, i, right)], text_size);
-    if (!element) return std::nullopt;
-    elements.push_back(std::move(*element));
-  }
-  Type tuple = Type::tuple(std::move(elements), left.details->names);
-  tuple.rendering = left.rendering;
-  return tuple;
-}
-
-std::optional<Type> common_text(const Type& left, const Type& right, uint32_t text_size) {
-  Type text = Type::string(0, false);
-  for (const Type* type : {&left, &right}) {
-    const bool is_rendered = type->rendering != Rendering::none;
-    if (!is_rendered && !type->is(Kind::string)) return std::nullopt;
-    text.size = std::max(text.size, is_rendered ? text_size : type->size);
-    text.is_traced |= type->is_traced;
-    text.is_escaped |= is_rendered || type->is_escaped;
-  }
-  return text;
+  after.is_literal = before.is_literal;
+  return before == after;
 }
 
 }  // namespace
 
-uint32_t counterpart(const Type& tuple, uint32_t index, const Type& other) {
-  const std::vector<std::string>& names = other.details->names;
-  return names.empty() ? index
-                       : std::ranges::find(names, tuple.details->names[index]) - names.begin();
+SlotId Inference::add_slot(bool is_map) {
+  slots_.push_back({.is_map = is_map});
+  return static_cast<SlotId>(slots_.size() - 1);
 }
 
-std::optional<Type> common_type(const Type& left, const Type& right, uint32_t text_size) {
-  if (left == right || right.is(Kind::unknown)) return left;
-  if (left.is(Kind::unknown)) return right;
-  if (left.kind > right.kind) return common_type(right, left, text_size);
-  if (left.is(Kind::boolean) && right.is(Kind::integer)) return right;
-  if (left.is(Kind::integer) && right.is(Kind::integer)) return common_integer(left, right);
-  if (left.is(Kind::integer) && (right.is(Kind::floating) || right.is(Kind::pointer))) return right;
-  if (left.kind == right.kind) {
-    if (left.is(Kind::pointer)) return left.element().size == 0 ? right : left;
-    if (left.is(Kind::buffer) || (left.is(Kind::array) && left.element() == right.element())) {
-      return left.size > right.size ? left : right;
-    }
-    if (left.is(Kind::tuple)) {
-      if (std::optional<Type> tuple = common_tuple(left, right, text_size)) return tuple;
-    }
+SlotId Inference::variable(uint32_t instance) {
+  const auto found = variables_.find(instance);
+  return found != variables_.end() ? found->second : variables_[instance] = add_slot(false);
+}
+
+SlotId Inference::map_key(const std::string& map) {
+  const auto found = map_keys_.find(map);
+  return found != map_keys_.end() ? found->second : map_keys_[map] = add_slot(true);
+}
+
+SlotId Inference::map_value(const std::string& map) {
+  const auto found = map_values_.find(map);
+  return found != map_values_.end() ? found->second : map_values_[map] = add_slot(true);
+}
+
+SlotId Inference::dropped_slot(SlotId slot) {
+  if (!at(slot).dropped) at(slot).dropped = add_slot(at(slot).is_map);
+  return *at(slot).dropped;
+}
+
+const Type& Inference::peek(SlotId id) const {
+  static const Type integer = Type::literal();
+  const Slot& slot = at(id);
+  if (is_known(slot.published)) return slot.published;
+  const bool may_use_dropped = in_dropped_code || slot.fallback != Fallback::none;
+  if (may_use_dropped && slot.dropped && is_known(at(*slot.dropped).published)) {
+    return at(*slot.dropped).published;
   }
-  return common_text(left, right, text_size);
+  return slot.fallback == Fallback::integer ? integer : slot.published;
 }
 
-uint32_t Inference::instance(uint32_t parent, const void* site) {
-  return instances_.try_emplace({parent, site}, instances_.size() + 1).first->second;
+const Type& Inference::log_read(SlotId id) {
+  Slot& slot = at(id);
+  log_.push_back({id});
+  if (!slot.read_as) slot.read_as = slot.published;
+  return slot.published;
 }
 
-Type Inference::read(Slot& slot) {
-  slot.relied_on = true;
-  if (!slot.type.is(Kind::unknown)) return slot.type;
-  if (guessing_) return Type::literal();
-  waiting_ = true;
-  throw Unresolved{};
-}
-
-Type Inference::write(Slot& slot, const Type& type, Span span, const std::string& what) {
-  const std::optional<Type> seen = common_type(slot.seen, type, text_size_);
-  if (!seen) {
-    throw Error(fmt::format("{} is {} here, but {} on line {}", what, type.name(), slot.seen.name(),
-                            slot.first.line()),
-                "it has one type in the whole script");
+Type Inference::read(SlotId slot) {
+  if (!is_known(log_read(slot)) && (in_dropped_code || at(slot).fallback != Fallback::none)) {
+    log_read(dropped_slot(slot));
   }
-  if (slot.seen.is(Kind::unknown)) slot.first = span;
-  slot.seen = *seen;
-  Type widened = common_type(slot.type, type, text_size_).value_or(*seen);
-  if (widened != slot.type) {
-    progressed_ = true;
-    changed_ |= slot.relied_on;
-    slot.type = std::move(widened);
+  if (const Type& type = peek(slot); is_known(type)) return type;
+  log_.back().is_unknown = true;
+  at(slot).is_wanted |= !in_dropped_code;
+  return Type::literal();
+}
+
+Type Inference::storage_type(SlotId slot) {
+  const Type& type = peek(slot);
+  if (!at(slot).stored_as && !in_dropped_code) at(slot).stored_as = type;
+  return is_known(type) ? type : Type::literal();
+}
+
+bool Inference::rests_on_unknown(Mark since) const {
+  return std::ranges::any_of(conditions_, &Read::is_unknown) ||
+         std::ranges::any_of(std::span(log_).subspan(static_cast<size_t>(since)),
+                             &Read::is_unknown);
+}
+
+void Inference::inspect(Mark since) {
+  for (Read& read : std::span(log_).subspan(static_cast<size_t>(since))) {
+    read.is_inspected = true;
+    at(read.slot).is_inspected |= !in_dropped_code;
   }
-  slot.relied_on = true;
-  return slot.type;
 }
 
-void Inference::learn(bool& fact) {
-  if (fact) return;
-  fact = true;
-  changed_ = true;
-  throw Unresolved{};
+std::vector<Inference::Read> Inference::reads(Mark since) const {
+  return {log_.begin() + static_cast<ptrdiff_t>(since), log_.end()};
 }
 
-Inference Inference::with_dropped_code() const {
-  Inference copy = *this;
-  copy.guessing_ = false;
-  copy.sees_dropped_code_ = true;
-  return copy;
+void Inference::repeat(const std::vector<Read>& reads) {
+  log_.insert(log_.end(), reads.begin(), reads.end());
 }
 
-void Inference::take_missing_types(const Inference& other) {
-  const auto take = [](Slot& slot, const Slot& from) {
-    if (slot.type.is(Kind::unknown)) slot.type = from.type;
+void Inference::take_as_condition(Mark since) {
+  std::vector<Read> inspected = reads(since);
+  std::erase_if(inspected, [](const Read& read) { return !read.is_inspected; });
+  conditions_.insert(conditions_.end(), inspected.begin(), inspected.end());
+  // They also stay in the log, since the value of the `if` depends on them too.
+  forget(since);
+  repeat(inspected);
+}
+
+// Adds a type to those of the slot, or gives the assignment that it conflicts with.
+std::optional<Inference::Assignment> Inference::collect(Slot& slot, const Assignment& assignment) {
+  const auto is_covered = [&](const Assignment& earlier) {
+    return earlier.type == assignment.type && (earlier.in_kernel || !assignment.in_kernel);
   };
-  for (auto& [instance, slot] : variables_) take(slot, other.variables_.at(instance));
-  for (const auto& [name, from] : other.maps_) {
-    MapFacts& facts = maps_[name];
-    if (!facts.is_written) facts.aggregation = from.aggregation;
-    take(facts.key, from.key);
-    take(facts.value, from.value);
+  if (std::ranges::any_of(slot.assignments, is_covered)) return std::nullopt;
+  std::vector<PlacedType> types(slot.assignments.begin(), slot.assignments.end());
+  types.push_back(assignment);
+  std::optional<Type> common = common_type(types, text_size_);
+  // A map may hold pointers of several types as plain addresses, but a variable may not.
+  if (common && !slot.is_map && is_mixed_pointer(*common) && !is_mixed_pointer(assignment.type) &&
+      !is_mixed_pointer(slot.type)) {
+    common.reset();
   }
+  if (!common) {
+    // The integer was only the fallback, copied here before any real type was known.
+    if (slot.fallback == Fallback::none || slot.type != Type::literal()) {
+      return Assignment{{slot.type}, slot.assignments.front().span};
+    }
+    slot.assignments.clear();
+    common = assignment.type;
+  }
+  slot.assignments.push_back(assignment);
+  slot.type = std::move(*common);
+  if (!slot.is_in_cycle) slot.published = slot.type;
+  return std::nullopt;
+}
+
+Inference::Assigned Inference::assign(SlotId id, const Assignment& assignment, Mark since) {
+  if (in_dropped_code) id = dropped_slot(id);
+  for (const Read& read : conditions_) at(read.slot).dependents.insert(id);
+  for (const Read& read : reads(since)) at(read.slot).dependents.insert(id);
+  if (rests_on_unknown(since)) return {assignment.type};
+  Slot& slot = at(id);
+  if (std::optional<Assignment> conflict = collect(slot, assignment)) return {{}, conflict};
+  if (!slot.stored_as) slot.stored_as = slot.type;
+  return {slot.type};
+}
+
+// Empties each slot that depends on a changed one, unless that one also depends on it. Says whether
+// it found a new cycle through a map, which also starts again.
+bool Inference::restart_dependents(const std::vector<bool>& is_changed) {
+  Graph graph(slots_.size());
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    for (const SlotId next : slots_[i].dependents) graph[i].push_back(static_cast<uint32_t>(next));
+  }
+  bool has_new_cycle = false;
+  std::vector<bool> is_stale(slots_.size());
+  for (const std::vector<uint32_t>& group : strong_components(graph)) {
+    const bool is_cycle =
+        group.size() > 1 || slots_[group[0]].dependents.contains(SlotId{group[0]});
+    bool restarts = false;
+    bool has_changed = false;
+    for (const uint32_t index : group) {
+      Slot& slot = slots_[index];
+      if (is_cycle && slot.is_map && !slot.is_in_cycle) {
+        slot.is_in_cycle = has_new_cycle = restarts = true;
+      }
+      restarts |= is_stale[index];
+      has_changed |= is_changed[index];
+    }
+    if (!restarts && !has_changed) continue;
+    for (const uint32_t index : group) {
+      for (const uint32_t next : graph[index]) is_stale[next] = true;
+      if (!restarts) continue;
+      Slot& slot = slots_[index];
+      slot.assignments.clear();
+      slot.type = slot.published = Type();
+      slot.read_as.reset();
+    }
+  }
+  return has_new_cycle;
 }
 
 bool Inference::finish_round() {
-  if (++rounds_ == most_rounds) {
-    throw Error(fmt::format("the types of this script do not settle in {} rounds", most_rounds),
-                "assign maps and variables before the lines that read them");
+  log_.clear();
+  for (Slot& slot : slots_) slot.published = slot.type;
+  bool has_converged = true;
+  std::vector<bool> is_changed(slots_.size());
+  for (uint32_t i = 0; i < slots_.size(); ++i) {
+    Slot& slot = slots_[i];
+    if (slot.stored_as && *slot.stored_as != peek(SlotId{i})) has_converged = false;
+    slot.stored_as.reset();
+    if (!slot.read_as || *slot.read_as == slot.type) continue;
+    is_changed[i] = slot.is_inspected || !has_only_grown(*slot.read_as, slot.type);
+    slot.read_as.reset();
+    has_converged = false;
   }
-  const auto settle = [&](Slot& slot) {
-    if (rounds_ < narrowing_rounds && !waiting_ && !slot.is_declared &&
-        !slot.seen.is(Kind::unknown) && slot.seen != slot.type) {
-      slot.type = slot.seen;
-      changed_ = true;
-    }
-    slot.seen = {};
-    slot.relied_on = false;
-  };
-  for (auto& [instance, slot] : variables_) settle(slot);
-  for (auto& [name, facts] : maps_) {
-    settle(facts.key);
-    settle(facts.value);
+  if (restart_dependents(is_changed)) has_converged = false;
+  if (!has_converged) {
+    for (Slot& slot : slots_) slot.is_wanted = false;
   }
-  const bool stands = !changed_ && !waiting_;
-  guessing_ |= waiting_ && !changed_ && !progressed_;
-  changed_ = progressed_ = waiting_ = false;
-  return stands;
+  return has_converged;
+}
+
+bool Inference::fall_back() {
+  bool has_fallen_back = false;
+  for (Slot& slot : slots_) {
+    if (!std::exchange(slot.is_wanted, false)) continue;
+    slot.fallback = slot.fallback == Fallback::none ? Fallback::dropped_code : Fallback::integer;
+    has_fallen_back = needs_dropped_code_ = true;
+  }
+  return has_fallen_back;
 }
 
 }  // namespace corescope

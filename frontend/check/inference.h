@@ -1,89 +1,159 @@
-// What the checker learns about a script as a whole. A map's type comes from all its uses, and a
-// use may stand before the one that settles it, so the script is checked in rounds until one of
-// them learns nothing that would have changed it.
+// Finds the type of each variable and map from all its assignments, wherever they stand.
+//
+//   end   { print(@total / 2); }   // read first: the type is not known yet
+//   begin { @total = nsecs; }      // settles it as uint64
+//
+// Each name has a *slot*, which collects the types that are assigned to it. The slot's type is
+// their common type. The checker goes over the whole script in *rounds*, until a round changes no
+// type that was used in it; the types have then *converged*.
+//
+// A slot only collects types, so its type only widens, and that must end. One more rule keeps a
+// passing state from leaving a trace:
+//
+//   @b = 1; $y = @b - 2; @b = nsecs;
+//
+// The first round computes $y from a signed @b, which then turns out to be unsigned. So each
+// assignment records the slots that its value was computed from, and when one of those changes, the
+// slots that depend on it start again from nothing. Slots that depend on each other, as $i does on
+// itself in `$i = $i + 1`, never restart each other. The slots that depend on no others converge
+// first, then those that depend only on them, and so on; no limit on the rounds is needed.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
+#include <vector>
 
-#include "frontend/types/aggregation.h"
-#include "frontend/types/type.h"
+#include "frontend/types/common_type.h"
 #include "system/base/source.h"
 
 namespace corescope {
 
-// Gives up on a statement, in silence, until a later round knows more.
-struct Unresolved {};
-
-// The type that holds every value of both, if there is one.
-std::optional<Type> common_type(const Type& left, const Type& right, uint32_t text_size);
-
-// The element of `other` that goes with one of `tuple`. Records match by name, in any order.
-uint32_t counterpart(const Type& tuple, uint32_t index, const Type& other);
-
-// The type of a variable, or of a map's keys or values.
-struct Slot {
-  Type type;
-  Type seen;   // from this round's uses alone, so that an early guess does not stick
-  Span first;  // use in this round
-  bool relied_on = false;
-  bool is_declared = false;  // the script gave its type
-  bool is_reassigned = false;
-};
-
-struct MapFacts {
-  Slot key;
-  Slot value;  // of an aggregation: what it is fed
-  std::optional<Aggregation> aggregation;
-  bool is_written = false;
-};
+enum class SlotId : uint32_t {};
 
 class Inference {
  public:
   explicit Inference(uint32_t text_size) : text_size_(text_size) {}
 
-  // Names one inlining or one declaration, the same in every round.
-  uint32_t instance(uint32_t parent, const void* site);
-  Slot& variable(uint32_t instance) { return variables_[instance]; }
-  MapFacts& map(const std::string& name) { return maps_[name]; }
+  // `instance` names one declaration of a variable; see ScopeFacts::instance.
+  SlotId variable(uint32_t instance);
+  SlotId map_key(const std::string& map);
+  SlotId map_value(const std::string& map);
 
-  // Throws Unresolved while the type is not known.
-  Type read(Slot& slot);
-  // Widens the slot to hold `type`, and gives the result. `what` names it in an Error.
-  Type write(Slot& slot, const Type& type, Span span, const std::string& what);
+  // Reading. Reads are logged, so that an assignment can tell what its value depends on.
 
-  // Records a fact; if it is new, this round is void, and the statement is given up.
-  void learn(bool& fact);
-  void void_round() { changed_ = true; }
-  // Whether the round that just ended stands.
+  // The slot's type. While that is unknown this gives an integer in its place, and what is computed
+  // from it counts for nothing: see rests_on_unknown.
+  Type read(SlotId slot);
+  // The same, for a use from which no other type follows, such as a variable's first zero.
+  Type storage_type(SlotId slot);
+  // The type so far, or Kind::unknown. It does not count as a use.
+  const Type& peek(SlotId slot) const;
+  bool is_assigned(SlotId slot) const { return !at(slot).assignments.empty(); }
+
+  // A position in the log. "Since a mark" means the reads that were logged after it.
+  enum class Mark : size_t {};
+  Mark mark() const { return Mark{log_.size()}; }
+  // Says that no type follows from these reads. The type of `@m[$k]` does not depend on $k.
+  void forget(Mark since) { log_.resize(static_cast<size_t>(since)); }
+  bool has_reads(Mark since) const { return mark() != since; }
+  // Whether any of these reads, or of the conditions around them, found a type unknown.
+  bool rests_on_unknown(Mark since) const;
+
+  struct Read {
+    SlotId slot;
+    bool is_unknown = false;
+    bool is_inspected = false;
+  };
+  // Says that these reads gave a constant, as in `sizeof($x)` or `is_str($x)`.
+  void inspect(Mark since);
+  // For a name that stands for a constant, so that each use depends on what the constant did.
+  std::vector<Read> reads(Mark since) const;
+  void repeat(const std::vector<Read>& reads);
+
+  // A constant condition decides which assignments exist, so they all depend on what it inspected.
+  // This moves those reads to the conditions, where they stay until the innermost Conditions ends.
+  void take_as_condition(Mark since);
+  class Conditions {
+   public:
+    explicit Conditions(Inference& inference)
+        : conditions_(inference.conditions_), size_(conditions_.size()) {}
+    Conditions(const Conditions&) = delete;
+    Conditions& operator=(const Conditions&) = delete;
+    ~Conditions() { conditions_.resize(size_); }
+
+   private:
+    std::vector<Read>& conditions_;
+    size_t size_;
+  };
+
+  // Assigning.
+
+  struct Assignment : PlacedType {
+    Span span;
+  };
+  struct Assigned {
+    Type type;                           // which the value must be converted to
+    std::optional<Assignment> conflict;  // an earlier assignment that rules this one out
+  };
+  // The value was computed from the reads since `since`.
+  Assigned assign(SlotId slot, const Assignment& assignment, Mark since);
+
+  // Rounds.
+
+  // Ends a round, and says whether the types have converged.
   bool finish_round();
-  // True once nothing more can be learned, so that what has no type is an integer.
-  bool is_guessing() const { return guessing_; }
 
-  // A copy in which code that a constant rules out is checked too. Such code may be all that writes
-  // a map or a variable, which must still have its type where it is read.
-  Inference with_dropped_code() const;
-  bool sees_dropped_code() const { return sees_dropped_code_; }
-  void take_missing_types(const Inference& other);
-
-  // A variable that is read outside the block that assigns it, as older scripts do.
-  std::map<uint32_t, std::map<std::string, bool>> hoisted;
-  std::map<uint32_t, bool> needs_plain_hook;
-  bool matches_target = false;  // a kernel probe uses `target`, so -p does not limit the probes
+  // Once the types have converged, a name may still be read that nothing assigns. It then takes the
+  // type that code ruled out by a constant would assign to it, and failing that, it is an integer:
+  //
+  //   if (verbose) { @name[tid] = comm; }   // dropped unless the option is given
+  //   printf("%s", @name[tid]);             // a string all the same
+  //
+  // This takes the next of those two steps for each such name, and says whether there was any.
+  bool fall_back();
+  bool needs_dropped_code() const { return needs_dropped_code_; }
+  // While this is set, assignments are noted only for that purpose.
+  bool in_dropped_code = false;
 
  private:
+  enum class Fallback { none, dropped_code, integer };
+
+  struct Slot {
+    bool is_map = false;
+    std::vector<Assignment> assignments;  // each type once
+    Type type;                            // their common type
+    // What reads give. It is `type`, except that a map in a cycle shows a new type only from the
+    // next round on, so that the order of the blocks cannot matter.
+    Type published;
+    bool is_in_cycle = false;
+    std::optional<Type> read_as;    // the type from which the dependents were computed
+    std::optional<Type> stored_as;  // the type that this round first built an assignment for
+    bool is_inspected = false;
+    bool is_wanted = false;  // this round found its type unknown
+    std::set<SlotId> dependents;
+    Fallback fallback = Fallback::none;
+    std::optional<SlotId> dropped;  // collects the assignments of dropped code
+  };
+
+  Slot& at(SlotId slot) { return slots_[static_cast<uint32_t>(slot)]; }
+  const Slot& at(SlotId slot) const { return slots_[static_cast<uint32_t>(slot)]; }
+  SlotId add_slot(bool is_map);
+  SlotId dropped_slot(SlotId slot);
+  const Type& log_read(SlotId slot);
+  std::optional<Assignment> collect(Slot& slot, const Assignment& assignment);
+  bool restart_dependents(const std::vector<bool>& is_changed);
+
   uint32_t text_size_;
-  std::map<std::pair<uint32_t, const void*>, uint32_t> instances_;
-  std::map<uint32_t, Slot> variables_;
-  std::map<std::string, MapFacts> maps_;
-  int rounds_ = 0;
-  bool changed_ = false;
-  bool progressed_ = false;
-  bool waiting_ = false;
-  bool guessing_ = false;
-  bool sees_dropped_code_ = false;
+  std::deque<Slot> slots_;
+  std::unordered_map<uint32_t, SlotId> variables_;
+  std::map<std::string, SlotId> map_keys_, map_values_;
+  std::vector<Read> log_;
+  std::vector<Read> conditions_;
+  bool needs_dropped_code_ = false;
 };
 
 }  // namespace corescope

@@ -1,220 +1,183 @@
-// Reading and writing maps. A map's key and value types come from all its uses.
+#include "frontend/check/maps.h"
+
 #include <fmt/core.h>
 
-#include "frontend/check/checker.h"
-#include "frontend/check/functions.h"
+#include "frontend/check/members.h"
+#include "frontend/check/variables.h"
+#include "frontend/syntax/limits.h"
+#include "frontend/types/aggregation.h"
 
 namespace corescope {
 namespace {
 
-bool is_empty_tuple(const Type& type) { return type.is(Kind::tuple) && type.elements().empty(); }
+// What a map holds when values of this type are assigned to it.
+Type held_type(const Type& assigned) {
+  if (!assigned.is_sample()) return assigned;
+  Aggregation aggregation = assigned.aggregation();
+  aggregation.is_signed = assigned.is_signed || assigned.is_untyped;
+  if (aggregation.shape() == AggregationShape::states && !aggregation.states) {
+    aggregation.states = std::make_shared<Enumeration>();
+  }
+  Type state = Type::summary(aggregation);
+  state.clock = assigned.clock;
+  return state;
+}
+
+// Whether `value[i]` means something for a value of this type.
+bool can_be_indexed(const Type& type) {
+  if (type.is(Kind::summary)) return keeps_states(type);
+  return type.is(Kind::pointer) || !(type.is_number() || type.is(Kind::unknown));
+}
 
 }  // namespace
 
-std::optional<std::string> Checker::map_name(const ast::Expr& expr) {
-  Frame* frame = frame_;
-  const ast::Expr* place = &expr;
-  while (const auto* name = std::get_if<ast::Name>(&place->node)) {
-    const Binding* binding = find(*frame, name->name);
-    if (binding == nullptr) return std::nullopt;
-    place = std::get<Deferred>(*binding).expr;
-    frame = std::get<Deferred>(*binding).frame;
+std::optional<std::string> Maps::name_of(const ast::Expr& expr) const {
+  std::optional<std::string> name = checker_.scopes.map_name(expr);
+  if (name && name->starts_with("@__") && is_users(checker_.scopes.spelled(expr).span)) {
+    const Definitions::MapDeclaration* declared = checker_.environment.definitions.map(*name);
+    if (declared != nullptr && declared->file->source->is_library) {
+      throw Error(expr.span, fmt::format("{} is private to the standard library", *name));
+    }
   }
-  const auto* map = std::get_if<ast::Map>(&place->node);
-  if (map == nullptr) return std::nullopt;
-  const Binding* parameter = find(*frame, map->name);
-  return parameter != nullptr ? std::get<std::string>(*parameter) : map->name;
+  return name;
 }
 
-std::optional<Checker::MapPlace> Checker::map_place(const ast::Expr& expr) {
+std::optional<MapPlace> Maps::place_of(const ast::Expr& expr) const {
   const auto* index = std::get_if<ast::Index>(&expr.node);
-  std::optional<std::string> name = map_name(index != nullptr ? *index->object : expr);
+  std::optional<std::string> name = name_of(index != nullptr ? *index->object : expr);
   if (!name) return std::nullopt;
   if (index == nullptr) return MapPlace{std::move(*name), {}};
-  // `@m[0]` is an element where @m has no keys and holds something that has elements.
-  const MapFacts& facts = inference_.map(*name);
-  const bool has_elements = facts.aggregation ? facts.aggregation->function == Aggregator::dwell
-                                              : facts.value.type.kind >= Kind::pointer;
-  if (is_empty_tuple(facts.key.type) && has_elements) return std::nullopt;
+  // If @m has no keys and holds a string or the like, `@m[0]` is an element of that value.
+  Inference& inference = checker_.inference;
+  if (inference.peek(inference.map_key(*name)) == Type::tuple({}) &&
+      can_be_indexed(held_type(inference.peek(inference.map_value(*name))))) {
+    return std::nullopt;
+  }
   return MapPlace{std::move(*name), index->keys};
 }
 
-uint32_t Checker::map_index(const std::string& name) {
-  const auto [entry, is_new] = map_indexes.try_emplace(name, program.maps.size());
+uint32_t Maps::index_of(const std::string& name) {
+  if (checker_.inference.in_dropped_code) return 0;
+  std::vector<Map>& maps = checker_.program.maps;
+  const auto [entry, is_new] = indexes_.try_emplace(name, maps.size());
   if (is_new) {
-    program.maps.push_back({.name = name, .span = span_});
-    const Definitions::MapDeclaration* declared = around.definitions.map(name);
+    maps.push_back({.name = name, .span = checker_.reporter.span});
+    const Definitions::MapDeclaration* declared = checker_.environment.definitions.map(name);
     if (declared != nullptr && declared->file->source->is_library) {
-      library_files_used.insert(declared->file);
+      library_files_used_.insert(declared->file);
     }
   }
   return entry->second;
 }
 
-Node Checker::map_key(const std::string& name, const ast::Exprs& keys) {
-  map_index(name);
+Node Maps::key(const MapPlace& place) {
+  index_of(place.name);
+  Inference& inference = checker_.inference;
+  const Inference::Mark since = inference.mark();
   std::vector<Node> parts;
   std::vector<Type> types;
-  for (const ast::ExprPtr& key : keys) types.push_back(parts.emplace_back(value(*key)).type);
+  for (const ast::ExprPtr& part : place.keys) {
+    types.push_back(parts.emplace_back(checker_.value(*part)).type);
+  }
   Node key = parts.size() == 1 ? std::move(parts[0])
                                : build::tuple(Type::tuple(std::move(types)), std::move(parts));
-  Slot& slot = inference_.map(name).key;
-  if (!slot.seen.is(Kind::unknown) && is_empty_tuple(slot.seen) != is_empty_tuple(key.type)) {
-    throw Error(fmt::format("{} has {} key here, but {} on line {}", name,
-                            keys.empty() ? "no" : "a", keys.empty() ? "one" : "none",
-                            slot.first.line()));
-  }
-  const Type type = inference_.write(slot, key.type, span_, "the key of " + name);
-  return coerce(std::move(key), type);
+  key = assign_to_slot(checker_, inference.map_key(place.name), {std::move(key), since},
+                       "the key of " + place.name);
+  inference.forget(since);
+  return key;
 }
 
-Node Checker::map_access(MapOp op, const std::string& name, Type type, std::vector<Node> operands) {
-  return {op::Map{op, map_index(name)}, std::move(type), std::move(operands)};
+Type Maps::value_type(const std::string& name) {
+  return held_type(checker_.inference.read(checker_.inference.map_value(name)));
 }
 
-Type Checker::map_value_type(const std::string& name) {
-  MapFacts& facts = inference_.map(name);
-  Type type = inference_.read(facts.value);
-  if (!facts.aggregation) return type;
-  Aggregation aggregation = *facts.aggregation;
-  aggregation.is_signed = type.is_signed || type.is_untyped;
-  if (aggregation.function == Aggregator::dwell && !aggregation.states) {
-    aggregation.states = std::make_shared<Enumeration>();
-  }
-  return Type::summary(aggregation);
+Type Maps::entry_type(const std::string& name) {
+  index_of(name);
+  return Type::tuple({checker_.inference.read(checker_.inference.map_key(name)), value_type(name)});
 }
 
-std::optional<Type> Checker::map_entry_type(const std::string& name) {
-  map_index(name);
-  MapFacts& facts = inference_.map(name);
-  Type value = map_value_type(name);
-  if (!facts.is_written) return std::nullopt;
-  return Type::tuple({inference_.read(facts.key), std::move(value)});
+bool Maps::is_written(const std::string& name) const {
+  return checker_.inference.is_assigned(checker_.inference.map_value(name));
 }
 
-Node Checker::read_map(const std::string& name, Node key) {
-  return readable(map_access(MapOp::get, name, map_value_type(name), nodes(std::move(key))));
+Node Maps::access(MapOp op, const std::string& name, Type type, std::vector<Node> operands) {
+  return {op::Map{op, index_of(name)}, std::move(type), std::move(operands)};
 }
 
-Node Checker::write_map(const std::string& name, Node key, Node value) {
-  MapFacts& facts = inference_.map(name);
-  if (facts.aggregation) {
-    throw Error(fmt::format("{} holds {}(), so it cannot be given a plain value", name,
-                            facts.aggregation->name()),
-                "clear() and zero() start it again");
-  }
-  if (value.type.is(Kind::summary))
-    throw Error(fmt::format("a {} cannot be copied", value.type.name()));
-  facts.is_written = true;
-  const Type type = inference_.write(facts.value, value.type, span_, name);
-  return map_access(MapOp::set, name, Type::nothing(),
-                    nodes(std::move(key), coerce(std::move(value), type)));
+Node Maps::read(const std::string& name, Node key) {
+  return readable(checker_, access(MapOp::get, name, value_type(name), nodes(std::move(key))));
 }
 
-Node Checker::assign_map(const MapPlace& place, const ast::Expr& value, bool is_used) {
-  std::vector<Node> statements;
-  Node key = map_key(place.name, place.keys);
-  const Scoped<std::optional<Destination>> to(destination_, std::nullopt);
-  if (is_aggregation(spelled(value))) destination_ = Destination{place.name, key};
-  // The script may have a function of its own by an aggregation's name.
-  Node assigned = destination_ ? check(value) : this->value(value);
-  if (assigned.type.is(Kind::nothing)) return assigned;
-  if (is_used) {
-    key = keep(std::move(key), statements);
-    assigned = keep(std::move(assigned), statements);
+Node Maps::read(const MapPlace& place) {
+  // Until the value's type is known, `@m[0]` may yet turn out to be an element and not an entry. So
+  // the brackets are checked, but say nothing about the type of the key.
+  Inference& inference = checker_.inference;
+  if (inference.peek(inference.map_value(place.name)).is(Kind::unknown)) {
+    const Inference::Mark start = inference.mark();
+    for (const ast::ExprPtr& part : place.keys) checker_.value(*part);
+    inference.forget(start);
+    return read(place.name, build::nothing());
   }
-  std::optional<Node> result = is_used ? std::optional(assigned) : std::nullopt;
-  statements.push_back(write_map(place.name, std::move(key), std::move(assigned)));
-  if (result) statements.push_back(std::move(*result));
-  return build::sequence(std::move(statements));
+  return read(place.name, key(place));
 }
 
-Node Checker::aggregate(Aggregation aggregation, Node operand) {
-  const std::string function = aggregation.name();
-  if (!destination_) {
-    throw Error(fmt::format("{}() can only be assigned to a map", function),
-                fmt::format("write `@name = {}(...);`", function));
+Node Maps::write(const std::string& name, Node key, Computed value) {
+  if (value.node.type.is(Kind::summary)) {
+    throw Error(fmt::format("a {} cannot be copied", value.node.type.name()));
   }
-  auto [name, key] = *std::exchange(destination_, std::nullopt);
-  MapFacts& facts = inference_.map(name);
-  if (facts.aggregation && !aggregation.states) aggregation.states = facts.aggregation->states;
-  // An enum is made anew in each round, and a later use may be the first to name it.
-  if (facts.aggregation && aggregation.states) {
-    const auto& known = facts.aggregation->states;
-    if (!known) inference_.void_round();
-    if (known && known->values == aggregation.states->values) aggregation.states = known;
-    if (!known) facts.aggregation->states = aggregation.states;
-  }
-  if (facts.aggregation ? *facts.aggregation != aggregation : facts.is_written) {
-    const std::string other = !facts.aggregation ? "a plain value"
-                              : facts.aggregation->function == aggregation.function
-                                  ? "one with other arguments"
-                                  : facts.aggregation->name() + "()";
-    throw Error(fmt::format("{} is given {}() here, but {} elsewhere", name, function, other));
-  }
-  if (!facts.aggregation && facts.value.relied_on) inference_.void_round();
-  facts.aggregation = aggregation;
-  facts.is_written = true;
-  const Type type = inference_.write(facts.value, operand.type, span_, name);
-  return map_access(MapOp::update, name, Type::nothing(),
-                    nodes(std::move(key), coerce(std::move(operand), type)));
+  Node stored =
+      assign_to_slot(checker_, checker_.inference.map_value(name), std::move(value), name);
+  const bool is_sample = stored.type.is_sample();
+  if (is_sample) stored.type.details = nullptr;  // to the back ends it is a plain integer
+  return access(is_sample ? MapOp::update : MapOp::set, name, Type::nothing(),
+                nodes(std::move(key), std::move(stored)));
 }
 
-Node Checker::modify_map(const MapPlace& place, BinaryOp op, Node operand, bool is_used,
-                         bool gives_old) {
-  std::vector<Node> statements;
-  Node key = map_key(place.name, place.keys);
-  MapFacts& facts = inference_.map(place.name);
-  if (!facts.aggregation && (operand.type.is_scalar() || operand.type.is(Kind::floating))) {
-    if (operand.type.is_scalar()) operand = as_integer(std::move(operand));
-    // What is taken from may go below zero.
-    const bool may_be_negative = op == BinaryOp::subtract && operand.type.is(Kind::integer);
-    inference_.write(facts.value, may_be_negative ? Type::int64() : operand.type, span_,
-                     place.name);
-    facts.is_written = true;
+// `let @m = lruhash(100);`
+void Maps::apply_declaration(const ast::MapDeclaration& declaration, Map& map) {
+  // Our hashes are updated atomically, so the per-CPU kinds need no copy for each CPU.
+  const std::map<std::string, Storage> kinds = {{"hash", Storage::hash},
+                                                {"percpuhash", Storage::hash},
+                                                {"percpuarray", Storage::hash},
+                                                {"lruhash", Storage::lru_hash},
+                                                {"percpulruhash", Storage::lru_hash}};
+  const auto* call = declaration.value ? std::get_if<ast::Call>(&declaration.value->node) : nullptr;
+  if (call == nullptr || !kinds.contains(call->name) || call->arguments.size() != 1) {
+    throw Error(declaration.span,
+                "a map is declared as hash(N), lruhash(N), percpuhash(N) or percpulruhash(N)",
+                "`global @name = value;` gives a map its first value");
   }
-  const Type type = map_value_type(place.name);
-  if ((op != BinaryOp::add && op != BinaryOp::subtract) || !type.is(Kind::integer)) {
-    key = keep(std::move(key), statements);
-    const Node old = keep(read_map(place.name, key), statements);
-    const Node result = keep(arithmetic(op, old, std::move(operand)), statements);
-    statements.push_back(write_map(place.name, std::move(key), result));
-    if (is_used) statements.push_back(gives_old ? old : result);
-    return build::sequence(std::move(statements));
+  map.storage = kinds.at(call->name);
+  map.capacity = checker_.constant_integer(*call->arguments[0], "the number of keys");
+  map.preallocated = true;
+  if (map.capacity == 0 || map.capacity > limits::map_keys) {
+    throw Error(call->arguments[0]->span,
+                fmt::format("a map holds from 1 to {} keys", limits::map_keys));
   }
-  if (op == BinaryOp::subtract) operand = arithmetic(op, build::integer(0), std::move(operand));
-  operand = coerce(std::move(operand), type);
-  if (!is_used || gives_old) {
-    return map_access(MapOp::add, place.name, is_used ? type : Type::nothing(),
-                      nodes(std::move(key), std::move(operand)));
-  }
-  key = keep(std::move(key), statements);
-  operand = keep(std::move(operand), statements);
-  Node old = map_access(MapOp::add, place.name, type, nodes(std::move(key), operand));
-  statements.push_back(arithmetic(BinaryOp::add, std::move(old), std::move(operand)));
-  return build::sequence(std::move(statements));
 }
 
-void Checker::finish_maps() {
-  const std::set<std::string>& written = around.definitions.written_maps();
-  for (Map& map : program.maps) {
-    span_ = map.span;
-    const MapFacts& facts = inference_.map(map.name);
-    const Definitions::MapDeclaration* declared = around.definitions.map(map.name);
-    map.key = facts.key.type.is(Kind::unknown) ? Type::tuple({}) : facts.key.type;
-    map.value = facts.value.type.is(Kind::unknown) ? Type::int64() : map_value_type(map.name);
-    map.printed_at_exit = around.settings.print_maps_on_exit &&
-                          (declared == nullptr || !declared->declaration->is_global);
-    if (!facts.is_written && !written.contains(map.name) && declared == nullptr) {
-      warn(fmt::format("{} is never written", map.name),
-           suggest(map.name, {written.begin(), written.end()}));
+void Maps::finish() {
+  const CheckEnvironment& environment = checker_.environment;
+  Inference& inference = checker_.inference;
+  const std::set<std::string>& written = environment.definitions.written_maps();
+  for (Map& map : checker_.program.maps) {
+    checker_.reporter.span = map.span;
+    const Type& key = inference.peek(inference.map_key(map.name));
+    const Type& value = inference.peek(inference.map_value(map.name));
+    map.key = key.is(Kind::unknown) ? Type::tuple({}) : key;
+    map.value = value.is(Kind::unknown) ? Type::int64() : held_type(value);
+    const Definitions::MapDeclaration* declared = environment.definitions.map(map.name);
+    const bool is_global = declared != nullptr && declared->declaration->is_global;
+    map.printed_at_exit = environment.settings.print_maps_on_exit && !is_global;
+    if (!is_written(map.name) && !written.contains(map.name) && declared == nullptr) {
+      checker_.reporter.warn(fmt::format("{} is never written", map.name),
+                             suggest(map.name, {written.begin(), written.end()}));
     }
-    if (declared != nullptr && !declared->declaration->is_global) {
-      attempt([&] {
-        apply_map_declaration(*this, *declared->declaration, map);
-        return build::nothing();
-      });
-    }
+    if (declared == nullptr || is_global) continue;
+    checker_.reporter.attempt([&] {
+      apply_declaration(*declared->declaration, map);
+      return build::nothing();
+    });
   }
 }
 

@@ -1,12 +1,30 @@
-// A script's options and arguments, for its command line and its --help.
-#include <algorithm>
+#include "frontend/check/options.h"
 
-#include "frontend/check/check.h"
-#include "frontend/check/functions.h"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "system/base/numbers.h"
 
 namespace corescope {
+namespace {
 
-std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel) {
+std::optional<Node> parse_like(const Type& type, const std::string& text) {
+  if (type.is(Kind::string)) return build::string(text);
+  if (type.is(Kind::integer)) return integer_from_text(text);
+  if (type.is(Kind::boolean)) {
+    const bool is_true = text == "true" || text == "1";
+    return is_true || text == "false" || text == "0" ? std::optional(build::boolean(is_true))
+                                                     : std::nullopt;
+  }
+  const std::optional<double> number = parse_number<double>(text);
+  if (!number || !std::isfinite(*number)) return std::nullopt;
+  return build::constant(Type::floating(), Value::of_float(*number));
+}
+
+// Each `option`, `argument` and call of getopt, with the expression of its default if it has one.
+std::vector<std::pair<ScriptOption, const ast::Expr*>> find_options(const Ast& ast) {
   std::vector<std::pair<ScriptOption, const ast::Expr*>> found;
   for (const ast::Option& option : ast.options) {
     found.emplace_back(ScriptOption{.name = option.name,
@@ -32,24 +50,67 @@ std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel) {
         ScriptOption{.name = text(0), .doc = text(2), .type = "bool", .default_text = "false"},
         call->arguments.size() > 1 ? call->arguments[1].get() : nullptr);
   });
+  return found;
+}
+
+}  // namespace
+
+std::optional<Node> integer_from_text(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  const std::string_view digits = text.substr(is_negative ? 1 : 0);
+  const int base = digits.starts_with("0x") || digits.starts_with("0X") ? 16 : 10;
+  if (is_negative) {
+    const std::optional<int64_t> value = parse_number<int64_t>(text, base);
+    if (value) return build::constant(Type::int64(), static_cast<uint64_t>(*value));
+  } else if (const std::optional<uint64_t> value = parse_number<uint64_t>(text, base)) {
+    return build::integer(*value);
+  }
+  return std::nullopt;
+}
+
+std::string constant_as_text(const Node& node) {
+  const Value& value = *node.constant();
+  if (node.type.is(Kind::string)) return value.bytes();
+  if (node.type.is(Kind::floating)) return fmt::format("{}", value.number());
+  if (node.type.is(Kind::boolean)) return value.bits() != 0 ? "true" : "false";
+  if (!node.type.is_scalar())
+    throw Error(fmt::format("{} cannot be written as text here", node.type.name()));
+  return node.type.is_signed ? std::to_string(value.signed_bits()) : std::to_string(value.bits());
+}
+
+Node option_or_default(const std::string& flag, Node fallback, const std::string* given) {
+  const Type& type = fallback.type;
+  if (!type.is(Kind::string) && !type.is(Kind::integer) && !type.is(Kind::boolean) &&
+      !type.is(Kind::floating)) {
+    throw Error("an option is a boolean, an integer, a float or a string");
+  }
+  if (given == nullptr) return fallback;
+  if (std::optional<Node> parsed = parse_like(type, *given)) return std::move(*parsed);
+  const char* wanted = type.is(Kind::integer)   ? "a whole number"
+                       : type.is(Kind::boolean) ? "true or false"
+                                                : "a number";
+  throw UsageError(fmt::format("{} takes {}, not `{}`", flag, wanted, *given));
+}
+
+std::vector<ScriptOption> list_options(const Ast& ast, const FunctionTable& builtins,
+                                       Kernel& kernel) {
+  auto found = find_options(ast);
   if (found.empty()) return {};
 
+  // A default may name constants and call functions, so it takes a checker to work it out.
   const Invocation invocation;
   const Settings settings;
   Diagnostics diagnostics;  // check() reports these again
   Definitions definitions(ast, invocation, kernel, diagnostics);
-  const Surroundings around = {definitions, invocation, settings, kernel};
-  Inference inference(settings.max_strlen);
-  Program program;
-  Checker checker(around, inference, program, diagnostics);
+  const CheckEnvironment environment = {definitions, builtins, invocation, settings, kernel};
+  Learned learned(settings);
+  Checker checker(environment, learned);
   std::vector<ScriptOption> options;
   for (auto& [option, expr] : found) {
     if (expr != nullptr) {
       Node value;
       try {
-        value = checker.option_value(option.name, checker.constant(*expr, "a default"), nullptr);
-      } catch (const Unresolved&) {
-        throw Error(expr->span, "a default must be a constant");
+        value = option_or_default(option.name, checker.constant(*expr, "a default"), nullptr);
       } catch (const Error& error) {
         throw Error(expr->span, error.what(), error.help);
       }

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 
-#include "frontend/check/check.h"
 #include "frontend/syntax/limits.h"
+#include "system/base/numbers.h"
 #include "system/base/overloaded.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -19,10 +19,16 @@ struct Number {
   uint64_t most;
 };
 struct Choice {
-  std::string_view words;
+  std::string_view words;  // separated by `|`
   void (*set)(Settings& settings, size_t word);
 };
-// One of bpftrace's, whose purpose does not arise here.
+// Sets a field to the value that stands at the same place in the list as the chosen word.
+template <auto Field, auto... Values>
+void set_one_of(Settings& settings, size_t word) {
+  settings.*Field = std::array{Values...}.at(word);
+}
+// A setting of bpftrace's that corescope has no need of. It is accepted with a warning, which is
+// the row's summary.
 struct Needless {};
 
 struct SettingRow {
@@ -55,13 +61,13 @@ constexpr SettingRow rows[] = {
     {"fast_paths", &Settings::fast_paths,
      "Whether the compiler may choose cheaper hooks and kinds of map."},
     {"missing_probes",
-     Choice{
-         "error|warn|ignore",
-         [](Settings& to, size_t word) { to.missing_probes = static_cast<MissingProbes>(word); }},
+     Choice{"error|warn|ignore", set_one_of<&Settings::missing_probes, MissingProbes::error,
+                                            MissingProbes::warn, MissingProbes::ignore>},
      "What a probe that does not exist, or cannot be attached, leads to."},
     {"stack_mode",
      Choice{"bpftrace|perf|raw|build_id",
-            [](Settings& to, size_t word) { to.stack_mode = static_cast<StackMode>(word); }},
+            set_one_of<&Settings::stack_mode, StackMode::bpftrace, StackMode::perf, StackMode::raw,
+                       StackMode::build_id>},
      "How stacks are printed."},
     {"str_trunc_trailer", &Settings::cut_mark, "What a string that was cut ends in."},
     {"license", &Settings::license, "The licence that the BPF programs declare to the kernel."},
@@ -89,15 +95,12 @@ void set(Settings& settings, const SettingRow& row, const std::string& text) {
   };
   std::visit(
       Overloaded{[&](const Number& number) {
-                   uint64_t value = 0;
-                   const char* end = text.data() + text.size();
-                   const auto result = std::from_chars(text.data(), end, value);
-                   if (result.ec != std::errc() || result.ptr != end || value < number.least ||
-                       value > number.most) {
+                   const std::optional<uint64_t> value = parse_number<uint64_t>(text);
+                   if (!value || *value < number.least || *value > number.most) {
                      throw Error(fmt::format("{} is a number from {} to {}", row.name, number.least,
                                              number.most));
                    }
-                   settings.*number.field = value;
+                   settings.*number.field = *value;
                  },
                  [&](bool Settings::* flag) { settings.*flag = choose("false|true|0|1") % 2 == 1; },
                  [&](std::string Settings::* field) { settings.*field = text; },
@@ -138,7 +141,7 @@ void apply(Settings& settings, const ast::Constant& entry, Diagnostics& diagnost
   set(settings, *row, text);
 }
 
-// As bpftrace 0.17 spelled it.
+// The environment variable by which bpftrace 0.17 knew a setting, if that had another name.
 std::string older_variable(std::string_view setting) {
   constexpr std::pair<std::string_view, const char*> renamed[] = {
       {"max_strlen", "BPFTRACE_STRLEN"},

@@ -1,48 +1,101 @@
-// Variables and assignment. A variable belongs to the block that first assigns it. One that is read
-// after that block has ended belongs to the whole handler instead, as it did in older bpftrace.
+#include "frontend/check/variables.h"
+
 #include <fmt/core.h>
 
-#include "frontend/check/checker.h"
+#include "frontend/check/conversions.h"
+#include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 
 namespace corescope {
 namespace {
 
-// The way out for something that cannot be assigned or changed.
-std::string help_for_target(const ast::Expr& target) {
-  if (std::holds_alternative<ast::Name>(target.node)) {
-    return "a variable starts with `$`, and a map with `@`; to compare, write `==`";
+bool is_empty_tuple(const Type& type) { return type.is(Kind::tuple) && type.elements().empty(); }
+
+Error conflict(const std::string& what, const Type& here, const Inference::Assignment& other) {
+  if (!here.is_sample() && !other.type.is_sample()) {
+    return Error(fmt::format("{} is {} here, but {} on line {}", what, here.name(),
+                             other.type.name(), other.span.line()),
+                 "it has one type in the whole script");
   }
-  if (const auto* index = std::get_if<ast::Index>(&target.node)) {
-    if (const auto* name = std::get_if<ast::Name>(&index->object->node)) {
-      return fmt::format("a map's name starts with `@`: write `@{}`", name->name);
-    }
-    const auto* inner = std::get_if<ast::Index>(&index->object->node);
-    if (inner != nullptr && std::holds_alternative<ast::Map>(inner->object->node)) {
-      return fmt::format("a map's keys share one pair of brackets: write `{}[{}, {}]`",
-                         inner->object->span.text(), inner->keys[0]->span.text(),
-                         index->keys[0]->span.text());
-    }
+  const auto function = [](const Type& type) { return type.aggregation().name() + "()"; };
+  if (!here.is_sample()) {
+    return Error(
+        fmt::format("{} holds {}, so it cannot be given a plain value", what, function(other.type)),
+        "clear() and zero() start it again");
   }
-  return "tuples and traced memory are read-only";
+  const std::string earlier = !other.type.is_sample()                  ? "a plain value"
+                              : function(other.type) == function(here) ? "one with other arguments"
+                                                                       : function(other.type);
+  return Error(fmt::format("{} is given {} here, but {} elsewhere", what, function(here), earlier));
+}
+
+// `&$x` and `ctx` have no address that the script could store, so a variable only stands for them.
+bool exists_only_while_checking(const Node& node) {
+  return is_reference(node) || node.as<op::ContextAddress>() != nullptr;
+}
+
+Node cast_to_declared(Checker& checker, Node value, const Type& declared, const std::string& name) {
+  const bool are_scalars = declared.is_scalar() && value.type.is_scalar();
+  if (!are_scalars && !common_type(checker, declared, value.type)) {
+    throw Error(fmt::format("{} is declared as {}, but this is {}", name, declared.name(),
+                            value.type.name()));
+  }
+  return cast(checker, std::move(value), declared);
 }
 
 }  // namespace
 
-Checker::Binding* Checker::find(Frame& frame, const std::string& name) {
-  for (auto scope = frame.scopes.rbegin(); scope != frame.scopes.rend(); ++scope) {
-    if (const auto found = scope->find(name); found != scope->end()) return &found->second;
-  }
-  return nullptr;
+Computed compute(Checker& checker, const ast::Expr& expr) {
+  const Inference::Mark since = checker.inference.mark();
+  return {checker.value(expr), since};
 }
 
-Node Checker::variable(const std::string& name) {
-  if (const Binding* binding = find(*frame_, name)) return read(std::get<Local>(*binding));
-  if (frame_->ever_declared.contains(name)) {
-    inference_.learn(inference_.hoisted[frame_->instance][name]);
-    throw Unresolved{};
+Node assign_to_slot(Checker& checker, SlotId slot, Computed value, const std::string& what) {
+  const Type& type = value.node.type;
+  const Inference::Assigned result = checker.inference.assign(
+      slot, {{type, checker.probe.in_kernel()}, checker.reporter.span}, value.since);
+  if (!result.conflict) return coerce(checker, std::move(value.node), result.type);
+  if (is_empty_tuple(type) == is_empty_tuple(result.conflict->type)) {
+    throw conflict(what, type, *result.conflict);
   }
-  std::string help = suggest(name, {frame_->ever_declared.begin(), frame_->ever_declared.end()});
+  throw Error(fmt::format(
+      "{} is {} here, but {} on line {}", what, is_empty_tuple(type) ? "left out" : "given",
+      is_empty_tuple(type) ? "given" : "left out", result.conflict->span.line()));
+}
+
+Local new_local(Checker& checker, const void* site, std::optional<Type> declared) {
+  Local local = {.instance = checker.scopes.instance(site),
+                 .index = static_cast<uint32_t>(checker.program.variables.size())};
+  checker.program.variables.push_back(Type::int64());
+  if (!declared) return local;
+  // A declared string still grows to hold what it is given, so it is only given "" here.
+  if (!declared->is(Kind::string)) local.declared = declared;
+  const Type first = local.declared.value_or(Type::string(1, false));
+  checker.inference.assign(checker.inference.variable(local.instance),
+                           {{first}, checker.reporter.span}, checker.inference.mark());
+  return local;
+}
+
+Node read_local(Checker& checker, const Local& local) {
+  if (local.alias) {
+    checker.inference.repeat(local.alias_reads);
+    return *local.alias;
+  }
+  return build::node(op::Variable{local.index},
+                     checker.inference.read(checker.inference.variable(local.instance)));
+}
+
+Node read_variable(Checker& checker, const std::string& name) {
+  if (const Binding* binding = checker.scopes.find(name)) {
+    return read_local(checker, std::get<Local>(*binding));
+  }
+  const ScopeFrame& frame = checker.scopes.frame();
+  if (frame.ever_declared.contains(name) && !checker.inference.in_dropped_code) {
+    // The next round declares it for the whole frame. Until then its type is unknown.
+    checker.scopes.facts.hoist(frame.instance, name);
+    return read_local(checker, new_local(checker, checker.site()));
+  }
+  std::string help = suggest(name, {frame.ever_declared.begin(), frame.ever_declared.end()});
   if (help.empty() && name.starts_with('$')) {
     help = fmt::format(
         "a variable ends with its block; to pass a value between probes, use a map such as "
@@ -52,123 +105,50 @@ Node Checker::variable(const std::string& name) {
   throw Error(fmt::format("{} is read before it is assigned", name), help);
 }
 
-Node Checker::read(const Local& local) {
-  if (local.alias) return *local.alias;
-  if (local.slot == nullptr) throw Unresolved{};  // its first assignment failed
-  return build::node(op::Variable{local.index}, inference_.read(*local.slot));
-}
-
-Node Checker::write(Local& local, Node value, const std::string& name) {
-  if (local.slot == nullptr) throw Unresolved{};
-  Slot& slot = *local.slot;
-  if (local.alias) inference_.learn(slot.is_reassigned);
-  if (slot.is_declared && !(slot.type.is(Kind::string) && value.type.is(Kind::string))) {
-    const bool are_numbers = slot.type.is_scalar() && value.type.is_scalar();
-    if (!are_numbers && !common_type(slot.type, value.type, around.settings.max_strlen)) {
-      throw Error(fmt::format("{} is declared as {}, but this is {}", name, slot.type.name(),
-                              value.type.name()));
-    }
-    value = cast(std::move(value), slot.type);
+Node write_local(Checker& checker, const Local& local, Computed value, const std::string& name) {
+  if (local.alias) {
+    // The next round makes it a real variable.
+    if (!checker.inference.in_dropped_code) checker.scopes.facts.note_reassigned(local.instance);
+    return build::nothing();
   }
-  program.variables[local.index] = inference_.write(slot, value.type, span_, name);
-  return build::node(op::Assign{local.index}, Type::nothing(), coerce(std::move(value), slot.type));
-}
-
-Node Checker::declare(const std::string& name, const void* site, std::optional<Type> type,
-                      std::optional<Node> value, bool may_alias_constant) {
-  Slot& slot = inference_.variable(inference_.instance(frame_->instance, site));
-  // A declared string still grows to hold what it is given.
-  if (type && type->is(Kind::string)) {
-    inference_.write(slot, Type::string(1, false), span_, name);
-  } else if (type) {
-    slot.type = *type;
-    slot.is_declared = true;
+  if (local.declared) {
+    value.node = cast_to_declared(checker, std::move(value.node), *local.declared, name);
   }
-  Local local = {&slot, static_cast<uint32_t>(program.variables.size()), std::nullopt};
-  program.variables.push_back(Type::int64());
-  frame_->ever_declared.insert(name);
-  const bool is_aliased =
-      value && !slot.is_declared && !slot.is_reassigned &&
-      (is_repeatable(*value) || (may_alias_constant && value->constant() != nullptr));
-  if (is_aliased) local.alias = value;
-  Local& bound = std::get<Local>(frame_->scopes.back()[name] = local);
-  if (is_aliased) return build::nothing();
-  if (value) return write(bound, std::move(*value), name);
-  const Type known = program.variables[bound.index] = inference_.read(slot);
-  return build::node(op::Assign{bound.index}, Type::nothing(),
-                     build::constant(known, zero_value(known)));
+  Node stored =
+      assign_to_slot(checker, checker.inference.variable(local.instance), std::move(value), name);
+  checker.program.variables[local.index] = stored.type;
+  return build::node(op::Assign{local.index}, Type::nothing(), std::move(stored));
 }
 
-Node Checker::hoisted_variables() {
+Node declare_variable(Checker& checker, const Declaration& declaration,
+                      std::optional<Computed> value) {
+  const auto& [name, site, type, is_parameter] = declaration;
+  Local& local = std::get<Local>(checker.scopes.bind(name, new_local(checker, site, type)));
+  if (!value) {
+    const Type stored = checker.inference.storage_type(checker.inference.variable(local.instance));
+    checker.program.variables[local.index] = stored;
+    return build::node(op::Assign{local.index}, Type::nothing(),
+                       build::constant(stored, zero_value(stored)));
+  }
+  const bool is_constant_argument = is_parameter && value->node.constant() != nullptr;
+  if (is_constant_argument && local.declared) {
+    value->node = cast(checker, std::move(value->node), *local.declared);
+  }
+  const bool may_be_alias =
+      is_constant_argument || (!local.declared && exists_only_while_checking(value->node));
+  if (!may_be_alias || checker.scopes.facts.is_reassigned(local.instance)) {
+    return write_local(checker, local, std::move(*value), name);
+  }
+  local.alias = std::move(value->node);
+  local.alias_reads = checker.inference.reads(value->since);
+  return build::nothing();
+}
+
+Node declare_hoisted_variables(Checker& checker) {
   std::vector<Node> statements;
-  for (const auto& entry : inference_.hoisted[frame_->instance]) {
-    statements.push_back(
-        attempt([&] { return declare(entry.first, &entry, {}, {}); }).value_or(build::nothing()));
+  for (const std::string& name : checker.scopes.facts.hoisted(checker.scopes.frame().instance)) {
+    statements.push_back(declare_variable(checker, {name, &name}, std::nullopt));
   }
-  return build::sequence(std::move(statements));
-}
-
-Node Checker::assign_variable(const std::string& name, const ast::Expr& site,
-                              const ast::Expr& value) {
-  if (Binding* binding = find(*frame_, name)) {
-    Node assigned = this->value(value);
-    return write(std::get<Local>(*binding), std::move(assigned), name);
-  }
-  try {
-    return declare(name, &site, std::nullopt, this->value(value));
-  } catch (...) {
-    // So that its later uses are passed over, and one mistake gives one message.
-    frame_->scopes.back().try_emplace(name, Local{});
-    throw;
-  }
-}
-
-Node Checker::check(const ast::Let& let) {
-  if (frame_->scopes.back().contains(let.name)) {
-    throw Error(fmt::format("{} is already declared in this block", let.name));
-  }
-  try {
-    std::optional<Node> value = let.value ? std::optional(this->value(*let.value)) : std::nullopt;
-    std::optional<Type> type = let.type ? std::optional(type_of(*let.type)) : std::nullopt;
-    return declare(let.name, &let, std::move(type), std::move(value));
-  } catch (...) {
-    frame_->scopes.back().try_emplace(let.name, Local{});
-    throw;
-  }
-}
-
-Node Checker::check(const ast::Assign& assign, bool is_used) {
-  const ast::Expr& target = *assign.target;
-  if (assign.op) return modify(target, *assign.op, value(*assign.value), is_used, false);
-  if (const std::optional<MapPlace> place = map_place(target)) {
-    return assign_map(*place, *assign.value, is_used);
-  }
-  if (const auto* name = std::get_if<ast::Variable>(&target.node)) {
-    Node assignment = assign_variable(name->name, target, *assign.value);
-    if (!is_used) return assignment;
-    return build::sequence(nodes(std::move(assignment), variable(name->name)));
-  }
-  if (const auto* name = std::get_if<ast::Name>(&target.node);
-      name != nullptr && name->name == "_") {
-    return build::node(op::Sequence{}, Type::nothing(), check(*assign.value));
-  }
-  throw Error(target.span, "only a variable or a map can be assigned", help_for_target(target));
-}
-
-Node Checker::modify(const ast::Expr& target, BinaryOp op, Node operand, bool is_used,
-                     bool gives_old) {
-  if (const std::optional<MapPlace> place = map_place(target)) {
-    return modify_map(*place, op, std::move(operand), is_used, gives_old);
-  }
-  const auto* name = std::get_if<ast::Variable>(&target.node);
-  if (name == nullptr)
-    throw Error(target.span, "only a variable or a map can be changed", help_for_target(target));
-  std::vector<Node> statements;
-  Node old = check(target);
-  if (is_used && gives_old) old = keep(std::move(old), statements);
-  Local& local = std::get<Local>(*find(*frame_, name->name));
-  statements.push_back(write(local, arithmetic(op, old, std::move(operand)), name->name));
-  if (is_used) statements.push_back(gives_old ? std::move(old) : read(local));
   return build::sequence(std::move(statements));
 }
 

@@ -29,7 +29,7 @@ bool is_float_work(const Node& node) {
 
 bool is_rendering(const Node& node) {
   return node.as<op::Convert>() != nullptr && node.type.is(Kind::string) &&
-         node.operands[0].type.rendering != Rendering::none;
+         node.operands[0].type.is_deferred();
 }
 
 bool needs_user_space(const Node& node) {
@@ -94,7 +94,7 @@ class OutputCutter {
         {Type::tuple(std::move(inputs_.types)), std::move(body), std::move(maps)});
     if (!pending_.empty()) {
       // What is left over still has to run after the inputs.
-      for (Node& input : inputs_.values) input = kept(std::move(input), earlier_);
+      for (Node& input : inputs_.values) input = keep(program_, std::move(input), earlier_);
     }
     std::ranges::move(pending_, std::back_inserter(earlier_));
     earlier_.push_back({op::Output{static_cast<uint32_t>(program_.outputs.size() - 1)},
@@ -109,13 +109,6 @@ class OutputCutter {
            (variable == nullptr || !user_variables_.contains(variable->index)) &&
            std::ranges::all_of(node.operands,
                                [&](const Node& operand) { return stays_in_kernel(operand); });
-  }
-
-  Node kept(Node value, std::vector<Node>& statements) {
-    const auto index = static_cast<uint32_t>(program_.variables.size());
-    Node variable = build::node(op::Variable{index}, program_.variables.emplace_back(value.type));
-    statements.push_back(build::node(op::Assign{index}, Type::nothing(), std::move(value)));
-    return variable;
   }
 
   // `when` is the condition of the branches around the node, so that the kernel evaluates no more
@@ -149,7 +142,7 @@ class OutputCutter {
         return when ? build::branch(Type::boolean(), *when, std::move(test), build::boolean(false))
                     : test;
       };
-      const Node test = kept(both(std::move(node.operands[0])), pending_);
+      const Node test = keep(program_, both(std::move(node.operands[0])), pending_);
       node.operands[0] = split(test, std::nullopt);
       node.operands[1] = split(std::move(node.operands[1]), test);
       node.operands[2] =

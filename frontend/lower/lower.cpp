@@ -1,12 +1,10 @@
 #include "frontend/lower/lower.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "frontend/program/abi.h"
@@ -45,14 +43,13 @@ void number_maps_and_sites(Program& program) {
   }
 }
 
-uint32_t ring_size(const Program& program) {
+uint32_t ring_size(const Program& program, uint64_t page) {
   uint64_t largest = 0;
   for (const Handoff& output : program.outputs) {
     largest = std::max<uint64_t>(largest, 2 * sizeof(OutputHeader) + layout_size(output.inputs));
   }
-  const auto page = static_cast<uint64_t>(getpagesize());
   if (largest == 0) {
-    // An exit still needs a way to wake the reader.
+    // A probe that calls exit() still needs a ring, through which it wakes the reader.
     bool exits = false;
     for (const uint32_t index : handlers_of(program.kernel_entries)) {
       for_each_node(program.handlers[index].body,
@@ -62,7 +59,7 @@ uint32_t ring_size(const Program& program) {
   }
   if (program.settings.perf_rb_pages != 0)
     return std::bit_ceil(program.settings.perf_rb_pages) * page;
-  // Room for a burst while the reader is off its CPU.
+  // This leaves room for a burst of outputs while the reader is off its CPU.
   return std::clamp<uint64_t>(std::bit_ceil(largest << 15), 4 << 20, 8 << 20);
 }
 
@@ -93,28 +90,20 @@ void lay_out_shared_memory(Program& program) {
 
 }  // namespace
 
-std::vector<uint32_t> maps_in(const Node& node) {
-  std::set<uint32_t> maps;
-  for_each_node(node, [&](const Node& inner) {
-    if (const auto* access = inner.as<op::Map>()) maps.insert(access->map);
-  });
-  return {maps.begin(), maps.end()};
-}
-
-std::vector<uint32_t> handlers_of(const std::vector<Entry>& entries) {
-  std::set<uint32_t> handlers;
-  for (const Entry& entry : entries) {
-    for (const Case& one : entry.cases) handlers.insert(one.handlers.begin(), one.handlers.end());
-  }
-  return {handlers.begin(), handlers.end()};
-}
-
-Program place(Program program, const Invocation& invocation, Diagnostics& diagnostics) {
+Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel,
+              Diagnostics& diagnostics) {
+  if (script.program.settings.fast_paths && !invocation.replaying) take_fast_paths(script, kernel);
+  make_entries(script, invocation.replaying);
+  Program program = std::move(script.program);
+  program.possible_cpus = kernel.possible_cpus();
+  program.stack_frames = kernel.stack_frames();
+  use_known_pointers(program, kernel);
   defer_map_reports(program, diagnostics);
   number_maps_and_sites(program);
   choose_storage(program, invocation, diagnostics);
   hand_off(program, invocation.replaying, diagnostics);
-  // Only the kernel evicts keys, and an object needs a program for its maps to be loaded.
+  // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
+  // along with some program, so a script that has none gets an empty one.
   if (!program.needs_kernel() &&
       std::ranges::count(program.maps, Storage::lru_hash, &Map::storage) != 0) {
     program.services.push_back({Type::tuple({}), build::nothing()});
@@ -125,7 +114,7 @@ Program place(Program program, const Invocation& invocation, Diagnostics& diagno
                 "narrow its wildcards, or raise max_bpf_progs in `config`");
   }
   for (Handler& handler : program.handlers) handler.maps = maps_in(handler.body);
-  program.ring_bytes = ring_size(program);
+  program.ring_bytes = ring_size(program, kernel.machine().page_size);
   lay_out_shared_memory(program);
   return program;
 }

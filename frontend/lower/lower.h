@@ -1,31 +1,31 @@
-// Decides where a checked program's parts live and run: each map's storage, what a kernel probe
-// leaves to user space and the reverse, and the layout of the shared memory.
+// Lowering decides how a checked script is carried out: which hooks are attached, where each map is
+// stored, and what each side hands to the other. None of its choices changes a result. All that the
+// front end knows about the kernel's verifier is in this folder.
 #pragma once
 
+#include "frontend/check/check.h"
 #include "frontend/program/program.h"
+#include "frontend/program/tree.h"
 #include "system/base/diagnostics.h"
 
 namespace corescope {
 
-Program place(Program program, const Invocation& invocation, Diagnostics& diagnostics);
+// Throws Error if the program passes a limit.
+Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel,
+              Diagnostics& diagnostics);
 
-// The steps of place(), in order.
+// The steps of lower(), in order. Each has a file of its own.
 
+// Replaces hooks by cheaper ones for the same events, where their handlers allow it.
+void take_fast_paths(CheckedScript& script, Kernel& kernel);
+// Groups the hooks into BPF programs, and into events of the evaluator.
+void make_entries(CheckedScript& script, bool replaying);
+// Reads through pointers whose types the verifier knows with plain loads, in place of a helper.
+void use_known_pointers(Program& program, Kernel& kernel);
 // Marks the map operations that kernel probes leave to user space.
 void defer_map_reports(Program& program, Diagnostics& diagnostics);
 void choose_storage(Program& program, const Invocation& invocation, Diagnostics& diagnostics);
+// Cuts out of each handler what its side cannot do.
 void hand_off(Program& program, bool replaying, Diagnostics& diagnostics);
-
-// Calls `visit` on a node's operands, and then on the node.
-template <typename AnyNode, typename Visit>
-void for_each_node(AnyNode& node, const Visit& visit) {
-  for (auto& operand : node.operands) for_each_node(operand, visit);
-  visit(node);
-}
-
-// The maps that a tree uses, each once.
-std::vector<uint32_t> maps_in(const Node& node);
-// The indexes of the handlers of these entries, each once.
-std::vector<uint32_t> handlers_of(const std::vector<Entry>& entries);
 
 }  // namespace corescope

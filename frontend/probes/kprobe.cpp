@@ -139,9 +139,6 @@ std::optional<Arguments> kprobe_arguments(const Hook& hook, const ProbeEnvironme
 
 Node kprobe_result(const Hook& hook, const ProbeEnvironment& environment) {
   const auto prototype = find_prototype(kernel_name(hook), environment.kernel);
-  if (prototype && hook.is_fast_path) {
-    return prototype->result.type.is_scalar() ? slot_value(prototype->result) : build::nothing();
-  }
   if (!prototype || !prototype->result.type.is_scalar()) return call_result();
   const Type& type = prototype->result.type;
   if (!hook.from_wildcard) return narrowed(call_result(), type);

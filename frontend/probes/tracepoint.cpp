@@ -112,33 +112,12 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
   return build::convert(std::move(value), Type::string(size, true));
 }
 
-// Where the first argument or the result lies in a system call's record. It is in the word
-// after the number, which follows the common fields. PREEMPT_RT adds one to those.
-uint32_t first_value_offset(const TracepointFormat& format) {
-  const auto number = std::ranges::find_if(format.fields, is_system_call_number);
-  return number != format.fields.end() ? (number->offset + number->size + 7) / 8 * 8 : 0;
-}
-
-// The context is (registers, number) on entry and (registers, result) on exit.
-Node system_call_field(const Hook& hook, const TracepointFormat& format, const FormatField& field,
-                       const Type& type) {
-  const bool is_number = is_system_call_number(field);
-  if (is_number == hook.is<hook::SystemCallEnter>()) return build::context(type, 8);
-  const uint32_t offset =
-      is_number ? system_call_number_offset()
-                : system_call_argument_offset((field.offset - first_value_offset(format)) / 8);
-  Node registers = build::context(Type::pointer(Type::record("struct pt_regs", 0, nullptr, 0)), 0);
-  Node value =
-      build::node(op::Load{offset, true}, is_number ? Type::integer(4, true) : Type::uint64(),
-                  std::move(registers));
-  return build::convert(std::move(value), type);
-}
-
 std::optional<Arguments> tracepoint_arguments(const Hook& hook,
                                               const ProbeEnvironment& environment) {
   const auto* event = hook.as<hook::TraceEvent>();
   if (event == nullptr) return std::nullopt;
   const TracepointFormat format = format_of(event->full_name(), environment.kernel);
+  const std::string side = argument_group(hook);
   Arguments result;
   for (const FormatField& field : format.fields) {
     // The kernel overwrites the common fields before it runs a program, so two are made anew.
@@ -149,25 +128,24 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
       result.push_back({field.name, build::convert(std::move(tid), Type::integer(4, true))});
     } else if (is_common(field)) {
       continue;
-    } else if (hook.is_fast_path) {
-      const Type type = field_type(field, event->category, environment.kernel);
-      result.push_back({field.name, system_call_field(hook, format, field, type), field.declaration,
-                        hook.is<hook::SystemCallExit>() || is_system_call_number(field)});
     } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
-      result.push_back({field.name, std::move(*value), field.declaration});
+      const bool is_uniform = side == "exit" || (side == "entry" && is_system_call_number(field));
+      result.push_back({field.name, std::move(*value), field.declaration, is_uniform});
     }
   }
   return result;
 }
 
-// Builds the record that the kernel would have built, as a tuple of its 8-byte words. The common
-// fields stay zero. The 32-bit number may lie in either half of its word.
-Node system_call_record(const Hook& hook, const TracepointFormat& format) {
+// Puts a system call's record together from its fields, so that the fast path can give it too. It
+// is a tuple of 8-byte words. The common fields stay zero, and the 32-bit number may lie in either
+// half of its word.
+Node system_call_record(const TracepointFormat& format) {
   std::vector<Node> words;
   for (const FormatField& field : format.fields) {
     if (is_common(field)) continue;
     while (words.size() < field.offset / 8) words.push_back(word(0));
-    Node value = system_call_field(hook, format, field, Type::uint64());
+    Node read = build::context(Type::integer(field.size, false), field.offset);
+    Node value = build::convert(std::move(read), Type::uint64());
     const uint64_t shift = uint64_t{8} * (field.offset % 8);
     words.push_back(shift == 0
                         ? std::move(value)
@@ -234,6 +212,20 @@ std::optional<Hook> faster(const Hook& classic, const ProbeEnvironment& environm
 
 }  // namespace
 
+// Where the first argument or the result lies in a system call's record. It is in the word
+// after the number, which follows the common fields. PREEMPT_RT adds one to those.
+uint32_t first_value_offset(const TracepointFormat& format) {
+  const auto number = std::ranges::find_if(format.fields, is_system_call_number);
+  return number != format.fields.end() ? (number->offset + number->size + 7) / 8 * 8 : 0;
+}
+
+// All entries of system calls have the call's number in one place, and all exits also the result.
+std::string argument_group(const Hook& hook) {
+  const auto* event = hook.as<hook::TraceEvent>();
+  if (event == nullptr || event->category != system_calls) return "";
+  return event->name.starts_with("sys_exit_") ? "exit" : "entry";
+}
+
 bool fires_for_others(const std::string& event) {
   constexpr const char* patterns[] = {
       "sched_wak*",          "sched_switch",     "sched_migrate_task", "sched_stat_*",
@@ -250,7 +242,9 @@ Node tracepoint_record(const Hook& hook, const ProbeEnvironment& environment) {
                 "only `tracepoint` probes have one");
   }
   const TracepointFormat format = format_of(event->full_name(), environment.kernel);
-  if (hook.is_fast_path) return system_call_record(hook, format);
+  if (event->category == system_calls && !environment.kernel.is_recording()) {
+    return system_call_record(format);
+  }
   uint32_t fixed = 0, room = 0;
   const FormatField* last_dynamic = nullptr;  // the kernel lays their data out in order
   for (const FormatField& field : format.fields) {

@@ -9,6 +9,11 @@ namespace corescope {
 // The type of a fixed field. BTF is loaded only for a struct, an enum, or a system call's typedef.
 Type field_type(const FormatField& field, const std::string& category, Kernel& kernel);
 
+uint32_t first_value_offset(const TracepointFormat& format);
+
+// A uniform argument is the same only in those hooks of a kind for which this is the same.
+std::string argument_group(const Hook& hook);
+
 // Whether the event of this name usually fires outside the task that it is about.
 bool fires_for_others(const std::string& event);
 

@@ -50,7 +50,16 @@ Node binary(BinaryOp op, Node left, Node right) {
 }
 
 Node convert(Node value, const Type& to) {
-  if (value.type == to) return value;
+  // An integer's clock, and the aggregation that it is a sample for, exist only in its type.
+  const auto as_stored = [](Type type) {
+    type.clock = Clock::none;
+    if (type.is_sample()) type.details = nullptr;
+    return type;
+  };
+  if (as_stored(value.type) == as_stored(to)) {
+    value.type = to;
+    return value;
+  }
   const bool renders = value.type.rendering != Rendering::none && to.is(Kind::string);
   if (value.constant() != nullptr && !renders) {
     return constant(to, corescope::convert(value.type, to, *value.constant()));
@@ -119,6 +128,14 @@ Node context(Type type, uint32_t offset) { return node(op::Context{offset}, std:
 
 Node load(Type type, Node address, int64_t offset) {
   return node(op::Load{.offset = offset}, std::move(type), std::move(address));
+}
+
+std::optional<Node> address_of(Node value) {
+  const auto* load = value.as<op::Load>();
+  if (load == nullptr) return std::nullopt;
+  Node address = binary(BinaryOp::add, convert(std::move(value.operands[0]), Type::uint64()),
+                        constant(Type::uint64(), static_cast<uint64_t>(load->offset)));
+  return convert(std::move(address), Type::pointer(value.type));
 }
 
 }  // namespace build

@@ -1,6 +1,8 @@
 // Builders of nodes, for the checker and the providers. They fold constant operands.
 #pragma once
 
+#include <optional>
+
 #include "frontend/program/node.h"
 
 namespace corescope::build {
@@ -32,5 +34,7 @@ Node lookup(std::shared_ptr<const std::vector<std::string>> table, Node index);
 
 Node context(Type type, uint32_t offset);
 Node load(Type type, Node address, int64_t offset = 0);
+// The pointer to a value that is loaded from memory; nothing for any other value.
+std::optional<Node> address_of(Node value);
 
 }  // namespace corescope::build

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/stap/lowering.h"
+#include "system/base/numbers.h"
 
 namespace corescope::stap {
 
@@ -112,13 +113,17 @@ ExprPtr Lowering::reference(const Place& place, Builder at) {
   return place.variable.global ? at.element(place.name, place.keys) : at.variable(place.name);
 }
 
+ExprPtr Lowering::read_string(const Place& place, Builder at) {
+  return at.call("stap_string", {reference(place, at)});
+}
+
 Lowering::Value Lowering::read(const Expr& expr) {
   const Builder at{expr.span};
   const auto* name = std::get_if<Name>(&expr.node);
   if (name && name->name == "argc" && !globals_.contains("argc"))
     return {at.integer(options_.arguments.size()), long_type, Value::typed};
   if (name && name->name.starts_with("argv_") && !globals_.contains(name->name)) {
-    const size_t index = strtoul(&name->name[5], nullptr, 10) - 1;
+    const size_t index = labelled_number<size_t>(name->name, "argv_").value_or(0) - 1;
     return {at.string(index < options_.arguments.size() ? options_.arguments[index] : ""),
             string_type};
   }
@@ -161,7 +166,6 @@ ExprPtr Lowering::erase(const Expr& expr) {
   // Scripts delete a global to keep it from being printed at the end.
   variable.is_read |= name != nullptr;
   if (!variable.is_aggregate && (!variable.keys || variable.keys->empty())) {
-    variable.is_written_in_loop = true;  // which keeps it in one piece
     return variable.is_written ? at.assign(reference(target, at), zero(variable.type, at))
                                : at.block({});
   }
@@ -199,7 +203,7 @@ ExprPtr Lowering::foreach (const For& loop, Builder at) {
   const auto set = [&](const Expr& name, TypeId type, const ExprPtr& value) {
     const Place target = place(name);
     unify(target.variable.type, type, name.span);
-    target.variable.is_written = target.variable.is_written_in_loop = true;
+    target.variable.is_written = true;
     body.push_back(at.assign(reference(target, at),
                              is_string(type) ? at.call("stap_string", {value}) : value));
   };

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "frontend/program/format.h"
 #include "frontend/stap/lowering.h"
+#include "frontend/syntax/format.h"
 
 namespace corescope::stap {
 
@@ -42,8 +42,7 @@ Lowering::Value Lowering::call(const Call& call, Builder at) {
   if (name == ".") {
     const ExprPtr left = as(string_type, *arguments[0]);
     const ExprPtr right = as(string_type, *arguments[1]);
-    return {join(left, right, makes_text(*arguments[0]) || makes_text(*arguments[1]), at),
-            string_type};
+    return {at.call("concat", {left, right}), string_type};
   }
   if (name == "in") {
     const Place element =
@@ -82,7 +81,7 @@ Lowering::Value Lowering::call(const Call& call, Builder at) {
     const size_t saved = scope_->saved_at_entry.size();
     const Value first = value(*arguments[0]);
     scope_->tests_entry |= scope_->saved_at_entry.size() != saved;
-    const ExprPtr test = at.call("__defined", {first.expr});
+    const ExprPtr test = Builder::private_call("__defined", {first.expr});
     if (count == 1) return {test, long_type, Value::typed};
     const Value second = value(*arguments[1]);
     unify(first.type, second.type, arguments[1]->span);
@@ -182,7 +181,8 @@ Lowering::Value Lowering::cast(const Call& call, Builder at) {
   };
   if (name.find(' ') != std::string::npos) return {to(name), long_type, Value::typed};
   const auto exists = [&](const std::string& type) {
-    return at.call("__defined", {at.call("sizeof", {at.make(TypeArgument{{at.span, type}})})});
+    return Builder::private_call("__defined",
+                                 {at.call("sizeof", {at.make(TypeArgument{{at.span, type}})})});
   };
   const ExprPtr other = at.make(If{exists("union " + name), to("union " + name), to(name)});
   return {at.make(If{exists("struct " + name), to("struct " + name), other}), long_type,

@@ -6,6 +6,7 @@
 
 #include "frontend/stap/lowering.h"
 #include "frontend/syntax/limits.h"
+#include "system/base/numbers.h"
 
 namespace corescope::stap {
 
@@ -27,15 +28,11 @@ ExprPtr Lowering::statement(const Expr& expr) try {
     return at.make(If{condition(*branch->condition), optional(branch->then),
                       is_chain ? bare(branch->otherwise) : optional(branch->otherwise)});
   }
-  if (const auto* loop = std::get_if<While>(&expr.node); loop || std::get_if<For>(&expr.node)) {
-    const bool was_in_loop = std::exchange(is_in_loop_, true);
-    const ExprPtr result =
-        loop ? at.make(While{loop->condition ? condition(*loop->condition) : at.make(Boolean{true}),
-                             optional(loop->body), optional(loop->step)})
-             : foreach (std::get<For>(expr.node), at);
-    is_in_loop_ = was_in_loop;
-    return result;
+  if (const auto* loop = std::get_if<While>(&expr.node)) {
+    return at.make(While{loop->condition ? condition(*loop->condition) : at.make(Boolean{true}),
+                         optional(loop->body), optional(loop->step)});
   }
+  if (const auto* loop = std::get_if<For>(&expr.node)) return foreach (*loop, at);
   if (const auto* leave = std::get_if<Jump>(&expr.node)) return jump(*leave, at);
   if (std::get_if<Assign>(&expr.node) || std::get_if<Increment>(&expr.node))
     return assignment(expr, false).expr;
@@ -67,14 +64,6 @@ ExprPtr Lowering::jump(const Jump& jump, Builder at) {
   if (scope_->handler) throw Error(at.span, "`return` is for functions", "`next` leaves a probe");
   scope_->returns_value |= jump.value != nullptr;
   if (!scope_->returns_value) return at.make(jump);
-  Variable& result = scope_->returned;
-  result.holds_text |= jump.value && !at.span.source->is_library && makes_text(*jump.value);
-  result.is_written_in_loop |= is_in_loop_;
-  if (scope_->keeps_result) {
-    const ExprPtr text = jump.value ? as(string_type, *jump.value) : at.string("");
-    return at.block(
-        {write_version({result, "__result"}, text, at), at.make(Jump{JumpKind::leave_loop})});
-  }
   return at.make(
       Jump{jump.kind, jump.value ? as(scope_->result, *jump.value) : zero(scope_->result, at)});
 }
@@ -122,13 +111,8 @@ Lowering::Value Lowering::value(const Expr& expr) {
     const ExprPtr test = condition(*choice->condition);
     const Value yes = value(*choice->then);
     const ExprPtr no = as(yes.type, *choice->otherwise);
-    if (is_string(yes.type) && (makes_text(*choice->then) || makes_text(*choice->otherwise)))
-      return {at.call("stap_choose", {test, yes.expr, no}), yes.type};
     return {at.make(If{test, plain(yes), no}), yes.type};
   }
-  // The shared grammar reads `(a = b)` as a record.
-  if (const auto* record = std::get_if<Tuple>(&expr.node); record && record->names.size() == 1)
-    return assignment(*at.assign(at.make(Name{record->names[0]}), record->elements[0]), true);
   throw Error(at.span, "SystemTap has no such expression");
 }
 
@@ -189,16 +173,11 @@ Lowering::Value Lowering::assignment(const Expr& expr, bool is_value) {
   const ExprPtr stored = reference(target, at);
   if (!assign || assign->op) unify(assign ? long_type : string_type, variable.type, parts[0]->span);
   const Value given = value(*parts[1]);
-  variable.is_written_in_loop |= is_in_loop_;
   variable.is_written = true;
   unify(variable.type, given.type, parts[1]->span);
-  variable.holds_text |= is_string(variable.type) && makes_text(*parts[1]);
   ExprPtr source = variable.is_followed ? given.expr : plain(given);
-  if (!assign) source = join(read_string(target, at), source, has_versions(variable), at);
-  code.push_back(has_versions(variable)
-                     ? write_version(target, source, at)
-                     : at.make(Assign{assign ? assign->op : std::nullopt, stored, source}));
-  variable.versions = std::max<size_t>(variable.versions, 1);
+  if (!assign) source = at.call("concat", {read_string(target, at), source});
+  code.push_back(at.make(Assign{assign ? assign->op : std::nullopt, stored, source}));
   if (!is_value) return {code.size() == 1 ? code[0] : at.block(code), variable.type, Value::typed};
   return {at.block(code, is_string(variable.type) ? read_string(target, at) : stored),
           variable.type, Value::typed};
@@ -227,8 +206,9 @@ Lowering::Value Lowering::context_variable(const Expr& expr, const std::string& 
   if (const Function* bridge = find_function("__variable_" + name, 0))
     return call_function(*bridge, {}, at);
   if (handler->name.text.starts_with("usdt:") && name.starts_with("arg")) {
-    return {at.make(Name{fmt::format("arg{}", strtoul(&name[3], nullptr, 10) - 1)}), long_type,
-            Value::typed};
+    return {
+        at.make(Name{fmt::format("arg{}", labelled_number<size_t>(name, "arg").value_or(0) - 1)}),
+        long_type, Value::typed};
   }
   return {at.member(at.make(Name{"args"}), name), long_type, Value::typed};
 }

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
-#include "frontend/program/settings.h"
+#include "frontend/syntax/limits.h"
 #include "frontend/syntax/reader.h"
+#include "system/base/numbers.h"
 
 namespace corescope::stap {
 
@@ -19,6 +19,10 @@ ExprPtr Builder::integer(int64_t value) const {
 }
 ExprPtr Builder::call(std::string name, Exprs arguments) const {
   return make(Call{std::move(name), std::move(arguments)});
+}
+ExprPtr Builder::private_call(std::string name, Exprs arguments) {
+  static const Source& library = add_source("stdlib/stap", "", true);
+  return Builder{{&library}}.call(std::move(name), std::move(arguments));
 }
 ExprPtr Builder::member(ExprPtr object, std::string field) const {
   return make(Member{std::move(object), std::move(field), span});
@@ -52,8 +56,8 @@ static ExprPtr is_wanted(const Handler& handler) {
   const Builder at{handler.name.span};
   ExprPtr test;
   for (const std::string& earlier : handler.unless) {
-    const ExprPtr absent =
-        at.make(Unary{UnaryOp::logical_not, at.call("__has_probe", {at.string(earlier)})});
+    const ExprPtr absent = at.make(
+        Unary{UnaryOp::logical_not, Builder::private_call("__has_probe", {at.string(earlier)})});
     if (!earlier.empty()) test = test ? at.binary(BinaryOp::logical_and, test, absent) : absent;
   }
   return test;
@@ -146,7 +150,6 @@ void Lowering::lower_handler(const Handler& handler, Ast& ast) {
   scope_ = &scopes_[&handler];
   scope_->handler = &handler;
   scope_->saved_at_entry.clear();
-  for (auto& [name, local] : scope_->locals) local.versions = 0;
   Exprs body;
   for (const ExprPtr& part : handler.statements) body.push_back(statement(*part));
   Exprs code = declare_locals({});
@@ -199,8 +202,6 @@ const Function* Lowering::find_function(const std::string& name, size_t arity) c
 void Lowering::lower_function(const Function& function, Ast& ast) {
   const Builder at{function.result.span};
   scope_ = &scope_of(function);
-  for (auto& [name, local] : scope_->locals)
-    local.versions = std::ranges::count(function.parameters, name, &Declared::name);
   ast::Function lowered{at.span, "stap_" + function.result.name};
   for (const Declared& parameter : function.parameters) {
     // Embedded code takes a parameter without a type as a macro does, with its C type.
@@ -208,21 +209,11 @@ void Lowering::lower_function(const Function& function, Ast& ast) {
     lowered.parameters.push_back({(lowered.is_macro ? "" : "$") + parameter.name});
   }
   if (function.body) {
-    scope_->keeps_result = is_string(scope_->result) && has_versions(scope_->returned);
     ExprPtr body = statement(*function.body);
     Exprs code = declare_locals(function.parameters);
-    const Place result{scope_->returned, "__result"};
-    if (scope_->keeps_result) {
-      code.push_back(at.let(result.name, nullptr));
-      declare_versions(result, code, at);
-      body = at.make(Unroll{at.integer(1), body});  // which each `return` breaks out of
-    }
     code.push_back(body);
     const Exprs& written = std::get<Block>(function.body->node).statements;
-    if (scope_->keeps_result) {
-      code.push_back(at.make(Jump{JumpKind::leave_function, read_string(result, at)}));
-    } else if (scope_->returns_value &&
-               (written.empty() || !std::get_if<Jump>(&written.back()->node))) {
+    if (scope_->returns_value && (written.empty() || !std::get_if<Jump>(&written.back()->node))) {
       code.push_back(at.make(Jump{JumpKind::leave_function, zero(scope_->result, at)}));
     }
     lowered.body = at.block(code);
@@ -238,7 +229,6 @@ Exprs Lowering::declare_locals(const std::vector<Declared>& parameters) {
   const Handler* handler = scope_->handler;
   for (auto& [name, local] : scope_->locals) {
     const Builder at{local.span};
-    declare_versions({local, name}, code, at);
     if (std::ranges::count(parameters, name, &Declared::name) > 0) continue;
     const bool keeps_own_type = local.is_written && (local.is_followed || is_string(local.type));
     ExprPtr start = keeps_own_type ? nullptr : zero(local.type, at);
@@ -273,17 +263,14 @@ ExprPtr Lowering::initial_value(const Variable& variable) {
                    : zero(variable.type, at);
   }
   const auto& [name, text] = *given;
-  char* end = nullptr;
-  errno = 0;
-  const int64_t number = strtoll(text.c_str(), &end, 0);
-  const bool is_number = !text.empty() && *end == 0 && errno == 0;
-  if (is_string(variable.type) || (!is_number && root(variable.type) != long_type)) {
+  const std::optional<int64_t> number = parse_number<int64_t>(text, any_base);
+  if (is_string(variable.type) || (!number && root(variable.type) != long_type)) {
     unify(variable.type, string_type, at.span);
     return at.string(text);
   }
-  if (!is_number)
+  if (!number)
     throw Error(at.span, fmt::format("-G {}={}: this global holds a number", name, text));
-  return plain({at.integer(number), long_type, Value::typed});
+  return plain({at.integer(*number), long_type, Value::typed});
 }
 
 void Lowering::declare_globals(Ast& ast) {
@@ -296,15 +283,16 @@ void Lowering::declare_globals(Ast& ast) {
       throw Error(at.span, "-G cannot set an array or an aggregate");
     if (!global.is_written) continue;
     if (is_scalar) {
-      // A first value of "" would make it an ordinary string.
-      if (!global.holds_text || global.global->value || options_.globals.contains(name))
+      // A map that was never assigned reads as "" anyway. Assigning that would make it an ordinary
+      // string, where it may be meant to hold a stack.
+      if (!is_string(global.type) || global.global->value || options_.globals.contains(name))
         ast.maps.push_back({at.span, "@" + name, true, initial_value(global)});
       continue;
     }
     // An aggregate's maps would evict different keys, so they never wrap.
     const bool wraps = global.global->wraps && !global.is_aggregate;
     const uint64_t size = global.global->size;
-    if (!wraps && size <= Settings().max_map_keys) continue;
+    if (!wraps && size <= limits::usual_map_keys) continue;
     for (const std::string& map : maps_of({globals_[name], name})) {
       ast.maps.push_back(
           {at.span, "@" + map, false,

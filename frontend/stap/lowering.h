@@ -21,6 +21,8 @@ struct Builder {
   ast::ExprPtr string(std::string value) const { return make(ast::String{std::move(value)}); }
   ast::ExprPtr variable(const std::string& name) const { return make(ast::Variable{"$" + name}); }
   ast::ExprPtr call(std::string name, ast::Exprs arguments = {}) const;
+  // A call of a builtin that is private to stdlib/, made on the script's behalf.
+  static ast::ExprPtr private_call(std::string name, ast::Exprs arguments);
   ast::ExprPtr member(ast::ExprPtr object, std::string field) const;
   ast::ExprPtr binary(BinaryOp op, ast::ExprPtr left, ast::ExprPtr right) const;
   ast::ExprPtr assign(ast::ExprPtr target, ast::ExprPtr value) const;
@@ -57,9 +59,6 @@ class Lowering {
     bool is_read = false;
     bool is_written = false;
     bool is_followed = false;  // by `->`
-    bool holds_text = false;   // text.cpp says what these three are for
-    bool is_written_in_loop = false;
-    size_t versions = 0;
     // The rest is for globals.
     const Global* global = nullptr;
     std::optional<std::vector<TypeId>> keys;
@@ -72,8 +71,6 @@ class Lowering {
     std::map<std::string, Variable> locals;
     TypeId result = long_type;
     bool returns_value = false;
-    Variable returned;          // the result, as if it were a local
-    bool keeps_result = false;  // in the versions of `returned`, until the function's end
     const Handler* handler = nullptr;
     std::vector<ast::ExprPtr> saved_at_entry;
     bool tests_entry = false;  // with `@defined`
@@ -123,14 +120,6 @@ class Lowering {
   Value cast(const ast::Call& call, Builder at);
   Value at_entry(const ast::Expr& expr);
 
-  // text.cpp
-  bool makes_text(const ast::Expr& expr);
-  static bool has_versions(const Variable& variable);
-  ast::ExprPtr join(ast::ExprPtr left, ast::ExprPtr right, bool is_text, Builder at) const;
-  ast::ExprPtr read_string(const Place& place, Builder at);
-  static void declare_versions(const Place& place, ast::Exprs& code, Builder at);
-  static ast::ExprPtr write_version(const Place& place, ast::ExprPtr value, Builder at);
-
   // arrays.cpp: variables, arrays and aggregates
   Variable& variable(const std::string& name, Span span);
   bool is_place(const ast::Expr& expr) const;
@@ -138,6 +127,7 @@ class Lowering {
   Place element_of(const ast::Expr& array, const ast::Exprs& keys, bool allows_stars);
   Value read(const ast::Expr& expr);
   ast::ExprPtr reference(const Place& place, Builder at);
+  ast::ExprPtr read_string(const Place& place, Builder at);
   std::vector<std::string> maps_of(const Place& place) const;
   ast::ExprPtr erase(const ast::Expr& expr);
   ast::ExprPtr foreach (const ast::For& loop, Builder at);
@@ -159,7 +149,6 @@ class Lowering {
   std::vector<const Function*> called_;
   Scope* scope_ = nullptr;
   bool is_at_entry_ = false;
-  bool is_in_loop_ = false;
   size_t temporaries_ = 0;
   size_t steps_ = 0;
 };

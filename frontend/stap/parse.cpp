@@ -3,9 +3,8 @@
 
 #include <ctime>
 
-#include "frontend/program/abi.h"
+#include "frontend/stap/grammar.h"
 #include "frontend/stap/lowering.h"
-#include "frontend/syntax/grammar.h"
 #include "stdlib/stdlib.h"
 
 namespace corescope {
@@ -13,10 +12,9 @@ namespace {
 
 void read(const Source& source, const StapOptions& options, stap::Script& script,
           Diagnostics& diagnostics) {
-  syntax::Reader reader(syntax::Parser::token::START_STAP,
+  syntax::Reader reader(stap::Parser::token::START_STAP,
                         stap::stap_tokens(source, options.arguments), diagnostics);
-  reader.stap = &script;
-  reader.run();
+  stap::Parser(script, reader).parse();
 }
 
 const stap::Script& tapsets(Diagnostics& diagnostics) {
@@ -48,7 +46,6 @@ Ast parse_stap(const Source& source, const StapOptions& options, Diagnostics& di
   // BPF has no wall clock, so the tapsets add the time of the boot to the time since.
   ast.constants = {{at.span, "stap_boot_time",
                     at.integer(nanoseconds(CLOCK_REALTIME) - nanoseconds(CLOCK_BOOTTIME))},
-                   {at.span, "stap_unreadable", at.string(std::string(unreadable_mark))},
                    {at.span, "stap_jiffy", at.integer(stap::jiffy_nanoseconds())}};
   try {
     stap::Script script;

@@ -11,7 +11,8 @@
 
 #include "frontend/stap/script.h"
 #include "frontend/syntax/limits.h"
-#include "system/base/system.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
 
 namespace corescope::stap {
 namespace {
@@ -68,7 +69,7 @@ std::string translate(const std::string& placeholder, std::string text, Span spa
   if (placeholder == "PATH") return with_multiarch(text);
   if (placeholder == "EVENT") std::ranges::replace(text, '_', '-');
   if (placeholder == "JIFFIES")
-    return std::to_string(strtoull(text.c_str(), nullptr, 10) * jiffy_nanoseconds());
+    return std::to_string(parse_number<uint64_t>(text).value_or(0) * jiffy_nanoseconds());
   if (placeholder == "TRACEPOINT" && !text.ends_with(":*")) text.erase(0, text.find(':') + 1);
   if (placeholder == "FUNCTION" && text.find('@') != std::string::npos) {
     throw Error(span, "choosing functions by their source file is not supported",
@@ -226,7 +227,7 @@ class Resolver {
     };
     handler.name.text = fill(point.components[0]);
     if (has_entry) handler.entry = fill(point.components[1]);
-    handler.order = strtoll(captures["ORDER"].c_str(), nullptr, 10);
+    handler.order = parse_number<int64_t>(captures["ORDER"]).value_or(0);
     handlers.push_back(std::move(handler));
   }
 

@@ -1,4 +1,7 @@
 // The rules of the SystemTap dialect. script.h says how they use the tree's nodes.
+%code requires {
+#include "frontend/stap/script.h"
+};
 %token START_STAP PROBE "`probe`" FUNCTION STAP_GLOBAL POINT_WORD "a probe point" KEYS "`[`";
 %token STAP_IF STAP_WHILE STAP_FOR FOREACH STAP_RETURN DELETE NEXT;
 
@@ -21,14 +24,14 @@ stap_items:
 ;
 
 stap_item:
-  PROBE points stap_block               { reader.stap->probes.push_back({$2, $3}); }
-| PROBE points '=' points stap_block    { reader.stap->probes.push_back({$4, $5, $2}); }
+  PROBE points stap_block               { script.probes.push_back({$2, $3}); }
+| PROBE points '=' points stap_block    { script.probes.push_back({$4, $5, $2}); }
 | PROBE points UPDATE points stap_block {
     if (text(@3) != "+=") reader.diagnostics.error({@3, "an alias is defined with `=` or `+=`"});
-    reader.stap->probes.push_back({$4, $5, $2, true});
+    script.probes.push_back({$4, $5, $2, true});
   }
-| FUNCTION declared '(' declared_list ')' stap_block { reader.stap->functions.push_back({$2, $4, $6}); }
-| FUNCTION declared '(' declared_list ')' EMBEDDED_C { reader.stap->functions.push_back({$2, $4, {}, @6}); }
+| FUNCTION declared '(' declared_list ')' stap_block { script.functions.push_back({$2, $4, $6}); }
+| FUNCTION declared '(' declared_list ')' EMBEDDED_C { script.functions.push_back({$2, $4, {}, @6}); }
 | STAP_GLOBAL stap_globals
 ;
 
@@ -43,7 +46,7 @@ declared_list: %empty {} | some_declared;
 some_declared: declared { $$ = {$1}; } | some_declared ',' declared { $$ = with($1, $3); };
 
 stap_globals: stap_global | stap_globals ',' stap_global;
-stap_global: global_size initial { auto global = $1; global.value = $2; reader.stap->globals.push_back(global); };
+stap_global: global_size initial { auto global = $1; global.value = $2; script.globals.push_back(global); };
 global_size: global_name | global_name '[' INTEGER ']' { $$ = $1; $$.size = reader.value(integer_value, @3); };
 global_name: NAME { $$ = {@1, text(@1)}; } | NAME '%' { $$ = {@1, text(@1), true}; };
 
@@ -83,7 +86,7 @@ statement:
 | simple_statement %prec SHORTEST
 | simple_statement ';'
 | STAP_IF '(' expr ')' statement %prec SHORTEST      { $$ = make(@$, If{$3, $5}); }
-| STAP_IF '(' expr ')' statement STAP_ELSE statement { $$ = make(@$, If{$3, $5, $7}); }
+| STAP_IF '(' expr ')' statement ELSE statement { $$ = make(@$, If{$3, $5, $7}); }
 | STAP_WHILE '(' expr ')' statement                  { $$ = make(@$, While{$3, $5}); }
 | STAP_FOR '(' optional_expr ';' optional_expr ';' optional_expr ')' statement {
     Exprs parts = {$3, make(@$, While{$5, $9, $7})};
@@ -140,7 +143,8 @@ array:
 // The expressions that only SystemTap has
 
 expr:
-  expr AGGREGATE expr        { $$ = make(@$, Call{"<<<", {$1, $3}}); }
+  '(' expr ')'               { $$ = $2; }
+| expr AGGREGATE expr        { $$ = make(@$, Call{"<<<", {$1, $3}}); }
 | expr APPEND expr           { $$ = make(@$, Call{".=", {$1, $3}}); }
 | expr JOIN expr             { $$ = make(@$, Call{".", {$1, $3}}); }
 | expr MATCH expr            { $$ = make(@$, Call{text(@2), {$1, $3}}); }

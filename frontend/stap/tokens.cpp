@@ -1,29 +1,31 @@
 // The tokens of a SystemTap script. Its preprocessor works on tokens: it pastes in `$1` and `@1`,
 // settles `%( ... %? ... %: ... %)` and expands `@define`. A second pass then finds the keywords.
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstring>
 #include <span>
 #include <utility>
 
-#include "frontend/syntax/grammar.h"
+#include "frontend/stap/grammar.h"
 #include "frontend/syntax/limits.h"
-#include "system/base/system.h"
+#include "system/base/files.h"
+#include "system/base/numbers.h"
+#include "system/base/text.h"
+#include "system/kernel/machine.h"
 
 namespace corescope::stap {
 namespace {
 
 using syntax::Token;
 using syntax::Tokens;
-using T = syntax::Parser::token;
+using T = Parser::token;
 using Range = std::span<const Token>;
 
 constexpr std::pair<std::string_view, int> keywords[] = {
     {"probe", T::PROBE},        {"function", T::FUNCTION},
     {"global", T::STAP_GLOBAL}, {"private", T::STAP_GLOBAL},
-    {"if", T::STAP_IF},         {"else", T::STAP_ELSE},
+    {"if", T::STAP_IF},         {"else", T::ELSE},
     {"while", T::STAP_WHILE},   {"for", T::STAP_FOR},
     {"foreach", T::FOREACH},    {"in", T::IN},
     {"limit", T::LIMIT},        {"return", T::STAP_RETURN},
@@ -64,13 +66,11 @@ std::string fact(const Token& token) {
   if (token.kind == T::STRING) return syntax::string_value(token.span);
   if (token.kind == T::INTEGER) return std::to_string(syntax::integer_value(token.span));
   const std::string name(token.span.text());
-  utsname system{};
-  uname(&system);
-  const std::string release = system.release;
+  const std::string& release = this_machine().release;
   const std::pair<std::string_view, std::string> facts[] = {
       {"kernel_vr", release},
       {"kernel_v", release.substr(0, release.find('-'))},
-      {"arch", system.machine},
+      {"arch", this_machine().processor},
       {"systemtap_v", "4.8"},
       {"systemtap_privilege", "stapdev"},
       {"runtime", "kernel"},
@@ -154,7 +154,7 @@ class Preprocessor {
   const Tokens& argument(Span token) {
     const std::string name(token.text());
     if (const auto found = pasted_.find(name); found != pasted_.end()) return found->second;
-    const size_t index = strtoul(&name[1], nullptr, 10);
+    const size_t index = parse_number<size_t>(name.substr(1)).value_or(0);
     if (name[1] != '#' && (index == 0 || index > arguments_.size())) {
       throw Error(
           token,

@@ -11,11 +11,47 @@
 namespace corescope {
 
 std::string_view spelling(BinaryOp op) {
-  static constexpr std::string_view spellings[] = {
-      "+",  "-",  "*", "/",  "%", "&",  "|",  "^",  "<<", ">>",
-      "==", "!=", "<", "<=", ">", ">=", "&&", "||", "~"};
-  static_assert(std::size(spellings) == static_cast<size_t>(BinaryOp::glob) + 1);
-  return spellings[static_cast<size_t>(op)];
+  switch (op) {
+    case BinaryOp::add:
+      return "+";
+    case BinaryOp::subtract:
+      return "-";
+    case BinaryOp::multiply:
+      return "*";
+    case BinaryOp::divide:
+      return "/";
+    case BinaryOp::remainder:
+      return "%";
+    case BinaryOp::bit_and:
+      return "&";
+    case BinaryOp::bit_or:
+      return "|";
+    case BinaryOp::bit_xor:
+      return "^";
+    case BinaryOp::shift_left:
+      return "<<";
+    case BinaryOp::shift_right:
+      return ">>";
+    case BinaryOp::equal:
+      return "==";
+    case BinaryOp::not_equal:
+      return "!=";
+    case BinaryOp::less:
+      return "<";
+    case BinaryOp::less_equal:
+      return "<=";
+    case BinaryOp::greater:
+      return ">";
+    case BinaryOp::greater_equal:
+      return ">=";
+    case BinaryOp::logical_and:
+      return "&&";
+    case BinaryOp::logical_or:
+      return "||";
+    case BinaryOp::glob:
+      break;
+  }
+  return "~";
 }
 
 namespace ast {

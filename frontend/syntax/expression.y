@@ -1,11 +1,11 @@
-// The grammar's first part: expressions, which both dialects share. The build joins the dialects'
-// own rules to it. A token carries only its place, and one that a dialect lacks never reaches it.
+// Expressions, which every dialect has. The build makes a dialect's parser from this file followed by
+// the dialect's own rules. The tokens that are declared here come first, so they have the same
+// numbers in every parser. A token carries only its place in the text.
 %require "3.8"
 %language "c++"
 %expect 0
 %locations
-%param {Reader& reader}
-%define api.namespace {corescope::syntax}
+%param {corescope::syntax::Reader& reader}
 %define api.parser.class {Parser}
 %define api.location.type {corescope::Span}
 %define api.value.type variant
@@ -13,8 +13,8 @@
 %define parse.error custom
 
 %code requires {
-#include "frontend/stap/script.h"
 #include "frontend/syntax/reader.h"
+#include "system/base/numbers.h"
 }
 
 %code {
@@ -23,23 +23,22 @@
 
 using namespace corescope;
 using namespace corescope::ast;
+using namespace corescope::syntax;
 
-namespace corescope::syntax {
-
-// A SystemTap macro or argument can bring a rule's last token from elsewhere.
+// The span of a whole rule. A dialect's macros can bring its last token from elsewhere.
 static Span cover(Span first, Span last, int count) {
   if (count == 0) return {last.source, last.end, last.end};
   if (first.source != last.source || last.end < first.end) return first;
   return {first.source, first.begin, last.end};
 }
 
-static int yylex(Parser::value_type*, Span* span, Reader& reader) {
+static int yylex(void* /*value*/, Span* span, Reader& reader) {
   const Token& token = reader.take();
   *span = token.span;
   return token.kind;
 }
 
-void Parser::report_syntax_error(const context& context) const {
+void DIALECT_NAMESPACE::Parser::report_syntax_error(const context& context) const {
   symbol_kind_type kinds[YYNTOKENS];
   std::vector<std::string> names;
   const int count = context.expected_tokens(kinds, YYNTOKENS);
@@ -47,7 +46,7 @@ void Parser::report_syntax_error(const context& context) const {
   reader.unexpected(std::move(names));
 }
 
-void Parser::error(const Span& span, const std::string& message) { throw Error(span, message); }
+void DIALECT_NAMESPACE::Parser::error(const Span& span, const std::string& message) { throw Error(span, message); }
 
 static std::string text(Span token) { return std::string(token.text()); }
 static BinaryOp first_operator(Span token) { return binary_operator(token.text().substr(0, token.text().size() - 1)); }
@@ -57,20 +56,18 @@ static List with(List list, Element element) {
   list.push_back(std::move(element));
   return list;
 }
-
-}  // namespace corescope::syntax
 }
 
 %token YYEOF 0 "the end of the text"
-%token START_EXPRESSION INVALID DIRECTIVE
+%token INVALID DIRECTIVE RANGE "`..`" VALUE_BRACE "`{`" BREAK CONTINUE RETURN LIMIT
 %token NAME "a name" VARIABLE "a $variable" MAP "a @map" POSITIONAL "a $number"
 %token INTEGER "a number" FLOAT "a float" CHARACTER "a character" STRING "a string"
 %token UPDATE "`+=`" EQUALITY ORDER SHIFT STEP AND OR
 %token AGGREGATE APPEND MATCH JOIN IN "`in`" EMBEDDED_C
 
-// Where SystemTap lets a statement end without a `;`, it goes on as long as it can.
+// Where a dialect lets a statement end without a `;`, it goes on as long as it can.
 %precedence SHORTEST
-%precedence STAP_ELSE
+%precedence ELSE
 %right '=' UPDATE AGGREGATE APPEND
 %right '?' ':'
 %left OR
@@ -88,14 +85,12 @@ static List with(List list, Element element) {
 %precedence PREFIX
 %precedence STEP '.' '[' '(' STRING ';'
 
-%type <ast::ExprPtr> expr argument
+%type <ast::ExprPtr> expr argument initial limit
 %type <ast::Exprs> exprs arguments some_arguments
 %type <std::string> string
 %start start
 
 %%
-
-start: START_EXPRESSION expr { reader.expression = $2; };
 
 expr:
   INTEGER                   { $$ = make(@$, Integer{reader.value(integer_value, @1)}); }
@@ -106,11 +101,11 @@ expr:
 | VARIABLE                  { $$ = make(@$, Variable{text(@1)}); }
 | MAP                       { $$ = make(@$, Map{text(@1)}); }
 | POSITIONAL {
-    const unsigned long index = strtoul(text(@1).c_str() + 1, nullptr, 10);
-    if (text(@1) != "$#" && (index == 0 || index > UINT16_MAX)) {
+    const uint16_t index = parse_number<uint16_t>(text(@1).substr(1)).value_or(0);
+    if (text(@1) != "$#" && index == 0) {
       reader.diagnostics.error({@1, "arguments are numbered from $1 to $65535"});
     }
-    $$ = make(@$, Positional{uint32_t(index)});
+    $$ = make(@$, Positional{index});
   }
 | NAME '(' arguments ')'    { $$ = make(@$, Call{text(@1), $3}); }
 | expr '[' exprs ']'        { $$ = make(@$, Index{$1, $3}); }
@@ -152,4 +147,7 @@ exprs: expr { $$ = {$1}; } | exprs ',' expr { $$ = with($1, $3); };
 arguments: %empty {} | some_arguments;
 some_arguments: argument { $$ = {$1}; } | some_arguments ',' argument { $$ = with($1, $3); };
 argument: expr;
+
+initial: %empty {} | '=' expr { $$ = $2; };
+limit: %empty {} | LIMIT expr { $$ = $2; };
 

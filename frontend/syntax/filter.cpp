@@ -9,6 +9,7 @@
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
 #include "frontend/syntax/tokens.h"
+#include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
@@ -142,13 +143,9 @@ class FilterParser {
 
   uint64_t magnitude(const char* stops) {
     const Span span = take_until(stops);
-    char* end = nullptr;
-    errno = 0;
-    const uint64_t value = strtoull(span.text().data(), &end, 0);
-    if (errno != 0 || !isdigit(source_.text[span.begin] & 0xff) || end != &source_.text[span.end]) {
-      fail(span, "expected a number of at most 64 bits");
-    }
-    return value;
+    const std::optional<uint64_t> value = parse_number<uint64_t>(span.text(), any_base);
+    if (!value) fail(span, "expected a number of at most 64 bits");
+    return *value;
   }
 
   ExprPtr number() {

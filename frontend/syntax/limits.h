@@ -14,6 +14,7 @@ constexpr size_t inline_depth = 64;    // of calls inside calls
 constexpr size_t operations = 500000;  // in a whole program, after inlining and unrolling
 constexpr size_t unrolled = 10000;
 constexpr size_t value_bytes = size_t{256} << 10;
+constexpr size_t usual_map_keys = 131072;  // unless the script sets max_map_keys
 constexpr size_t map_keys = size_t{1} << 27;
 constexpr size_t buckets = 16384;
 constexpr size_t dwell_states = 255;

@@ -6,6 +6,7 @@
 
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/tokens.h"
+#include "system/base/numbers.h"
 
 namespace corescope::syntax {
 namespace {
@@ -85,12 +86,10 @@ uint64_t integer_value(Span token) {
 }
 
 double float_value(Span token) {
-  const std::string text = without_separators(token);
-  double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
-    throw Error(token, "this number does not fit in a float");
+  if (const std::optional<double> value = parse_number<double>(without_separators(token))) {
+    return *value;
   }
-  return value;
+  throw Error(token, "this number does not fit in a float");
 }
 
 void check_length(Span literal, const std::string& value) {

@@ -29,8 +29,18 @@ enum class BinaryOp {
   glob,
 };
 
+constexpr bool is_ordering(BinaryOp op) {
+  return op == BinaryOp::less || op == BinaryOp::less_equal || op == BinaryOp::greater ||
+         op == BinaryOp::greater_equal;
+}
 constexpr bool is_comparison(BinaryOp op) {
-  return op >= BinaryOp::equal && op <= BinaryOp::greater_equal;
+  return op == BinaryOp::equal || op == BinaryOp::not_equal || is_ordering(op);
+}
+constexpr bool is_bitwise(BinaryOp op) {
+  return op == BinaryOp::bit_and || op == BinaryOp::bit_or || op == BinaryOp::bit_xor;
+}
+constexpr bool is_shift(BinaryOp op) {
+  return op == BinaryOp::shift_left || op == BinaryOp::shift_right;
 }
 
 std::string_view spelling(BinaryOp op);

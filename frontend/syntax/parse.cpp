@@ -19,8 +19,6 @@ Reader::Reader(int start, Tokens tokens, Diagnostics& diagnostics)
   tokens_.insert(tokens_.begin(), Token{start, tokens_.front().span});
 }
 
-void Reader::run() { Parser(*this).parse(); }
-
 const Token& Reader::take() {
   next_ = std::min(next_ + 1, tokens_.size());
   return tokens_[next_ - 1];
@@ -152,7 +150,7 @@ ast::ExprPtr finish(Span span, ast::Block block) {
 ast::ExprPtr read_expression(Span text) {
   Diagnostics diagnostics;
   Reader reader(T::START_EXPRESSION, expression_tokens(text), diagnostics);
-  reader.run();
+  Parser(reader).parse();
   for (const Diagnostic& first : diagnostics.all())
     throw Error(first.span, first.message, first.help);
   return reader.expression;
@@ -166,7 +164,7 @@ Ast parse(const Source& source, Diagnostics& diagnostics) {
     syntax::Reader reader(syntax::T::START_SCRIPT, syntax::script_tokens(source, ast, diagnostics),
                           diagnostics);
     reader.ast = &ast;
-    reader.run();
+    syntax::Parser(reader).parse();
   } catch (const Error& error) {
     diagnostics.error(error);
   }

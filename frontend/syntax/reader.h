@@ -1,11 +1,8 @@
-// One run of the parser: it feeds tokens to the grammar, and holds what the grammar builds.
+// One run of a dialect's parser. The Reader feeds it tokens, words its complaints, finds where to
+// go on after a mistake, and holds what the parser builds.
 #pragma once
 
 #include "frontend/syntax/tokens.h"
-
-namespace corescope::stap {
-struct Script;
-}
 
 namespace corescope::syntax {
 
@@ -13,7 +10,6 @@ class Reader {
  public:
   // `start` is the token that tells the grammar what to expect.
   Reader(int start, Tokens tokens, Diagnostics& diagnostics);
-  void run();
 
   const Token& take();
   // Reports that the last token taken is none of `expected`, which are the grammar's own names.
@@ -36,7 +32,6 @@ class Reader {
 
   Diagnostics& diagnostics;
   Ast* ast = nullptr;
-  stap::Script* stap = nullptr;
   ast::ExprPtr expression;
 
  private:

@@ -1,11 +1,11 @@
 // The rules of corescope's own dialect, which is bpftrace's. script_tokens.cpp has already told
 // types from values, blocks from block expressions, and predicates from divisions.
-%token START_SCRIPT PROBE_NAME "a probe" END_PREDICATE "the `/` that ends the predicate";
-%token VALUE_BRACE "`{`" VALUE_IF TYPE_WORD "a type" RANGE "`..`" BOOLEAN;
-%token IF "`if`" ELSE WHILE FOR UNROLL BREAK CONTINUE RETURN LET COMPTIME TYPEOF "`typeof`" BY DIRECTION LIMIT;
+%token START_EXPRESSION START_SCRIPT PROBE_NAME "a probe" END_PREDICATE "the `/` that ends the predicate";
+%token VALUE_IF TYPE_WORD "a type" BOOLEAN;
+%token IF "`if`" WHILE FOR UNROLL LET COMPTIME TYPEOF "`typeof`" BY DIRECTION;
 %token IMPORT CONFIG FN MACRO "`macro`" CONST ENUM GLOBAL OPTION ARGUMENT;
 
-%type <ast::ExprPtr> block branch otherwise loop jump let initial predicate limit;
+%type <ast::ExprPtr> block branch otherwise loop jump let predicate;
 %type <ast::Block> statements rest_of_block;
 %type <ast::For> for_head for_source;
 %type <ast::TypeName> type annotation suffixed_name;
@@ -17,7 +17,7 @@
 %type <std::vector<ast::Constant>> enumerators;
 %type <std::string> optional_name parameter_name letter;
 
-start: START_SCRIPT items;
+start: START_SCRIPT items | START_EXPRESSION expr { reader.expression = $2; };
 
 items:
   %empty
@@ -51,7 +51,6 @@ open: '{' | VALUE_BRACE;
 function_word: FN | MACRO;
 optional_comma: %empty | ',';
 optional_name: %empty {} | NAME { $$ = text(@1); };
-initial: %empty {} | '=' expr { $$ = $2; };
 
 probe_names:
   PROBE_NAME                 { $$ = {{@1, text(@1)}}; }
@@ -138,9 +137,8 @@ for_source:
   VARIABLE ':' expr            { $$ = {text(@1), $3}; }
 | VARIABLE ':' expr RANGE expr { $$ = {text(@1), $3, $5}; }
 ;
-limit: %empty {} | LIMIT expr { $$ = $2; };
 
-// The expressions that SystemTap lacks
+// The expressions that only this dialect has
 
 expr:
   BOOLEAN                        { $$ = make(@$, Boolean{text(@1) == "true"}); }

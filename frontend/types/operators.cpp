@@ -8,6 +8,7 @@
 
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
+#include "frontend/types/packed_text.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -196,7 +197,7 @@ Value convert(const Type& from, const Type& to, const Value& value) {
       return is_cut ? bytes.substr(0, strnlen(bytes.c_str(), std::max(to.size, 1U) - 1)) : bytes;
     }
     case Kind::buffer:
-      return value.bytes().substr(0, to.size);
+      return (from.is(Kind::tuple) ? pack(from, value) : value.bytes()).substr(0, to.size);
     case Kind::array:
     case Kind::record: {
       uint64_t bits = from.is_scalar() ? value.bits() : 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <ctime>
 #include <tuple>
 
 #include "frontend/types/aggregation.h"
@@ -16,10 +16,33 @@ Type with_details(Kind kind, uint32_t size, Type::Details details) {
 }
 
 std::string tuple_name(const Type& type) {
-  static constexpr std::array renderings = {
-      "",        "kstack",    "ustack",   "ksym",        "usym",           "inet",
-      "macaddr", "timestamp", "username", "cgroup_path", "formatted text", "event"};
-  if (type.rendering != Rendering::none) return renderings.at(static_cast<size_t>(type.rendering));
+  switch (type.rendering) {
+    case Rendering::none:
+      break;
+    case Rendering::kernel_stack:
+      return "kstack";
+    case Rendering::user_stack:
+      return "ustack";
+    case Rendering::kernel_symbol:
+      return "ksym";
+    case Rendering::user_symbol:
+      return "usym";
+    case Rendering::address:
+      return "inet";
+    case Rendering::mac_address:
+      return "macaddr";
+    case Rendering::timestamp:
+      return "timestamp";
+    case Rendering::user_name:
+      return "username";
+    case Rendering::cgroup_path:
+      return "cgroup_path";
+    case Rendering::event:
+      return "event";
+    case Rendering::formatted:
+    case Rendering::packed:
+      return "formatted text";
+  }
   std::string text;
   for (size_t i = 0; i < type.elements().size(); ++i) {
     if (i > 0) text += ", ";
@@ -30,6 +53,11 @@ std::string tuple_name(const Type& type) {
 }
 
 }  // namespace
+
+int clock_id(Clock clock) {
+  if (clock == Clock::monotonic) return CLOCK_MONOTONIC;
+  return clock == Clock::tai ? CLOCK_TAI : CLOCK_BOOTTIME;
+}
 
 Type Type::nothing() { return {.kind = Kind::nothing}; }
 Type Type::boolean() { return {.kind = Kind::boolean, .size = 1}; }
@@ -86,6 +114,12 @@ Type Type::summary(const Aggregation& aggregation) {
                       {.aggregation = std::make_shared<Aggregation>(aggregation)});
 }
 
+Type Type::sample(const Aggregation& aggregation, Type integer) {
+  integer.details =
+      std::make_shared<Details>(Details{.aggregation = std::make_shared<Aggregation>(aggregation)});
+  return integer;
+}
+
 Type Type::list(Type element) {
   return with_details(Kind::list, 0, {.elements = {std::move(element)}});
 }
@@ -121,6 +155,7 @@ std::string Type::name() const {
     case Kind::integer:
       break;
   }
+  if (is_sample()) return aggregation().name() + "()";
   if (enumeration() != nullptr) return "enum " + enumeration()->name;
   return fmt::format("{}int{}", is_signed ? "" : "u", size * 8);
 }
@@ -128,12 +163,14 @@ std::string Type::name() const {
 bool Type::operator==(const Type& other) const {
   const auto flags = [](const Type& type) {
     return std::tie(type.kind, type.size, type.is_signed, type.is_literal, type.is_untyped,
-                    type.is_char, type.is_traced, type.is_escaped, type.rendering, type.btf_id);
+                    type.is_char, type.is_traced, type.is_escaped, type.clock, type.rendering,
+                    type.btf_id);
   };
   if (flags(*this) != flags(other)) return false;
   if (details == other.details) return true;
   if (!details || !other.details) return false;
-  if (is(Kind::summary)) return aggregation() == other.aggregation();
+  if (is_sample() != other.is_sample()) return false;
+  if (is(Kind::summary) || is_sample()) return aggregation() == other.aggregation();
   // An enum read twice from BTF gives two objects.
   if (is(Kind::integer)) {
     return enumeration()->name == other.enumeration()->name &&

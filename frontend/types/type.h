@@ -32,7 +32,18 @@ enum class Rendering {
   cgroup_path,    // cgroup id, hierarchy filter
   formatted,      // printf format, then its arguments
   event,          // "category:name", raw record (buffer), comm, tid, cpu, nsecs
+  packed,         // a buffer that holds any of the above, or a string; see packed_text.h
 };
+
+// The clock that an integer is a time on. strftime() needs to know it to find the time of day.
+enum class Clock : uint8_t {
+  none,  // it is not known to be a time, and is taken for one on the boot clock
+  boot,
+  monotonic,
+  tai,
+  several,  // a variable that is given times on different clocks
+};
+int clock_id(Clock clock);  // CLOCK_BOOTTIME and so on
 
 enum class StackMode : uint8_t { bpftrace, perf, raw, build_id };
 
@@ -63,6 +74,7 @@ struct Type {
   bool is_char = false;     // C's char, whose arrays are read as strings
   bool is_traced = false;   // text from outside the script, so escaped in output
   bool is_escaped = false;  // text with traced parts that are already escaped; system() quotes it
+  Clock clock = Clock::none;
   Rendering rendering = Rendering::none;
   uint32_t btf_id = 0;  // record; 0 for one that is only declared
 
@@ -93,11 +105,18 @@ struct Type {
   static Type tuple(std::vector<Type> elements, std::vector<std::string> names = {});
   static Type rendered(Rendering rendering, std::vector<Type> elements);
   static Type summary(const Aggregation& aggregation);
+  // While checking only: an integer on its way into an aggregation, as the value of `avg(n)` is.
+  static Type sample(const Aggregation& aggregation, Type integer);
   static Type list(Type element);
 
   bool is(Kind other) const { return kind == other; }
   // Held in one 64-bit register.
   bool is_scalar() const { return is(Kind::boolean) || is(Kind::integer) || is(Kind::pointer); }
+  bool is_number() const { return is_scalar() || is(Kind::floating); }
+  bool is_sample() const { return is(Kind::integer) && details && details->aggregation; }
+  bool is_deferred() const { return rendering != Rendering::none; }
+  bool is_text() const { return is(Kind::string) || is_deferred(); }
+  bool is_empty_string() const { return is(Kind::string) && size == 1; }
   bool is_stack() const {
     return rendering == Rendering::kernel_stack || rendering == Rendering::user_stack;
   }

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "frontend/check/check.h"
+#include "frontend/lower/front_end.h"
 #include "frontend/program/compiler.h"
 #include "runtime/run/event_source.h"
 #include "runtime/run/observer.h"

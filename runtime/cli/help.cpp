@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "frontend/builtins/builtins.h"
+#include "frontend/check/settings.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"

@@ -3,7 +3,9 @@
 
 #include <optional>
 
-#include "frontend/check/check.h"
+#include "frontend/check/script_option.h"
+#include "frontend/syntax/ast.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

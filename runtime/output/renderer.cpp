@@ -9,6 +9,7 @@
 #include "frontend/types/aggregation.h"
 #include "frontend/types/btf_types.h"
 #include "frontend/types/layout.h"
+#include "frontend/types/packed_text.h"
 #include "runtime/output/event_renderer.h"
 #include "runtime/output/names.h"
 #include "runtime/output/summary.h"
@@ -111,8 +112,8 @@ std::vector<Part> parts_of(const Type& type, const Value& value) {
   return parts;
 }
 
-Renderer::Renderer(const Settings&, Kernel& kernel, Symbols& symbols)
-    : kernel_(kernel), symbols_(symbols) {}
+Renderer::Renderer(const Settings& settings, Kernel& kernel, Symbols& symbols)
+    : cut_mark_(settings.cut_mark), kernel_(kernel), symbols_(symbols) {}
 Renderer::~Renderer() = default;
 
 EventRenderer& Renderer::events() {
@@ -208,6 +209,14 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       Destination destination(look.escaping);
       append_formatted(out, found->second, std::span(type.elements()).subspan(1),
                        std::span(parts).subspan(1), destination);
+      break;
+    }
+    case Rendering::packed: {
+      const Unpacked unpacked = unpack(parts[0].bytes());
+      for (const auto& [shape, piece] : unpacked.pieces) append(out, shape, piece, look);
+      const bool is_full =
+          !unpacked.pieces.empty() && parts[0].bytes().size() == type.element().size;
+      if (unpacked.is_cut || is_full) out += cut_mark_;
       break;
     }
     case Rendering::event: {

@@ -7,8 +7,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "frontend/program/format.h"
 #include "frontend/program/settings.h"
+#include "frontend/syntax/format.h"
 #include "frontend/types/value.h"
 #include "runtime/output/escape.h"
 #include "system/kernel/kernel.h"
@@ -64,6 +64,7 @@ class Renderer {
                               const Type& type, const Value& value, Escaping escaping);
   EventRenderer& events();
 
+  std::string cut_mark_;
   Kernel& kernel_;
   Symbols& symbols_;
   std::unique_ptr<EventRenderer> events_;

@@ -9,27 +9,8 @@ macro stap_argument(n) {
   n == 6 ? arg5 : fail("only arguments 1 to 6 can be read by number")
 }
 
-// What nothing has been assigned to yet is taken for a number.
+// A string whose only assignments depend on itself, as in `s .= "x"`, is at first taken for a number.
 macro stap_string(x) { is_integer(x) ? "" : x }
-
-// frontend/stap/text.cpp says why these two exist. Text that was never assigned prints as nothing.
-macro stap_is_ordinary($a, $b) {
-  probetype == "special" || probetype == "interval" || (is_str($a) && is_str($b))
-}
-fn stap_join($left, $right) {
-  return stap_is_ordinary($left, $right) ? concat($left, $right) : sprintf("%s%s", $left, $right);
-}
-macro stap_choose(test, yes, no) {
-  if (is_literal(test)) {
-    test ? yes : no
-  } else {
-    let $test = (bool)test;
-    let $yes;
-    let $no;
-    if ($test) { $yes = yes; } else { $no = no; }
-    stap_is_ordinary($yes, $no) ? ($test ? $yes : $no) : sprintf("%s%s", $yes, $no)
-  }
-}
 
 // The sample variance. The squares may wrap, as long as those of the deviations do not.
 fn stap_variance($count, $sum, $squares) {

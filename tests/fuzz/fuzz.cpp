@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <map>
 
-#include "frontend/check/check.h"
-#include "frontend/program/format.h"
+#include "frontend/builtins/formats.h"
+#include "frontend/lower/front_end.h"
 #include "frontend/stap/parse.h"
 #include "frontend/syntax/parse.h"
 

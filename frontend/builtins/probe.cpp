@@ -3,22 +3,16 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
-#include <charconv>
-#include <ctime>
 
-#include "frontend/check/functions.h"
+#include "frontend/builtins/rows.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
+#include "system/arch/processor.h"
+#include "system/base/numbers.h"
 #include "system/binaries/elf_symbol.h"
 
 namespace corescope {
 namespace {
-
-#ifdef __x86_64__
-constexpr int64_t first_stack_argument = 8;  // past the return address
-#else
-constexpr int64_t first_stack_argument = 0;
-#endif
 
 template <Builtin Which, uint32_t Size>
 Node plain(const Call& /*call*/) {
@@ -27,41 +21,46 @@ Node plain(const Call& /*call*/) {
 
 Node task_name(const Call& /*call*/) { return builtin(Builtin::comm, Type::string(16, true)); }
 
+// A kernel probe sees the numbers of the initial PID namespace, and user space those of its own.
+// The others have to be looked up in the task.
 Node task_number(Checker& checker, Builtin which, bool is_initial) {
-  if (checker.around.invocation.replaying || checker.around.kernel.pid_namespace() == 0 ||
-      checker.in_kernel() == is_initial) {
+  if (checker.environment.invocation.replaying || checker.environment.kernel.pid_namespace() == 0 ||
+      checker.probe.in_kernel() == is_initial) {
     return builtin(which, Type::integer(4, false));
   }
   const bool is_thread = which == Builtin::tid;
-  return checker.call_library("__current_number",
-                              nodes(build::boolean(is_thread), build::boolean(is_initial)));
+  return call_library(checker, "__current_number",
+                      nodes(build::boolean(is_thread), build::boolean(is_initial)));
 }
 
 template <Builtin Which>
 Node task_number(const Call& call) {
-  return task_number(call.checker, Which,
-                     call.size() > 0 && call.required_word(0, {"curr_ns", "init"}) == 1);
+  constexpr Word<bool> namespaces[] = {{"curr_ns", false}, {"init", true}};
+  return task_number(call.checker, Which, call.size() > 0 && meaning_of_word(call, 0, namespaces));
 }
 
 Node nsecs(const Call& call) {
-  constexpr std::array clocks = {CLOCK_BOOTTIME, CLOCK_MONOTONIC, CLOCK_TAI, CLOCK_TAI};
-  const size_t mode =
-      call.size() > 0 ? call.required_word(0, {"boot", "monotonic", "tai", "sw_tai"}) : 0;
-  return builtin(Builtin::clock, Type::uint64(), build::integer(clocks.at(mode)));
+  constexpr Word<Clock> clocks[] = {{"boot", Clock::boot},
+                                    {"monotonic", Clock::monotonic},
+                                    {"tai", Clock::tai},
+                                    {"sw_tai", Clock::tai}};
+  Type time = Type::uint64();
+  time.clock = call.size() > 0 ? meaning_of_word(call, 0, clocks) : Clock::boot;
+  return builtin(Builtin::clock, time, build::integer(clock_id(time.clock)));
 }
 
 Node current_task(const Call& call) {
-  if (call.checker.around.invocation.replaying) throw Error("a recording has no `curtask`");
+  if (call.invocation().replaying) throw Error("a recording has no `curtask`");
   kernel_types(call.kernel());
-  const Type task =
-      call.checker.around.definitions.kernel_type("struct task_struct").value_or(Type::nothing());
+  const Type task = call.checker.environment.definitions.kernel_type("struct task_struct")
+                        .value_or(Type::nothing());
   return builtin(Builtin::curtask, Type::pointer(task));
 }
 
 // Registers are the same in every hook of a kind, so they do not tie a handler to one.
 const Hook& register_hook(Checker& checker, const char* what) {
-  return has_uniform_arguments(checker.plain_hook(what)) ? checker.any_hook(what)
-                                                         : checker.hook(what);
+  const Hook& hook = checker.probe.hook(what);
+  return has_uniform_arguments(hook) ? hook : checker.probe.tie_to_hook(what);
 }
 
 Node read_register(Checker& checker, const std::string& name) {
@@ -79,41 +78,39 @@ Node kernel_symbol(Node address) {
 }
 
 Node function_name(const Call& call) {
-  if (call.checker.any_hook("`func`").kind().knows_function)
-    return call.checker.hook_text(&Hook::func);
+  if (call.checker.probe.hook("`func`").kind().knows_function)
+    return call.checker.probe.text_of(&Hook::func);
   return kernel_symbol(read_register(call.checker, "ip"));
 }
 
 Node probe_type(const Call& call) {
-  const Hook& hook = call.checker.any_hook("`probetype`");
+  const Hook& hook = call.checker.probe.hook("`probetype`");
   const bool is_special = hook.is<hook::Begin>() || hook.is<hook::End>() || hook.is<hook::Signal>();
   return build::string(is_special ? "special" : hook.name.substr(0, hook.name.find(':')));
 }
 
 Node returned_value(const Call& call) {
-  Checker& checker = call.checker;
-  Node value = return_value(checker.hook("`retval`"), checker.around.probes());
-  if (value.type.is(Kind::nothing)) checker.plain_hook("`retval`");  // which has the register
-  return value;
+  return return_value(call.checker.probe.tie_to_hook("`retval`"),
+                      call.checker.environment.probes());
 }
 
 Node all_arguments(const Call& call) {
   std::vector<Node> values;
   std::vector<Type> types;
   std::vector<std::string> names;
-  for (Argument& argument : call.checker.hook_arguments()) {
+  call.checker.probe.tie_to_hook("`args`");
+  for (Argument& argument : call.checker.probe.arguments()) {
     if (argument.name.starts_with("common_")) continue;
     names.push_back(argument.name);
-    types.push_back(values.emplace_back(call.checker.readable(std::move(argument.value))).type);
+    types.push_back(values.emplace_back(readable(call.checker, std::move(argument.value))).type);
   }
   return build::tuple(Type::tuple(std::move(types), std::move(names)), std::move(values));
 }
 
 Node event(const Call& call) {
   Checker& checker = call.checker;
-  const Hook& hook = checker.hook("`event`");
-  if (!hook.is<hook::SystemCall>()) checker.plain_hook("`event`");
-  Node record = tracepoint_record(hook, checker.around.probes());
+  const Hook& hook = checker.probe.tie_to_hook("`event`");
+  Node record = tracepoint_record(hook, checker.environment.probes());
   return rendered(Rendering::event,
                   nodes(build::string(hook.as<hook::TraceEvent>()->full_name()), std::move(record),
                         task_name(call), task_number(checker, Builtin::tid, false),
@@ -124,26 +121,30 @@ Node matches(const Call& call) {
   const std::string filter = call.constant_text(0);
   if (filter.find_first_not_of(" \t") == std::string::npos) return build::boolean(true);
   std::vector<std::string> fields;
-  for (const Argument& argument : call.checker.hook_arguments()) fields.push_back(argument.name);
-  // Kept, because what is inferred about an expression is filed under its address.
+  const Hook& hook = call.checker.probe.tie_to_hook("a filter");
+  for (const Argument& argument : call.checker.probe.arguments()) fields.push_back(argument.name);
+  // The tree is kept, since each round must meet the same one: inference knows it by its address.
   static std::map<std::pair<std::string, std::vector<std::string>>, ast::ExprPtr> parsed;
   ast::ExprPtr& expr = parsed[{filter, fields}];
   // One source for all events, so that a slip in the filter is reported once.
   static std::map<std::string, const Source*> sources;
   const Source*& source = sources[filter];
   if (source == nullptr) source = &add_source("filter", filter);
-  if (!expr) expr = parse_filter(*source, fields, call.checker.hook("a filter").name);
+  if (!expr) expr = parse_filter(*source, fields, hook.name);
   return call.checker.condition(*expr);
 }
 
 template <bool IsUser>
 Node stack(const Call& call) {
-  if (!IsUser && call.checker.in_kernel()) call.checker.plain_hook("`kstack`");
+  constexpr Word<StackMode> modes[] = {{"bpftrace", StackMode::bpftrace},
+                                       {"perf", StackMode::perf},
+                                       {"raw", StackMode::raw},
+                                       {"build_id", StackMode::build_id}};
   auto mode = call.settings().stack_mode;
   uint64_t depth = limits::stack_frames;
   for (size_t i = 0; i < call.size(); ++i) {
-    if (const auto word = call.word(i, {"bpftrace", "perf", "raw", "build_id"})) {
-      mode = static_cast<StackMode>(*word);
+    if (const auto word = meaning_if_word(call, i, modes)) {
+      mode = *word;
     } else if (depth = call.constant_integer(i); depth == 0 || depth > limits::stack_frames) {
       throw Error(call[i].span,
                   fmt::format("a stack has from 1 to {} frames", limits::stack_frames));
@@ -158,7 +159,7 @@ Node stack(const Call& call) {
 
 Node user_address(const Call& call) {
   Checker& checker = call.checker;
-  const Hook& hook = checker.hook("uaddr()");
+  const Hook& hook = checker.probe.tie_to_hook("uaddr()");
   const auto* code = hook.as<hook::UserCode>();
   if (code == nullptr) throw Error("uaddr() needs a uprobe, a uretprobe or a usdt probe");
   const std::string name = call.constant_text(0);
@@ -172,37 +173,34 @@ Node user_address(const Call& call) {
     }
     const uint64_t distance = found->address - elf_address_of_offset(code->path, code->offset);
     address =
-        checker.arithmetic(BinaryOp::add, read_register(checker, "ip"), build::integer(distance));
+        arithmetic(checker, BinaryOp::add, read_register(checker, "ip"), build::integer(distance));
   }
   const bool is_narrow = found->size == 1 || found->size == 2 || found->size == 4;
   return build::convert(std::move(address),
                         Type::pointer(Type::integer(is_narrow ? found->size : 8, false)));
 }
 
-// The helper takes only a pointer that the verifier knows, and only in a few functions. Walking the
-// dentries works everywhere.
+// The kernel's bpf_d_path works only in probes on a few functions, so stdlib/ walks the dentries.
 Node file_path(const Call& call) {
   Checker& checker = call.checker;
   Node path = call.value(0);
   if (path.type.is(Kind::record))
-    path = checker.address_of(std::move(path)).value_or(build::nothing());
+    path = build::address_of(std::move(path)).value_or(build::nothing());
   if (!path.type.is_scalar())
     throw Error(call[0].span, "expected a struct path in the kernel, or its address");
   Node room = build::integer(call.settings().max_strlen);
   if (call.size() > 1)
     room = build::integer(
         std::clamp<uint64_t>(call.constant_integer(1), 2, call.settings().max_strlen));
-  return checker.call_library(
-      "__path", nodes(build::convert(std::move(path), Type::uint64()), std::move(room)));
+  return call_library(checker, "__path",
+                      nodes(build::convert(std::move(path), Type::uint64()), std::move(room)));
 }
 
 Node socket_cookie(const Call& call) {
   Node socket = call.value(0);
-  const auto* load = socket.as<op::Load>();
-  const bool is_typed =
-      call.checker.any_hook("socket_cookie()").kind().context == HookContext::arguments;
-  if (!is_typed || socket.type.name() != "struct sock *" ||
-      (socket.as<op::Context>() == nullptr && (load == nullptr || !load->direct))) {
+  const bool has_typed_arguments =
+      call.checker.probe.hook("socket_cookie()").kind().context == HookContext::arguments;
+  if (!has_typed_arguments || socket.type.name() != "struct sock *") {
     throw Error(
         "socket_cookie() takes a `struct sock *` from the `args` of fentry, fexit or "
         "rawtracepoint");
@@ -211,85 +209,190 @@ Node socket_cookie(const Call& call) {
                  build::integer(BPF_FUNC_get_socket_cookie), std::move(socket));
 }
 
+// The 2 of `arg2`.
+uint32_t number_in_name(const Call& call) {
+  const std::string_view digits = std::string_view(call.name).substr(call.row.name.size() - 1);
+  return parse_number<uint32_t>(digits).value_or(UINT32_MAX);
+}
+
+Node argument_by_number(const Call& call) {
+  Checker& checker = call.checker;
+  return readable(checker, numbered_argument(register_hook(checker, "an argument"),
+                                             number_in_name(call), checker.environment.probes()));
+}
+
+Node argument_on_stack(const Call& call) {
+  return build::load(Type::untyped(), read_register(call.checker, "sp"),
+                     native_processor.first_stack_argument + 8 * int64_t{number_in_name(call)});
+}
+
 constexpr FunctionRow probe_rows[] = {
-    {"pid([namespace]) -> uint32", task_number<Builtin::pid>,
+    {"arg#", {}, "", argument_by_number},
+    {"sarg#", {}, "", argument_on_stack},
+    {"pid",
+     {0, 1},
+     "([namespace]) -> uint32",
+     task_number<Builtin::pid>,
      "The current process's id in corescope's PID namespace, 0 if it has none there; `pid(init)` "
      "in the machine's.",
      "begin { print(pid); }"},
-    {"tid([namespace]) -> uint32", task_number<Builtin::tid>,
-     "The current thread's id, in the same way as `pid`.", "begin { print(tid); }"},
-    {"uid -> uint32", plain<Builtin::uid, 4>, "The current task's user id.",
+    {"tid",
+     {0, 1},
+     "([namespace]) -> uint32",
+     task_number<Builtin::tid>,
+     "The current thread's id, in the same way as `pid`.",
+     "begin { print(tid); }"},
+    {"uid",
+     {0, 0},
+     " -> uint32",
+     plain<Builtin::uid, 4>,
+     "The current task's user id.",
      "begin { print(uid); }"},
-    {"gid -> uint32", plain<Builtin::gid, 4>, "The current task's group id.",
+    {"gid",
+     {0, 0},
+     " -> uint32",
+     plain<Builtin::gid, 4>,
+     "The current task's group id.",
      "begin { print(gid); }"},
-    {"comm -> string", task_name, "The current thread's name; `comm(id)` is another's.",
+    {"comm",
+     {0, 0},
+     " -> string",
+     task_name,
+     "The current thread's name; `comm(id)` is another's.",
      "profile:hz:99 { @[comm] = count(); }"},
-    {"cpu -> uint32", plain<Builtin::cpu, 4>,
-     "The number of the CPU that this probe is running on.", "profile:hz:99 { @[cpu] = count(); }"},
-    {"rand -> uint32", plain<Builtin::rand, 4>, "A pseudo-random number.",
+    {"cpu",
+     {0, 0},
+     " -> uint32",
+     plain<Builtin::cpu, 4>,
+     "The number of the CPU that this probe is running on.",
+     "profile:hz:99 { @[cpu] = count(); }"},
+    {"rand",
+     {0, 0},
+     " -> uint32",
+     plain<Builtin::rand, 4>,
+     "A pseudo-random number.",
      "begin { print(rand % 6 + 1); }"},
-    {"nsecs([clock]) -> uint64", nsecs,
+    {"nsecs",
+     {0, 1},
+     "([clock]) -> uint64",
+     nsecs,
      "Nanoseconds on a clock: `boot` (the default), `monotonic` or `tai`.",
      "begin { print(nsecs); }"},
-    {"elapsed -> uint64", plain<Builtin::elapsed, 8>, "Nanoseconds since tracing started.",
+    {"elapsed",
+     {0, 0},
+     " -> uint64",
+     plain<Builtin::elapsed, 8>,
+     "Nanoseconds since tracing started.",
      "interval:ms:10 { print(elapsed); exit(); }"},
-    {"curtask -> struct task_struct *", current_task, "The kernel's record of the current thread.",
+    {"curtask",
+     {0, 0},
+     " -> struct task_struct *",
+     current_task,
+     "The kernel's record of the current thread.",
      "profile:hz:99 { @[curtask.prio] = count(); }"},
-    {"probe -> string", [](const Call& call) { return call.checker.hook_text(&Hook::name); },
+    {"probe",
+     {0, 0},
+     " -> string",
+     [](const Call& call) { return call.checker.probe.text_of(&Hook::name); },
      "The full name of the probe that fired.",
      "tracepoint:sched:sched_process_* { @[probe] = count(); }"},
-    {"probetype -> string", probe_type, "The kind of the probe that fired.",
+    {"probetype",
+     {0, 0},
+     " -> string",
+     probe_type,
+     "The kind of the probe that fired.",
      "interval:ms:10 { print(probetype); exit(); }"},
-    {"func -> string", function_name,
+    {"func",
+     {0, 0},
+     " -> string",
+     function_name,
      "The function that the probe is in; in a sample, the kernel function that was running.",
      "profile:hz:99 { @[func] = count(); }"},
-    {"args -> record", all_arguments,
+    {"args",
+     {0, 0},
+     " -> record",
+     all_arguments,
      "The probe's arguments, by name and with their types; `-lv` lists them. `arg0`, `arg1` and so "
      "on give them by position.",
      "tracepoint:sched:sched_switch { @[args.prev_state] = count(); }"},
-    {"retval -> value", returned_value,
+    {"retval",
+     {0, 0},
+     " -> value",
+     returned_value,
      "What the probed function returned; typed where BTF or DWARF describe it.",
      "uretprobe:libc:getppid /pid == cpid/ { print(retval); }"},
-    {"reg(name) -> integer",
+    {"reg",
+     {1, 1},
+     "(name) -> integer",
      [](const Call& call) { return read_register(call.checker, call.constant_text(0)); },
      "A register of the CPU, as it was when the probe fired.",
      R"(profile:hz:99 { @[ksym(reg("ip"))] = count(); })"},
-    {"ctx -> pointer",
+    {"ctx",
+     {0, 0},
+     " -> pointer",
      [](const Call& call) {
-       call.checker.hook("`ctx`");
-       return context_value(call.checker.plain_hook("`ctx`"), call.checker.around.probes());
+       return context_value(call.checker.probe.tie_to_hook("`ctx`"),
+                            call.checker.environment.probes());
      },
      "What the kernel hands to the probe; in an iterator, the object at hand.",
      "iter:task { @[ctx.task.prio] = count(); }"},
-    {"event -> text", event,
+    {"event",
+     {0, 0},
+     " -> text",
+     event,
      "The current tracepoint as an ftrace line, through the kernel's own print format.",
      "tracepoint:sched:sched_process_exit /pid == cpid/ { print(event); }"},
-    {"matches(filter) -> bool", matches,
+    {"matches",
+     {1, 1},
+     "(filter) -> bool",
+     matches,
      "Whether the current tracepoint passes a constant filter in ftrace's syntax.",
      R"(tracepoint:sched:sched_switch /matches("prev_state & 1 && next_pid != 0")/ { @ = count(); })"},
-    {"kstack([mode, depth]) -> stack", stack<false>,
+    {"kstack",
+     {0, 2},
+     "([mode, depth]) -> stack",
+     stack<false>,
      "The kernel's call stack, printed in the mode `bpftrace`, `perf` or `raw`.",
      "profile:hz:99 /pid == cpid/ { @[kstack(5)] = count(); }"},
-    {"ustack([mode, depth]) -> stack", stack<true>,
+    {"ustack",
+     {0, 2},
+     "([mode, depth]) -> stack",
+     stack<true>,
      "The process's call stack, which needs frame pointers.",
      "profile:hz:99 /pid == cpid/ { @[ustack] = count(); }"},
-    {"ksym(address) -> text", [](const Call& call) { return kernel_symbol(call.integer(0)); },
+    {"ksym",
+     {1, 1},
+     "(address) -> text",
+     [](const Call& call) { return kernel_symbol(call.integer(0)); },
      "The name of the kernel's symbol at an address.",
      R"(begin { print(ksym(kaddr("schedule"))); })"},
-    {"usym(address) -> text",
+    {"usym",
+     {1, 1},
+     "(address) -> text",
      [](const Call& call) { return user_symbol(call.checker, call.integer(0)); },
      "The name of the current process's symbol at an address.",
      R"(uprobe:libc:getppid /pid == cpid/ { print(usym(reg("ip"))); })"},
-    {"uaddr(name) -> pointer", user_address,
+    {"uaddr",
+     {1, 1},
+     "(name) -> pointer",
+     user_address,
      "The address of a variable in the probed program or library.",
      R"(uprobe:libc:getppid /pid == cpid/ { print(*uaddr("optind")); })"},
-    {"path(path[, size]) -> string", file_path,
+    {"path",
+     {1, 2},
+     "(path[, size]) -> string",
+     file_path,
      "The name of a `struct path`, from its task's root.",
      "iter:task_file /ctx.task.tgid == cpid/ { print(path(ctx.file.f_path)); }"},
-    {"socket_cookie(socket) -> uint64", socket_cookie,
+    {"socket_cookie",
+     {1, 1},
+     "(socket) -> uint64",
+     socket_cookie,
      "A number that names a socket for as long as it lives.",
      "rawtracepoint:tcp_probe { @[socket_cookie(args.sk)] = count(); }"},
-    {"__argument_name(index)",
+    {"__argument_name",
+     {1, 1},
+     "(index)",
      [](const Call& call) {
        const std::vector<std::string> names = all_arguments(call).type.details->names;
        const uint64_t index = call.constant_integer(0);
@@ -300,18 +403,5 @@ constexpr FunctionRow probe_rows[] = {
 }  // namespace
 
 std::span<const FunctionRow> probe_functions() { return probe_rows; }
-
-std::optional<Node> numbered_name(Checker& checker, const std::string& name) {
-  const bool is_on_stack = name.starts_with("sarg");
-  uint32_t index = 0;
-  const char* end = name.data() + name.size();
-  if (!is_on_stack && !name.starts_with("arg")) return std::nullopt;
-  const auto result = std::from_chars(name.data() + (is_on_stack ? 4 : 3), end, index);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
-  if (!is_on_stack)
-    return numbered_argument(register_hook(checker, "an argument"), index, checker.around.probes());
-  return build::load(Type::untyped(), read_register(checker, "sp"),
-                     first_stack_argument + 8 * int64_t{index});
-}
 
 }  // namespace corescope

@@ -1,6 +1,6 @@
 // A conversion is %[flags][width][.precision][length]letters. Each `take` function reads one of
 // those parts and removes it from the front of the text.
-#include "frontend/program/format.h"
+#include "frontend/syntax/format.h"
 
 #include <fmt/core.h>
 
@@ -59,32 +59,6 @@ Conversion take_conversion(std::string_view& text) {
               "write `%%` for a percent sign");
 }
 
-void check_argument(const Conversion& conversion, const Type& type) {
-  if (type.is(Kind::unknown)) return;
-  auto require = [&](bool fits, std::string_view wanted) {
-    if (fits) return;
-    const char* help = "`%s` prints it";
-    if (type.is(Kind::nothing) || type.is(Kind::list)) help = "";
-    if (type.is(Kind::integer)) help = "`%d` prints a number";
-    if (type.is(Kind::pointer)) help = "`str()` reads the string at an address, and `%p` prints it";
-    if (type.is(Kind::floating)) help = "`%f` prints a float";
-    throw Error(
-        fmt::format("`%{}` needs {}, but is given {}", conversion.letters, wanted, type.name()),
-        help);
-  };
-  if (conversion.letters == "s") {
-    bool is_plain_number = (type.is(Kind::integer) && type.enumeration() == nullptr) ||
-                           type.is(Kind::pointer) || type.is(Kind::floating);
-    require(!is_plain_number && !type.is(Kind::nothing) && !type.is(Kind::list), "a string");
-  } else if (conversion.letters[0] == 'r') {
-    require(type.is(Kind::buffer) || type.is(Kind::string) || type.is(Kind::array), "a buffer");
-  } else if (conversion.is_float()) {
-    require(type.is(Kind::floating) || type.is(Kind::integer), "a number");
-  } else {
-    require(type.is_scalar(), "an integer");
-  }
-}
-
 }  // namespace
 
 bool Conversion::is_float() const {
@@ -105,21 +79,6 @@ Format parse_format(std::string_view text) {
     }
   }
   return format;
-}
-
-void check_format(const Format& format, const std::vector<Type>& arguments) {
-  static const Conversion star{.letters = "*"};
-  std::vector<const Conversion*> takers;
-  for (const Conversion& conversion : format.conversions) {
-    if (conversion.width == Conversion::from_argument) takers.push_back(&star);
-    if (conversion.precision == Conversion::from_argument) takers.push_back(&star);
-    takers.push_back(&conversion);
-  }
-  if (takers.size() != arguments.size()) {
-    throw Error(fmt::format("the format takes {} argument{}, but is given {}", takers.size(),
-                            takers.size() == 1 ? "" : "s", arguments.size()));
-  }
-  for (size_t i = 0; i < takers.size(); ++i) check_argument(*takers[i], arguments[i]);
 }
 
 }  // namespace corescope

@@ -1,17 +1,15 @@
 // Facts about the machine and the command line, and the counters.
 #include <fmt/core.h>
 #include <linux/btf.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <cstring>
 
-#include "frontend/check/functions.h"
+#include "frontend/builtins/rows.h"
 
 namespace corescope {
 namespace {
 
-const Target& target_of(const Call& call) { return call.checker.around.invocation.target; }
+const Target& target_of(const Call& call) { return call.invocation().target; }
 
 Node number(uint64_t value) { return build::constant(Type::integer(4, false), value); }
 
@@ -46,23 +44,20 @@ Node kernel_address(const Call& call) {
 
 Node cgroup_id(const Call& call) {
   const std::string path = call.constant_text(0);
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) {
-    throw Error(call[0].span, fmt::format("cannot read the cgroup {}: {}", path, strerror(errno)));
-  }
-  return build::constant(Type::uint64(), uint64_t{status.st_ino});
+  return build::constant(Type::uint64(), call.kernel().cgroup_id(path));
 }
 
 Node online_cpus(const Call& call) {
   Value::List cpus;
   for (const uint64_t cpu : call.kernel().online_cpus()) cpus.emplace_back(cpu);
-  if (call.checker.in_kernel()) throw Error("this works only in user space", "loop over 0..ncpus");
+  if (call.checker.probe.in_kernel())
+    throw Error("this works only in user space", "loop over 0..ncpus");
   return build::constant(Type::list(Type::integer(4, false)), std::move(cpus));
 }
 
 Node child_pid(const Call& call) {
   if (!target_of(call).is_child)
-    call.checker.warn("`cpid` is 0, since there is no child", "start one with -c");
+    call.checker.reporter.warn("`cpid` is 0, since there is no child", "start one with -c");
   return number(target_of(call).is_child ? target_of(call).pid : 0);
 }
 
@@ -78,75 +73,129 @@ Node has_kernel_function(const Call& call) {
 }
 
 constexpr FunctionRow machine_rows[] = {
-    {"target -> uint32",
+    {"target",
+     {0, 0},
+     " -> uint32",
      [](const Call& call) {
-       call.checker.note_target_use();
+       call.checker.probe.note_target_use();
        return number(target_of(call).pid);
      },
      "The process of -p or -c, else 0. Using it in a kernel probe turns off the automatic limit of "
      "-p.",
      "begin { print(target); }"},
-    {"cpid -> uint32", child_pid, "The process that -c started.",
+    {"cpid",
+     {0, 0},
+     " -> uint32",
+     child_pid,
+     "The process that -c started.",
      "profile:hz:99 /pid == cpid/ { @ = count(); }"},
-    {"has_cpid -> bool", [](const Call& call) { return build::boolean(target_of(call).is_child); },
-     "Whether there is a child of -c.", "begin { print(has_cpid); }"},
-    {"replaying -> bool",
-     [](const Call& call) { return build::boolean(call.checker.around.invocation.replaying); },
-     "Whether the events come from a recording. A constant.", "begin { print(replaying); }"},
-    {"ncpus -> uint32", [](const Call& call) { return number(call.kernel().possible_cpus()); },
-     "One more than the highest number that a CPU can have.", "begin { print(ncpus); }"},
-    {"cpus() -> list", online_cpus,
+    {"has_cpid",
+     {0, 0},
+     " -> bool",
+     [](const Call& call) { return build::boolean(target_of(call).is_child); },
+     "Whether there is a child of -c.",
+     "begin { print(has_cpid); }"},
+    {"replaying",
+     {0, 0},
+     " -> bool",
+     [](const Call& call) { return build::boolean(call.invocation().replaying); },
+     "Whether the events come from a recording. A constant.",
+     "begin { print(replaying); }"},
+    {"ncpus",
+     {0, 0},
+     " -> uint32",
+     [](const Call& call) { return number(call.kernel().possible_cpus()); },
+     "One more than the highest number that a CPU can have.",
+     "begin { print(ncpus); }"},
+    {"cpus",
+     {0, 0},
+     "() -> list",
+     online_cpus,
      "The numbers of the CPUs that were online at the start, to loop over in user space.",
      "begin { for ($cpu : cpus()) { print($cpu); } }"},
-    {"tsc_ghz -> float",
+    {"tsc_ghz",
+     {0, 0},
+     " -> float",
      [](const Call& call) {
        return build::constant(Type::floating(), Value::of_float(call.kernel().tsc_ghz()));
      },
      "The frequency of the time stamp counter, or 0 if it cannot be learned. A constant.",
      "begin { print(tsc_ghz); }"},
-    {"counter(name) -> uint64", counter,
+    {"counter",
+     {1, 1},
+     "(name) -> uint64",
+     counter,
      "This CPU's count of an event, by any name that `perf list` shows.",
      R"(profile:hz:99 { @[cpu] = counter("cpu-clock"); })"},
-    {"has_counter(name) -> bool",
+    {"has_counter",
+     {1, 1},
+     "(name) -> bool",
      [](const Call& call) {
        return build::boolean(call.kernel().counter(call.constant_text(0)).has_value());
      },
      "Whether this machine has the counter. A constant.",
      R"(begin { print(has_counter("cycles")); })"},
-    {"counters() -> list", [](const Call&) { return builtin(Builtin::counters, names()); },
+    {"counters",
+     {0, 0},
+     "() -> list",
+     [](const Call&) { return builtin(Builtin::counters, names()); },
      "The names of this machine's counters, to loop over in user space.",
      "begin { for ($name : counters()) { print($name); } }"},
-    {"tracepoints(pattern) -> list",
+    {"tracepoints",
+     {1, 1},
+     "(pattern) -> list",
      [](const Call& call) { return builtin(Builtin::tracepoints, names(), call.text(0)); },
      "The tracepoints that match a glob, as category:name, to loop over in user space.",
      R"(begin { for ($name : tracepoints("sched:*")) { print($name); } })"},
-    {"tracepoint_format(name) -> string",
+    {"tracepoint_format",
+     {1, 1},
+     "(name) -> string",
      [](const Call& call) {
        return builtin(Builtin::tracepoint_format, Type::string(64 << 10, false), call.text(0));
      },
      "The kernel's description of a tracepoint's fields.",
      R"(begin { print(tracepoint_format("sched:sched_switch")); })"},
-    {"kaddr(name) -> uint64", kernel_address, "The address of a kernel symbol. A constant.",
+    {"kaddr",
+     {1, 1},
+     "(name) -> uint64",
+     kernel_address,
+     "The address of a kernel symbol. A constant.",
      R"(begin { printf("%x\n", kaddr("schedule")); })"},
-    {"has_symbol(name) -> bool",
+    {"has_symbol",
+     {1, 1},
+     "(name) -> bool",
      [](const Call& call) {
        return build::boolean(call.kernel().symbol_address(call.constant_text(0)).has_value());
      },
      "Whether kaddr() would find the symbol; some kernels list only their functions. A constant.",
      R"(begin { print(has_symbol("jiffies")); })"},
-    {"kfunc_exist(name) -> bool", has_kernel_function,
+    {"kfunc_exist",
+     {1, 1},
+     "(name) -> bool",
+     has_kernel_function,
      "Whether the kernel's BTF has the function. A constant.",
      R"(begin { print(kfunc_exist("schedule")); })"},
-    {"cgroupid(path) -> uint64", cgroup_id, "The id of the cgroup at a path. A constant.",
+    {"cgroupid",
+     {1, 1},
+     "(path) -> uint64",
+     cgroup_id,
+     "The id of the cgroup at a path. A constant.",
      R"(begin { print(cgroupid("/sys/fs/cgroup")); })"},
-    {"default_str_length -> integer",
+    {"default_str_length",
+     {0, 0},
+     " -> integer",
      [](const Call& call) { return build::integer(call.settings().max_strlen); },
-     "The setting `max_strlen`.", "begin { print(default_str_length); }"},
-    {"__helper(number[, arguments...])", helper},
-    {"__target_thread", [](const Call& call) { return number(target_of(call).tid); }},
+     "The setting `max_strlen`.",
+     "begin { print(default_str_length); }"},
+    {"__helper", {1, Arity::any}, "(number[, arguments...])", helper},
+    {"__target_thread", {0, 0}, "", [](const Call& call) { return number(target_of(call).tid); }},
     {"__follow_forks",
+     {0, 0},
+     "",
      [](const Call& call) { return build::boolean(target_of(call).follow_forks); }},
     {"__pid_namespace",
+     {0, 0},
+     "",
      [](const Call& call) { return build::integer(call.kernel().pid_namespace()); }},
 };
 

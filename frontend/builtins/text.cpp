@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ctime>
 
-#include "frontend/check/functions.h"
+#include "frontend/builtins/rows.h"
+#include "frontend/program/abi.h"
 #include "frontend/syntax/limits.h"
+#include "system/arch/processor.h"
 #include "system/base/signal_names.h"
 
 namespace corescope {
@@ -17,7 +18,7 @@ Node unsigned_argument(const Call& call, size_t index) {
   return build::convert(call.integer(index), Type::uint64());
 }
 
-// The room for `length` bytes, as far as that is known here.
+// The room that `length` bytes need. A length that is not constant gets the most there is.
 uint32_t room_for(const Call& call, const Node& length, uint64_t extra) {
   if (length.constant() == nullptr) return call.settings().max_strlen;
   if (length.constant()->signed_bits() < 0)
@@ -43,14 +44,15 @@ Node read_string(const Call& call) {
   // An argument of the script counts as the address of its text: str($1 + 2).
   const auto* sum = std::get_if<ast::Binary>(&call[0].node);
   const bool is_offset =
-      sum != nullptr && sum->op == BinaryOp::add && checker.positional_text(*sum->left);
+      sum != nullptr && sum->op == BinaryOp::add && checker.names.positional_text(*sum->left);
   if (is_offset) start = build::convert(checker.integer(*sum->right), Type::uint64());
   const ast::Expr& subject = is_offset ? *sum->left : call[0];
-  Node source = checker.positional_text(subject) ? checker.text(subject) : checker.value(subject);
+  Node source =
+      checker.names.positional_text(subject) ? checker.text(subject) : checker.value(subject);
   if (source.type.is(Kind::array) && source.type.size <= 1) {  // the open end of a struct
-    source = checker.cast(std::move(source), Type::pointer(Type::nothing()));
+    source = cast(checker, std::move(source), Type::pointer(Type::nothing()));
   }
-  source = checker.as_text(std::move(source));
+  source = as_string(checker, std::move(source));
   Node length = call.size() > 1 ? unsigned_argument(call, 1)
                                 : build::constant(Type::uint64(), uint64_t{INT64_MAX});
   if (source.type.is(Kind::string)) {
@@ -71,11 +73,11 @@ Node read_string(const Call& call) {
 }
 
 Node read_buffer(const Call& call) {
-  Node source = Checker::as_memory(call.value(0));
+  Node source = as_memory(call.value(0));
   if (is_reference(source)) {
     source = Node(std::move(source.operands[0]));
     const Type bytes = Type::array(Type::integer(1, false), source.type.size);
-    if (source.type.is_scalar()) source = call.checker.cast(std::move(source), bytes);
+    if (source.type.is_scalar()) source = cast(call.checker, std::move(source), bytes);
   }
   if (source.type.is(Kind::buffer) && call.size() == 1) return source;
   if (call.size() == 1 && source.type.is_scalar())
@@ -84,7 +86,7 @@ Node read_buffer(const Call& call) {
                                 : build::constant(Type::uint64(), uint64_t{source.type.size});
   const Type type = Type::buffer(room_for(call, length, 0));
   if (!source.type.is_scalar()) {
-    if (std::optional<Node> address = call.checker.address_of(source)) {
+    if (std::optional<Node> address = build::address_of(source)) {
       source = std::move(*address);
     } else if (source.type.is(Kind::array) || source.type.is(Kind::string) ||
                source.type.is(Kind::buffer) || source.type.is(Kind::record)) {
@@ -99,18 +101,35 @@ Node read_buffer(const Call& call) {
                  std::move(length));
 }
 
+// A string, or in a kernel probe also deferred text, which cannot become a string there.
+Node string_or_deferred(const Call& call, size_t index) {
+  Checker& checker = call.checker;
+  if (!checker.probe.in_kernel() || checker.names.positional_text(call[index])) {
+    return call.text(index);
+  }
+  Node value = call.value(index);
+  return value.type.is_deferred() ? value : require_string(checker, std::move(value), call[index]);
+}
+
 Node concat(const Call& call) {
-  Node left = call.text(0);
-  Node right = call.text(1);
+  Node left = string_or_deferred(call, 0);
+  Node right = string_or_deferred(call, 1);
+  if (left.type.rendering == Rendering::packed) {
+    return append_to_packed(call.checker, std::move(left), std::move(right));
+  }
+  if (left.type.is_deferred() || right.type.is_deferred()) {
+    return rendered(Rendering::formatted,
+                    nodes(build::string("%s%s"), std::move(left), std::move(right)));
+  }
   if (left.constant() != nullptr && right.constant() != nullptr) {
     if (left.type.size + right.type.size > limits::value_bytes) {
       throw Error(fmt::format("this string passes the limit of {} bytes", limits::value_bytes));
     }
     return build::string(left.constant()->bytes() + right.constant()->bytes());
   }
-  // The room grows in two steps, so that `$s = concat($s, "x")` settles at once.
+  // The room has only two sizes, so that the type of `$s = concat($s, "x")` converges at once.
   constexpr uint32_t short_text = 64;
-  Type type = common_type(left.type, right.type, 0).value_or(left.type);
+  Type type = common_type(call.checker, left.type, right.type).value_or(left.type);
   type.size = left.type.size + right.type.size <= short_text
                   ? short_text
                   : std::max<uint32_t>(type.size, call.settings().max_strlen);
@@ -122,14 +141,14 @@ Node bytes(const Call& call, Node source, uint32_t size) {
   const Type byte = Type::integer(1, false);
   if (source.type.is(Kind::pointer)) return build::load(Type::array(byte, size), std::move(source));
   if (!source.type.is(Kind::array) || source.type.size > size) {
-    throw Error(fmt::format("{}() takes an array of {} bytes, not {}", call.row.name(), size,
+    throw Error(fmt::format("{}() takes an array of {} bytes, not {}", call.name, size,
                             source.type.name()));
   }
   return build::convert(std::move(source), Type::array(byte, size));
 }
 
 Node address_text(const Call& call) {
-  Node address = Checker::as_memory(call.value(call.size() - 1));
+  Node address = as_memory(call.value(call.size() - 1));
   if (address.type.is(Kind::integer)) {
     address = build::convert(build::convert(std::move(address), Type::integer(4, false)),
                              Type::array(Type::integer(1, false), 4));
@@ -157,7 +176,11 @@ Node address_bytes(const Call& call) {
 Node timestamp(const Call& call) {
   Node format = call.text(0);
   Node time = call.integer(1);
-  Node clock = time.calls(Builtin::clock) ? time.operands[0] : build::integer(CLOCK_BOOTTIME);
+  if (time.type.clock == Clock::several) {
+    throw Error(call[1].span, "this may be a time on any of several clocks, so its date is unknown",
+                "keep the times of each clock in a variable or a map of their own");
+  }
+  Node clock = build::integer(clock_id(time.type.clock));
   return rendered(
       Rendering::timestamp,
       nodes(std::move(format), build::convert(std::move(time), Type::uint64()), std::move(clock)));
@@ -185,26 +208,44 @@ Node signal_name(const Call& call) {
 }
 
 Node system_call_name(const Call& call) {
-  static const auto table = [] {
-    auto table = std::make_shared<std::vector<std::string>>(system_call_names());
+  static std::map<std::string, std::shared_ptr<std::vector<std::string>>> by_processor;
+  const std::string& processor = call.kernel().machine().processor;
+  auto& table = by_processor[processor];
+  if (!table) {
+    table = std::make_shared<std::vector<std::string>>(system_call_names(processor));
     table->resize(table->size() + 1);
     std::ranges::replace(*table, std::string(), std::string("unknown syscall"));
-    return table;
-  }();
+  }
   return build::lookup(table, unsigned_argument(call, 0));
 }
 
 constexpr FunctionRow text_rows[] = {
-    {"str(address[, length]) -> string", read_string,
+    {"__unreadable_mark",
+     {},
+     "",
+     [](const Call&) { return build::string(std::string(unreadable_mark)); }},
+    {"str",
+     {1, 2},
+     "(address[, length]) -> string",
+     read_string,
      "The string at an address, or its first `length` bytes. One that passes `max_strlen` ends in "
      "`..`, one that cannot be read is `<unreadable>`, and both are reported.",
      "tracepoint:syscalls:sys_enter_openat /pid == cpid/ { print(str(args.filename)); }"},
-    {"buf(address[, length]) -> buffer", read_buffer,
+    {"buf",
+     {1, 2},
+     "(address[, length]) -> buffer",
+     read_buffer,
      "The bytes at an address, or those of an array.",
      R"(tracepoint:syscalls:sys_enter_write /pid == cpid/ { printf("%r\n", buf(args.buf, args.count)); })"},
-    {"concat(left, right) -> string", concat, "One string after the other.",
+    {"concat",
+     {2, 2},
+     "(left, right) -> string",
+     concat,
+     "One string after the other.",
      R"(begin { print(concat(comm, "!")); })"},
-    {"substr(text, start, length) -> string",
+    {"substr",
+     {3, 3},
+     "(text, start, length) -> string",
      [](const Call& call) {
        Node text = call.text(0);
        Node start = unsigned_argument(call, 1);
@@ -212,43 +253,77 @@ constexpr FunctionRow text_rows[] = {
      },
      "Up to `length` bytes of a string, from `start` on.",
      R"(begin { print(substr("tracing", 0, 5)); })"},
-    {"sprintf(format[, values...]) -> text",
+    {"sprintf",
+     {1, Arity::any},
+     "(format[, values...]) -> text",
      [](const Call& call) { return rendered(Rendering::formatted, format_arguments(call)); },
      "What printf would print. A kernel probe can print it or keep it in a map, but not look "
      "inside it.",
      R"(begin { @[sprintf("%s/%d", comm, cpu)] = count(); })"},
-    {"strftime(format, nanoseconds) -> text", timestamp,
+    {"strftime",
+     {2, 2},
+     "(format, nanoseconds) -> text",
+     timestamp,
      "A time from `nsecs` as the time of day, in a format of strftime(3); `%f` is the "
      "microseconds.",
      R"(begin { print(strftime("%H:%M:%S.%f", nsecs)); })"},
-    {"strerror(number) -> string", error_text<strerrordesc_np>, "What an error number means.",
+    {"strerror",
+     {1, 1},
+     "(number) -> string",
+     error_text<strerrordesc_np>,
+     "What an error number means.",
      "begin { print(strerror(2)); }"},
-    {"errno_name(number) -> string", error_text<strerrorname_np>,
-     "The name of an error number, such as ENOENT.", "begin { print(errno_name(2)); }"},
-    {"signal_name(number) -> string", signal_name,
+    {"errno_name",
+     {1, 1},
+     "(number) -> string",
+     error_text<strerrorname_np>,
+     "The name of an error number, such as ENOENT.",
+     "begin { print(errno_name(2)); }"},
+    {"signal_name",
+     {1, 1},
+     "(number) -> string",
+     signal_name,
      "The name of a signal, such as SIGKILL; empty if it has none.",
      "begin { print(signal_name(9)); }"},
-    {"syscall_name(number) -> string", system_call_name, "The name of a system call.",
+    {"syscall_name",
+     {1, 1},
+     "(number) -> string",
+     system_call_name,
+     "The name of a system call.",
      "begin { print(syscall_name(0)); }"},
-    {"ntop(family_or_address[, address]) -> text", address_text,
+    {"ntop",
+     {1, 2},
+     "(family_or_address[, address]) -> text",
+     address_text,
      "An IPv4 or IPv6 address as text. With two arguments, the first is the address family.",
      "begin { print(ntop(0x0100007f)); }"},
-    {"pton(text) -> array", address_bytes, "The bytes of a constant IPv4 or IPv6 address.",
+    {"pton",
+     {1, 1},
+     "(text) -> array",
+     address_bytes,
+     "The bytes of a constant IPv4 or IPv6 address.",
      R"(begin { print(ntop(pton("::1"))); })"},
-    {"macaddr(bytes) -> text",
+    {"macaddr",
+     {1, 1},
+     "(bytes) -> text",
      [](const Call& call) {
-       return rendered(Rendering::mac_address,
-                       nodes(bytes(call, Checker::as_memory(call.value(0)), 6)));
+       return rendered(Rendering::mac_address, nodes(bytes(call, as_memory(call.value(0)), 6)));
      },
-     "Six bytes as an Ethernet address.", R"x(begin { print(macaddr((uint8[6])"abcdef")); })x"},
-    {"username([uid]) -> text",
+     "Six bytes as an Ethernet address.",
+     R"x(begin { print(macaddr((uint8[6])"abcdef")); })x"},
+    {"username",
+     {0, 1},
+     "([uid]) -> text",
      [](const Call& call) {
        return rendered(Rendering::user_name,
                        nodes(call.size() > 0 ? unsigned_argument(call, 0)
                                              : builtin(Builtin::uid, Type::uint64())));
      },
-     "The name of the current user, or of another.", "begin { print(username); }"},
-    {"cgroup_path(id[, hierarchy]) -> text",
+     "The name of the current user, or of another.",
+     "begin { print(username); }"},
+    {"cgroup_path",
+     {1, 2},
+     "(id[, hierarchy]) -> text",
      [](const Call& call) {
        Node id = unsigned_argument(call, 0);
        return rendered(

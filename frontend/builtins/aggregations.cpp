@@ -3,16 +3,25 @@
 
 #include <algorithm>
 
-#include "frontend/check/functions.h"
+#include "frontend/builtins/rows.h"
+#include "frontend/check/aggregation_reads.h"
 #include "frontend/syntax/limits.h"
+#include "frontend/types/aggregation.h"
 
 namespace corescope {
 namespace {
 
+// The value of `avg(n)` is n, with a type that says which aggregation it is a sample for. It can
+// pass through a block, a branch or a macro, and the assignment to a map then makes an update of
+// it.
+Node sample(const Aggregation& aggregation, Node value) {
+  const Type type = Type::sample(aggregation, value.type);
+  return build::convert(std::move(value), type);
+}
+
 template <Aggregator Function>
 Node simple(const Call& call) {
-  return call.checker.aggregate({.function = Function},
-                                call.size() > 0 ? call.integer(0) : build::integer(0));
+  return sample({.function = Function}, call.size() > 0 ? call.integer(0) : build::integer(0));
 }
 
 int64_t in_range(const Call& call, size_t index, const char* what, int64_t least, int64_t most) {
@@ -27,15 +36,13 @@ int64_t in_range(const Call& call, size_t index, const char* what, int64_t least
 
 Node hist(const Call& call) {
   const auto bits = static_cast<uint32_t>(call.size() > 1 ? in_range(call, 1, "k", 0, 5) : 0);
-  return call.checker.aggregate({.function = Aggregator::hist,
-                                 .keeps_total = call.checker.around.invocation.serving,
-                                 .bits = bits},
-                                call.integer(0));
+  return sample(
+      {.function = Aggregator::hist, .keeps_total = call.invocation().serving, .bits = bits},
+      call.integer(0));
 }
 
 Node lhist(const Call& call) {
-  Aggregation linear = {.function = Aggregator::lhist,
-                        .keeps_total = call.checker.around.invocation.serving};
+  Aggregation linear = {.function = Aggregator::lhist, .keeps_total = call.invocation().serving};
   linear.low = in_range(call, 1, "the low end", INT64_MIN, INT64_MAX - 1);
   linear.high = in_range(call, 2, "the high end", linear.low + 1, INT64_MAX);
   linear.step = in_range(call, 3, "the step", 1, INT64_MAX);
@@ -43,7 +50,7 @@ Node lhist(const Call& call) {
     throw Error(fmt::format("this passes the limit of {} buckets", limits::buckets),
                 "take a larger step");
   }
-  return call.checker.aggregate(linear, call.integer(0));
+  return sample(linear, call.integer(0));
 }
 
 Node tseries(const Call& call) {
@@ -61,7 +68,7 @@ Node tseries(const Call& call) {
     series.series_cell = kinds.at(name);
     series.series_average = name == "avg";
   }
-  return call.checker.aggregate(series, call.integer(0));
+  return sample(series, call.integer(0));
 }
 
 Node dwell(const Call& call) {
@@ -79,7 +86,7 @@ Node dwell(const Call& call) {
   }
   const Aggregation aggregation = {.function = Aggregator::dwell,
                                    .states = state.type.details->enumeration};
-  return call.checker.aggregate(aggregation, call.checker.state_number(std::move(state)));
+  return sample(aggregation, state_number(call.checker, std::move(state)));
 }
 
 Node histogram(const Call& call) {
@@ -93,7 +100,7 @@ Node histogram(const Call& call) {
 
 Node percentile(const Call& call) {
   Node cells = histogram(call);
-  Node percent = call.checker.cast(call.value(1), Type::floating());
+  Node percent = cast(call.checker, call.value(1), Type::floating());
   if (percent.constant() != nullptr &&
       !(percent.constant()->number() >= 0 && percent.constant()->number() <= 100)) {
     throw Error(call[1].span, "a percentile is from 0 to 100");
@@ -108,58 +115,85 @@ Node buckets(const Call& call) {
   return builtin(Builtin::buckets, Type::list(bucket), histogram(call));
 }
 
-constexpr FunctionRow feeders[] = {
-    {"count() -> aggregation", simple<Aggregator::count>, "Counts how often it is assigned.",
+constexpr FunctionRow aggregation_rows[] = {
+    {"count",
+     {0, 0},
+     "() -> aggregation",
+     simple<Aggregator::count>,
+     "Counts how often it is assigned.",
      "begin { @calls = count(); }"},
-    {"sum(n) -> aggregation", simple<Aggregator::sum>, "Adds up its values.",
+    {"sum",
+     {1, 1},
+     "(n) -> aggregation",
+     simple<Aggregator::sum>,
+     "Adds up its values.",
      "begin { @bytes = sum(512); @bytes = sum(1024); }"},
-    {"min(n) -> aggregation", simple<Aggregator::min>, "Keeps the least value.",
+    {"min",
+     {1, 1},
+     "(n) -> aggregation",
+     simple<Aggregator::min>,
+     "Keeps the least value.",
      "begin { @least = min(3); @least = min(-5); }"},
-    {"max(n) -> aggregation", simple<Aggregator::max>, "Keeps the greatest value.",
+    {"max",
+     {1, 1},
+     "(n) -> aggregation",
+     simple<Aggregator::max>,
+     "Keeps the greatest value.",
      "begin { @most = max(3); @most = max(-5); }"},
-    {"avg(n) -> aggregation", simple<Aggregator::avg>,
+    {"avg",
+     {1, 1},
+     "(n) -> aggregation",
+     simple<Aggregator::avg>,
      "Keeps the mean of its values, rounded toward zero.",
      "begin { @mean = avg(10); @mean = avg(20); }"},
-    {"stats(n) -> aggregation", simple<Aggregator::stats>,
+    {"stats",
+     {1, 1},
+     "(n) -> aggregation",
+     simple<Aggregator::stats>,
      "Keeps the count, the mean and the sum, which are read as `.count`, `.average` and `.total`.",
      "begin { @size = stats(10); @size = stats(20); print(@size.total); }"},
-    {"hist(n[, k]) -> aggregation", hist,
+    {"hist",
+     {1, 2},
+     "(n[, k]) -> aggregation",
+     hist,
      "A histogram with 2^k buckets for each power of two; k is from 0, the default, to 5.",
      "begin { @size = hist(100); @size = hist(5000); }"},
-    {"lhist(n, low, high, step) -> aggregation", lhist,
+    {"lhist",
+     {4, 4},
+     "(n, low, high, step) -> aggregation",
+     lhist,
      "A histogram with buckets of one width, and one more on each side for what falls outside.",
      "begin { @percent = lhist(42, 0, 100, 10); }"},
-    {"tseries(n, nanoseconds, intervals[, function]) -> aggregation", tseries,
+    {"tseries",
+     {3, 4},
+     "(n, nanoseconds, intervals[, function]) -> aggregation",
+     tseries,
      R"(The last value, or the "avg", "max", "min" or "sum", in each of the latest intervals.)",
      R"(begin { @load = tseries(3, 100ms, 10, "max"); })"},
-    {"dwell([state]) -> aggregation", dwell,
+    {"dwell",
+     {0, 1},
+     "([state]) -> aggregation",
+     dwell,
      "Puts the key in a state of an enum, and adds up its time in each; with no state, its clock "
      "stops. "
      "`@m[key].state` is the state, and `@m[key][State]` the nanoseconds in one.",
      "enum Door { Open, Shut } begin { @door = dwell(Open); }"},
-};
-
-constexpr FunctionRow readers[] = {
-    {"percentile(histogram, percent) -> integer", percentile,
+    {"percentile",
+     {2, 2},
+     "(histogram, percent) -> integer",
+     percentile,
      "The value below which that share of a histogram lies, as near as its buckets can tell.",
      "begin { @h = lhist(7, 0, 10, 1); print(percentile(@h, 99)); }"},
-    {"buckets(histogram) -> list", buckets,
+    {"buckets",
+     {1, 1},
+     "(histogram) -> list",
+     buckets,
      "A histogram's buckets, as records of `low`, `high` and `count`, to loop over in user space.",
      "begin { @h = hist(5); for ($b : buckets(@h)) { print($b); } }"},
 };
 
 }  // namespace
 
-std::span<const FunctionRow> aggregation_functions() { return feeders; }
-std::span<const FunctionRow> histogram_functions() { return readers; }
-
-bool is_aggregation(const ast::Expr& expr) {
-  const auto* call = std::get_if<ast::Call>(&expr.node);
-  const auto* name = std::get_if<ast::Name>(&expr.node);
-  const std::string_view called = call != nullptr   ? call->name
-                                  : name != nullptr ? name->name
-                                                    : std::string_view();
-  return std::ranges::count(feeders, called, &FunctionRow::name) != 0;
-}
+std::span<const FunctionRow> aggregation_functions() { return aggregation_rows; }
 
 }  // namespace corescope

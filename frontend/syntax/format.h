@@ -5,11 +5,10 @@
 // tail " ms\n".
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "frontend/types/type.h"
 
 namespace corescope {
 
@@ -33,8 +32,7 @@ struct Format {
   std::string tail;  // the literal text after the last conversion
 };
 
-// Both throw an Error that has no place in the script, which the caller must add.
+// Throws an Error that has no place in the script, which the caller must add.
 Format parse_format(std::string_view text);
-void check_format(const Format& format, const std::vector<Type>& arguments);
 
 }  // namespace corescope

@@ -1,0 +1,52 @@
+#include "frontend/builtins/builtins.h"
+
+#include <algorithm>
+
+#include "frontend/builtins/rows.h"
+#include "system/base/text.h"
+
+namespace corescope {
+
+const FunctionTable& builtin_functions() {
+  static const FunctionTable table = [] {
+    std::vector<FunctionRow> rows;
+    for (const auto subject :
+         {aggregation_functions(), map_functions(), output_functions(), text_functions(),
+          probe_functions(), machine_functions(), compile_time_functions()}) {
+      rows.insert(rows.end(), subject.begin(), subject.end());
+    }
+    return FunctionTable(std::move(rows));
+  }();
+  return table;
+}
+
+Node rendered(Rendering rendering, std::vector<Node> parts) {
+  std::vector<Type> types;
+  types.reserve(parts.size());
+  for (const Node& part : parts) types.push_back(part.type);
+  return {op::Tuple{}, Type::rendered(rendering, std::move(types)), std::move(parts)};
+}
+
+// A function of stdlib/ is described by its `///` lines, of which the last is its example.
+std::vector<FunctionHelp> function_help() {
+  std::vector<FunctionHelp> help;
+  for (const FunctionRow& row : builtin_functions().rows()) {
+    if (row.summary.empty()) continue;
+    help.push_back({std::string(row.name), row.signature(), std::string(row.summary),
+                    std::string(row.example)});
+  }
+  for (const Ast& file : standard_library()) {
+    for (const ast::Function& function : file.functions) {
+      const size_t example = function.doc.find("Example: ");
+      if (example == std::string::npos) continue;
+      std::string summary = function.doc.substr(0, example - 1);
+      std::ranges::replace(summary, '\n', ' ');
+      help.push_back({function.name, signature_of(function), summary,
+                      split(function.doc.substr(example + 9), '\n').front()});
+    }
+  }
+  std::ranges::sort(help, {}, &FunctionHelp::name);
+  return help;
+}
+
+}  // namespace corescope

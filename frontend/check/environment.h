@@ -1,0 +1,21 @@
+// What checking reads and never changes from round to round.
+#pragma once
+
+#include "frontend/check/definitions.h"
+#include "frontend/probes/providers.h"
+
+namespace corescope {
+
+class FunctionTable;
+
+struct CheckEnvironment {
+  Definitions& definitions;
+  const FunctionTable& builtins;
+  const Invocation& invocation;
+  const Settings& settings;
+  Kernel& kernel;
+
+  ProbeEnvironment probes() const { return {kernel, invocation.target, settings}; }
+};
+
+}  // namespace corescope

@@ -1,0 +1,25 @@
+// A script's options and arguments, whose values come from the command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/check/function_table.h"
+#include "frontend/check/script_option.h"
+
+namespace corescope {
+
+// Lists them, for the command line and for --help. Needs no privileges. Throws Error.
+std::vector<ScriptOption> list_options(const Ast& ast, const FunctionTable& builtins,
+                                       Kernel& kernel);
+
+// The text `given` as a constant of the default's type, or the default if `given` is null. Throws
+// UsageError if the text is no such value; `flag` is what the message calls the option.
+Node option_or_default(const std::string& flag, Node fallback, const std::string* given);
+
+// A decimal or hexadecimal integer of 64 bits, with or without a minus.
+std::optional<Node> integer_from_text(std::string_view text);
+std::string constant_as_text(const Node& constant);
+
+}  // namespace corescope

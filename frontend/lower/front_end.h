@@ -1,0 +1,23 @@
+// The front end as a whole: from a syntax tree to the program that both back ends read.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "frontend/check/script_option.h"
+#include "frontend/program/program.h"
+#include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
+#include "system/kernel/kernel.h"
+
+namespace corescope {
+
+// Checks the script and lowers it. Gives nothing if `diagnostics` has failed. Throws UsageError for
+// a wrong option or argument.
+std::optional<Program> check(const Ast& ast, const Invocation& invocation, Kernel& kernel,
+                             Diagnostics& diagnostics);
+
+// The options and arguments that a script declares. Needs no privileges. Throws Error.
+std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel);
+
+}  // namespace corescope
