@@ -1,5 +1,9 @@
-// Walks the typed tree of one BPF program. The result of a node is a word if `is_word` says so of
-// its type, and else the address of the value, which is good until the next Frame::Mark ends.
+// The Emitter walks the typed tree of one BPF program, and generates the code for each node. There
+// is one `emit` function for each kind of node, and the comments below say which file has which.
+//
+// Evaluating a node gives a Reg. If the node's type fits in a register (see `is_word`), the Reg is
+// the value itself. Otherwise it is the address of the value, which stays valid until the innermost
+// Frame::Mark ends. So `pid + 1` gives a number, and `comm` gives the address of its bytes.
 #pragma once
 
 #include <optional>
@@ -10,13 +14,13 @@
 
 namespace corescope {
 
-// What the tree cannot say about the program that it is part of.
+// What the Emitter must know about the program, beyond the tree of its statements.
 struct ProgramFacts {
   HookKind kind;
-  bool has_typed_context = false;  // the verifier knows its fields from BTF
-  bool is_large = false;           // so it should be short rather than fast
-  bool is_branchy = false;         // so the verifier must not follow each path apart
-  const Type* inputs = nullptr;    // of a service
+  bool has_typed_context = false;  // the verifier knows the context's type from BTF
+  bool is_large = false;           // prefer short code to fast code
+  bool is_branchy = false;         // it has too many paths to verify one by one
+  const Type* inputs = nullptr;    // the inputs, if the program is a service
   Ir::Source hook_index;
 };
 
@@ -24,11 +28,13 @@ class Emitter {
  public:
   Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts);
 
-  // Runs a handler or a service, and gives the value of the latter.
+  // Generates the code of a handler or a service. For a service, returns its result.
   Reg run_body(const Node& body);
 
  private:
-  // Where the caller would like a value that is not a word. Nothing that the node reads is there.
+  // The address at which the caller wants a value that is not a word, which saves copying it there
+  // afterwards. It is only a hint. The caller makes sure that the node reads nothing at that
+  // address.
   using Into = std::optional<Reg>;
 
   struct Variable {
@@ -37,14 +43,15 @@ class Emitter {
   };
   struct Label {
     Block end;
-    size_t depth;  // in callbacks
+    size_t depth;  // how many loop callbacks deep the label is
   };
 
   // values.cpp
   Reg evaluate(const Node& node, const Into& into = {});
   void store(const Node& node, Reg address);
   void store_all(const std::vector<Node>& nodes, Reg address);
-  // All the operands, none of which a later one has changed.
+  // Evaluates the operands in order. If a later operand could overwrite the memory of an earlier
+  // one, as an assignment to the same variable would, the earlier one is copied first.
   std::vector<Reg> evaluate_operands(const Node& node);
   Reg destination(const Node& node, const Into& into);
   Reg comparison(const Node& node, BinaryOp op);
@@ -66,7 +73,7 @@ class Emitter {
   Reg known_pointer(const Node& node);
   void unless_null(const Node& node, Reg pointer, const Ir::Action& use);
   Reg load_direct(const Node& node);
-  // The node's C value, whose bytes `fill` writes over zeros.
+  // Returns the node's value, given a function that writes its raw C bytes to an address.
   Reg read_c_value(const Node& node, const Into& into, const std::function<void(Reg)>& fill);
   Reg context_bits(uint32_t offset, uint32_t size);
   Reg emit(const op::Extract& extract, const Node& node, const Into& into);
@@ -105,7 +112,7 @@ class Emitter {
   const ProgramFacts& facts_;
   std::map<uint32_t, Variable> variables_;
   std::map<uint32_t, Label> labels_;
-  std::set<uint32_t> escaping_;  // labels that are left from the callback at hand
+  std::set<uint32_t> escaping_;  // labels outside the current callback that it jumps to
 };
 
 }  // namespace corescope

@@ -1,3 +1,5 @@
+// Constants are folded with the functions of frontend/types/operators.h, which the evaluator uses
+// too, so folding cannot change a result.
 #include "frontend/program/build.h"
 
 #include <algorithm>
@@ -38,7 +40,7 @@ Node binary(BinaryOp op, Node left, Node right) {
   Type type = is_comparison(op) ? Type::boolean() : left.type;
   type.is_literal = false;
   if (left.constant() != nullptr && right.constant() != nullptr) {
-    // A division by zero stays, to be counted when it runs.
+    // A division by zero is not folded, so that it is counted as a loss when it runs.
     const bool divides = op == BinaryOp::divide || op == BinaryOp::remainder;
     if (!divides || *right.constant() != zero_value(right.type)) {
       Value result = apply(op, left.type, *left.constant(), *right.constant());

@@ -1,3 +1,5 @@
+// Constructs, compares and names types. Two Types are equal if they have the same structure, even
+// when their Details are different objects.
 #include "frontend/types/type.h"
 
 #include <fmt/core.h>

@@ -1,4 +1,8 @@
-// The types of the language, and of the C data that it reads.
+// The types of the language, and of the C data that scripts read.
+//
+// A Type is a small value that is cheap to copy: a Kind, a size and some flags. Whatever a compound
+// type needs beyond that, such as the elements of a tuple, is in shared Details that never change.
+// Make types with the static functions, as in Type::tuple({Type::int64(), Type::string(16, true)}).
 #pragma once
 
 #include <cstdint>
@@ -18,7 +22,9 @@ struct Enumeration {
   std::vector<std::pair<std::string, uint64_t>> values;
 };
 
-// Values that travel raw and become text only when they are printed. The elements of each:
+// The kinds of deferred text. Such a value is a tuple of raw parts, which user space turns into
+// text only when it is printed. For example, ksym(x) holds just the address x. The parts of each
+// kind are:
 enum class Rendering {
   none,
   kernel_stack,   // frames (uint64 array, zero after the last), StackMode
@@ -59,17 +65,17 @@ enum class Kind {
   array,    // C
   record,   // a C struct or union
   tuple,    // also records of the language (names) and values with a Rendering
-  summary,  // the cells of an aggregation
+  summary,  // the state of an aggregation
   list,     // user space only; what `for` runs over
 };
 
 struct Type {
   Kind kind = Kind::unknown;
-  // Bytes in C: an integer's width, a string's room with its NUL, a buffer's room, a C object's
-  // size.
+  // The size in bytes, as C would have it: an integer's width, a string's capacity including its
+  // NUL, a buffer's capacity, or the size of a C array or struct.
   uint32_t size = 0;
   bool is_signed = false;
-  bool is_literal = false;  // an integer of either sign, since its values are known to be small
+  bool is_literal = false;  // known to fit both int64 and uint64, so it mixes with either
   bool is_untyped = false;  // a register: printf takes its width from the conversion
   bool is_char = false;     // C's char, whose arrays are read as strings
   bool is_traced = false;   // text from outside the script, so escaped in output
@@ -110,7 +116,7 @@ struct Type {
   static Type list(Type element);
 
   bool is(Kind other) const { return kind == other; }
-  // Held in one 64-bit register.
+  // A scalar is a boolean, an integer or a pointer, and is held in one 64-bit register.
   bool is_scalar() const { return is(Kind::boolean) || is(Kind::integer) || is(Kind::pointer); }
   bool is_number() const { return is_scalar() || is(Kind::floating); }
   bool is_sample() const { return is(Kind::integer) && details && details->aggregation; }
