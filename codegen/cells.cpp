@@ -5,19 +5,8 @@
 namespace corescope {
 namespace {
 
-// A try fails only if another CPU has just succeeded.
+// How often a compare-and-exchange is tried. It fails only if another CPU has just succeeded.
 constexpr uint32_t tries = 16;
-
-// No branches, of which the verifier would follow all 64 paths and the processor guess many wrong.
-Reg floor_log2(Reg value) {
-  Reg result = 0;
-  for (uint32_t power = 6; power-- > 0;) {
-    Reg shift = (0 - (value >> (1U << power))) >> 63 << power;
-    value = value >> shift;
-    result = result | shift;
-  }
-  return result;
-}
 
 Reg log_bucket(Ir& ir, const Aggregation& aggregation, Reg value) {
   uint32_t bits = aggregation.bits;
@@ -79,8 +68,8 @@ class Updater {
     add(buckets + (ir_.clamp(bucket, cell.words - 1) << 3), 1);
   }
 
-  // Replaces the word with what `next` makes of it. `next` may jump away; failing jumps to
-  // `failed`.
+  // Atomically replaces the word with what `next` makes of it. `next` may jump away. If other CPUs
+  // win every try, this counts a loss and jumps to `failed`.
   void replace(Reg word, Block failed, const std::function<Reg(Reg)>& next) {
     if (is_exclusive_) return ir_.store(word, next(ir_.load(word)));
     Block replaced = ir_.block();
@@ -112,7 +101,8 @@ class Updater {
     Reg owner = ir_.load_afresh(slot);
     ir_.jump_if(interval + 1 < owner, done);
     ir_.rarely(owner <= interval, [&] {
-      // Other CPUs add to the slot as soon as it is taken over, so the old values are subtracted.
+      // The slot belongs to an older interval. Other CPUs add to it as soon as it is taken over, so
+      // the old values are subtracted and not overwritten.
       Reg old_count = ir_.load_afresh(count);
       Reg old_value = ir_.load_afresh(combined);
       ir_.when(ir_.compare_exchange(slot, owner, interval + 1) == owner, [&] {
@@ -143,7 +133,8 @@ class Updater {
     Reg slice = ir_.local();
     Block done = ir_.block();
     replace(words, done, [&](Reg old) {
-      // Another CPU may have read the clock later and written sooner. Totals must only grow.
+      // Another CPU may have read the clock after this one and yet written first. Its time then
+      // stands, so that no slice is negative.
       Reg since = old >> 8;
       Reg until = ir_.select(now < since, since, now);
       ir_.store(before, old);
@@ -167,10 +158,22 @@ class Updater {
 
 }  // namespace
 
+// This has no branches, because the verifier would follow all 64 paths through them, and the
+// processor would often guess them wrong.
+Reg floor_log2(Reg value) {
+  Reg result = 0;
+  for (uint32_t power = 6; power-- > 0;) {
+    Reg shift = (0 - (value >> (1U << power))) >> 63 << power;
+    value = value >> shift;
+    result = result | shift;
+  }
+  return result;
+}
+
 void update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
                   bool is_exclusive, Reg site) {
   Updater updater(unit, aggregation, is_exclusive, site);
-  // The count goes last, so that a reader never takes an extreme that is not there yet.
+  // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
   std::vector<Cell> row = aggregation.cells();
   for (auto cell = row.rbegin(); cell != row.rend(); ++cell) {
     updater.update(*cell, cells + 8 * uint64_t{cell->word}, value);

@@ -1,4 +1,4 @@
-// The cells of aggregations, as frontend/types/aggregation.h defines them.
+// Emits the code that updates an aggregation's cells, which frontend/types/aggregation.h defines.
 #pragma once
 
 #include "codegen/unit.h"
@@ -9,5 +9,8 @@ namespace corescope {
 // `is_exclusive` promises that nothing else writes these cells meanwhile.
 void update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
                   bool is_exclusive, Reg site);
+
+// The index of the highest bit that is set, or 0 if there is none.
+Reg floor_log2(Reg value);
 
 }  // namespace corescope

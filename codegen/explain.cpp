@@ -53,7 +53,7 @@ std::string describe(const Map& map) {
       return fmt::format("an array in the shared memory, {} slots of {} bytes", map.capacity,
                          map.slot_stride);
     case Storage::per_cpu:
-      return fmt::format("a per-CPU array, {} bytes on each CPU", 8 + value_size);
+      return fmt::format("a per-CPU array, {} bytes on each CPU", map.capacity * (8 + value_size));
     case Storage::hash:
     case Storage::lru_hash:
       return fmt::format("{} of up to {} keys of {} bytes, with values of {} bytes",
@@ -71,6 +71,11 @@ void explain_maps(std::string& out, const Program& program) {
   for (const Map& map : program.maps) {
     out += fmt::format("  {}: {}\n", map.name, describe(map));
     if (!map.storage_reason.empty()) out += fmt::format("    why: {}\n", map.storage_reason);
+    if (map.guarded && map.loses_entries) {
+      out += "    guarded, since one CPU may delete or replace an entry that another is using\n";
+    }
+    if (map.listed) out += "    with a list of its keys, so that a probe can go through them\n";
+    if (map.sharded) out += "    a key that several CPUs keep updating gets a share for each\n";
     if (map.windowed) out += "    in two generations, so that each interval's window is exact\n";
   }
   if (program.ring_bytes == 0) return;

@@ -7,6 +7,9 @@
 
 #include "codegen/bytes.h"
 #include "codegen/cells.h"
+#include "codegen/guarded_hash.h"
+#include "codegen/shards.h"
+#include "frontend/program/hash_layout.h"
 #include "frontend/types/digest.h"
 #include "frontend/types/layout.h"
 
@@ -17,20 +20,23 @@ namespace {
 constexpr size_t most_shared_functions = 160;
 constexpr uint32_t most_copied_key_bytes = 64;
 
-std::string map_name(uint32_t index, bool next = false) {
-  return fmt::format("map_{}{}", index, next ? "_next" : "");
+void define_hash(Unit& unit, uint32_t index) {
+  const Map& map = unit.program.maps[index];
+  const uint32_t cpus = unit.program.possible_cpus;
+  const uint32_t flags = map.preallocated ? 0U : BPF_F_NO_PREALLOC;
+  // The kernel uncounts a deleted element after it has unlinked it. A map with no key must not seem
+  // full in between.
+  const auto capacity = static_cast<uint32_t>(map.is_keyless() ? 1 + cpus : map.capacity);
+  for (uint32_t generation = 0; generation < (map.windowed ? 2U : 1U); ++generation) {
+    const std::string name = map_name(index, generation);
+    unit.ir.define_map(
+        name, {BPF_MAP_TYPE_HASH, hash_key_size(map), hash_value_size(map), capacity, flags});
+    if (!map.listed) continue;
+    unit.ir.define_map(name + "_keys", {BPF_MAP_TYPE_HASH, 8, hash_key_size(map),
+                                        64 * key_list_words(map, cpus), flags});
+  }
+  if (map.sharded) unit.ir.define_map(map_name(index) + "_shards", shards_definition(map, cpus));
 }
-
-uint32_t hash_key_size(const Map& map) {
-  return map.digested ? digest_bytes : std::max(layout_size(map.key), 8U);
-}
-
-uint32_t hash_value_size(const Map& map) {
-  return std::max(layout_size(map.value), 8U) + (map.digested ? layout_size(map.key) : 0);
-}
-
-// Where a helper is inlined, older kernels leave the upper half of its result as it falls.
-Reg status_of(Reg result) { return extend(result, 4, true); }
 
 }  // namespace
 
@@ -43,18 +49,19 @@ MapAccess::MapAccess(Frame& frame, uint32_t index, Reg site)
       value_size_(layout_size(map_.value)),
       site_(site) {}
 
-bool MapAccess::is_hash() const {
-  return map_.storage == Storage::hash || map_.storage == Storage::lru_hash;
+bool MapAccess::copies_result(MapOp op) const {
+  return op == MapOp::find || (op == MapOp::get && map_.guarded && !is_word(map_.value));
 }
 
 Reg MapAccess::generation() {
   return map_.windowed ? ir_.load_afresh(unit_.shared(map_.generation_offset)) & 1 : ir_.number(0);
 }
 
-// The verifier inlines a lookup only if it is always of the same map.
-Reg MapAccess::with_hash(const std::function<Reg(Reg hash)>& use) {
-  auto first = [&] { return use(ir_.symbol(map_name(index_))); };
-  auto second = [&] { return use(ir_.symbol(map_name(index_, true))); };
+// Each generation gets code of its own, since the verifier inlines a lookup only if it is always of
+// the same map.
+Reg MapAccess::with_hash(const std::function<Reg(const HashTable& table)>& use) {
+  auto first = [&] { return use(HashTable(unit_, index_, 0)); };
+  auto second = [&] { return use(HashTable(unit_, index_, 1)); };
   return map_.windowed ? ir_.choose(generation() == 0, first, second) : first();
 }
 
@@ -84,22 +91,17 @@ Reg MapAccess::digest(Reg key) {
 }
 
 Reg MapAccess::first_value(Reg key) {
-  if (!map_.digested) return unit_.zeros(value_size_);
+  if (!map_.digested) return unit_.zeros(hash_value_size(map_));
   Reg value = frame_.temporary(hash_value_size(map_));
   unit_.zero(value, value_size_);
   unit_.copy(value + value_size_, key, layout_size(map_.key));
+  if (map_.sharded) ir_.store(value + hash_home_offset(map_), 0);
   return value;
 }
 
 Reg MapAccess::hash_key(Reg key) {
   if (map_.digested) return digest(key);
   return is_word(map_.key) || layout_size(map_.key) == 0 ? frame_.word(key_word(key)) : key;
-}
-
-void MapAccess::count_failure(Reg status) {
-  ir_.either(
-      status == static_cast<uint64_t>(-E2BIG), [&] { unit_.lose(site_, Loss::map_full); },
-      [&] { unit_.lose(site_, Loss::map_no_memory); });
 }
 
 Reg MapAccess::find_slot(Reg key, Absent absent, Block failed) {
@@ -109,18 +111,18 @@ Reg MapAccess::find_slot(Reg key, Absent absent, Block failed) {
       ir_.jump(failed);
     });
   };
-  if (map_.storage == Storage::mapped) {
+  if (map_.storage != Storage::task) {
     fail_if(map_.capacity <= key_word(key), Loss::map_full);
     Reg index = generation() * map_.capacity + ir_.clamp(key_word(key), map_.capacity - 1);
-    return unit_.shared(map_.slots_offset) + index * map_.slot_stride;
-  }
-  Reg kernel_map = ir_.symbol(map_name(index_));
-  if (map_.storage == Storage::per_cpu) {
-    Reg slot =
-        ir_.pointer_helper(BPF_FUNC_map_lookup_elem, {kernel_map, frame_.word(generation())});
-    ir_.jump_if(slot == 0, failed);  // for the verifier only
+    if (map_.storage == Storage::mapped) {
+      return unit_.shared(map_.slots_offset) + index * map_.slot_stride;
+    }
+    Reg slot = ir_.pointer_helper(BPF_FUNC_map_lookup_elem,
+                                  {ir_.symbol(map_name(index_)), frame_.word(index)});
+    ir_.jump_if(slot == 0, failed);  // this never happens, but the verifier demands the test
     return slot;
   }
+  Reg kernel_map = ir_.symbol(map_name(index_));
   auto of_idle_tasks = [&] { return unit_.shared(map_.slots_offset); };
   return ir_.choose(key_word(key) == 0, of_idle_tasks, [&] {
     uint64_t flags = absent == Absent::create ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0;
@@ -133,8 +135,8 @@ Reg MapAccess::find_slot(Reg key, Absent absent, Block failed) {
 
 Reg MapAccess::find_in_hash(Reg whole_key, Absent absent, Block failed) {
   Reg key = hash_key(whole_key);
-  return with_hash([&](Reg hash) {
-    Reg value = ir_.pointer_helper(BPF_FUNC_map_lookup_elem, {hash, key});
+  return with_hash([&](const HashTable& table) {
+    Reg value = table.look_up(key);
     if (absent == Absent::skip) {
       ir_.jump_if(value == 0, failed);
       return value;
@@ -143,15 +145,11 @@ Reg MapAccess::find_in_hash(Reg whole_key, Absent absent, Block failed) {
     ir_.store(found, value);
     ir_.rarely(value == 0, [&] {
       // Another CPU may insert the key first, and then its value must stand.
-      Reg status = ir_.helper(BPF_FUNC_map_update_elem,
-                              {hash, key, first_value(whole_key), uint64_t{BPF_NOEXIST}});
-      Reg again = ir_.pointer_helper(BPF_FUNC_map_lookup_elem, {hash, key});
+      Reg status = table.insert(key, first_value(whole_key));
+      Reg again = table.look_up(key);
       ir_.store(found, again);
       ir_.when(again == 0, [&] {
-        // If it was inserted and is gone, the update simply came before another CPU's delete.
-        ir_.jump_if(status_of(status) == 0, failed);
-        ir_.jump_if(status_of(status) == static_cast<uint64_t>(-EEXIST), failed);
-        count_failure(status_of(status));
+        count_failure(unit_, status, site_);
         ir_.jump(failed);
       });
     });
@@ -163,10 +161,10 @@ Reg MapAccess::find_in_hash(Reg whole_key, Absent absent, Block failed) {
 // serves both.
 Reg MapAccess::locate(Reg key, Absent absent, Block failed) {
   auto look_up = [&] {
-    return is_hash() ? find_in_hash(key, absent, failed) : find_slot(key, absent, failed);
+    return map_.is_hash() ? find_in_hash(key, absent, failed) : find_slot(key, absent, failed);
   };
-  bool stays = map_.storage == Storage::hash && is_word(map_.key) && !map_.windowed &&
-               !unit_.loses_entries(index_);
+  bool stays =
+      map_.storage == Storage::hash && is_word(map_.key) && !map_.windowed && !map_.loses_entries;
   std::optional<Frame::LastFound> last;
   if (stays || map_.storage == Storage::task) last = frame_.last_found(index_);
   if (!last) return look_up();
@@ -181,7 +179,7 @@ Reg MapAccess::locate(Reg key, Absent absent, Block failed) {
 
 Reg MapAccess::find(Reg key, Absent absent, Block failed) {
   Reg slot = locate(key, absent, failed);
-  if (is_hash()) return slot;
+  if (map_.is_hash()) return slot;
   Reg present = map_.storage == Storage::task ? key_word(key) + 1 : 1;
   if (absent == Absent::skip) {
     ir_.jump_if(map_.storage == Storage::task ? ir_.load(slot) != present : ir_.load(slot) == 0,
@@ -215,36 +213,38 @@ Reg MapAccess::read(Reg key) {
 
 void MapAccess::set(Reg key, Reg value) {
   Block done = ir_.block();
-  if (!is_hash()) {
+  if (!map_.is_hash()) {
     store_value(unit_, map_.value, find(key, Absent::create, done), value);
     return ir_.resume(done);
   }
   key = hash_key(key);
-  with_hash([&](Reg hash) {
-    // One word cannot be seen torn, and replacing the entry would lose another CPU's `+=`.
-    if (is_word(map_.value)) {
-      Reg old = ir_.pointer_helper(BPF_FUNC_map_lookup_elem, {hash, key});
+  with_hash([&](const HashTable& table) {
+    // A word is stored in place, since replacing its element would free it under other CPUs.
+    const auto store_in_place = [&] {
+      Reg old = table.look_up(key);
       ir_.when(old != 0, [&] {
         ir_.store(old, value);
         ir_.jump(done);
       });
-    }
-    Reg address = is_word(map_.value) ? frame_.word(value) : value;
-    Reg status = status_of(ir_.helper(BPF_FUNC_map_update_elem, {hash, key, address, 0}));
-    ir_.rarely(status != 0, [&] { count_failure(status); });
+    };
+    if (is_word(map_.value)) store_in_place();
+    Reg status = is_word(map_.value) ? table.insert(key, frame_.word(value))
+                                     : table.insert_or_replace(key, value);
+    ir_.rarely(status != 0, [&] {
+      if (is_word(map_.value)) store_in_place();  // another CPU may have inserted it first
+      count_failure(unit_, status, site_);
+    });
     return 0;
   });
   ir_.resume(done);
 }
 
 Reg MapAccess::erase(Reg key) {
-  if (is_hash()) {
+  if (map_.is_hash()) {
     key = hash_key(key);
-    Reg status = status_of(
-        with_hash([&](Reg hash) { return ir_.helper(BPF_FUNC_map_delete_elem, {hash, key}); }));
-    // A bucket's lock fails with EBUSY, or since Linux 6.15 with EDEADLK or ETIMEDOUT.
+    Reg status = with_hash([&](const HashTable& table) { return table.remove(key); });
     ir_.when(status != 0, [&] {
-      ir_.rarely(status != static_cast<uint64_t>(-ENOENT), [&] { count_failure(status); });
+      ir_.rarely(!is_errno(status, ENOENT), [&] { count_failure(unit_, status, site_); });
     });
     return widen(status == 0);
   }
@@ -264,8 +264,58 @@ Reg MapAccess::erase(Reg key) {
   return ir_.load(erased);
 }
 
+Reg MapAccess::change(MapOp op, Reg address, Reg value) {
+  if (op == MapOp::set) {
+    store_value(unit_, map_.value, address, value);
+    return 0;
+  }
+  if (op == MapOp::update) {
+    update_cells(unit_, map_.value.aggregation(), address, value, map_.exclusive, site_);
+    return 0;
+  }
+  if (!map_.exclusive) return ir_.atomic_add(address, value);
+  Reg before = ir_.load(address);
+  ir_.store(address, before + value);
+  return before;
+}
+
+Reg MapAccess::perform_guarded(const HashTable& table, MapOp op, Reg key, Reg value) {
+  GuardedHash hash(frame_, table, site_);
+  if (op == MapOp::erase) return hash.erase(key);
+  Reg result = ir_.local();
+  ir_.store(result, 0);
+  Block absent = ir_.block();
+  Block done = ir_.block();
+  if (op == MapOp::has) {
+    hash.require(key, absent);
+    ir_.store(result, 1);
+  } else if (op == MapOp::get) {
+    Reg found = hash.read(key, value, absent);
+    if (is_word(map_.value)) ir_.store(result, found);
+  } else if (op == MapOp::find) {
+    Reg found = hash.read(key, value, absent);
+    if (is_word(map_.value)) ir_.store(value, found);
+    ir_.store(value + value_size_, 1);
+  } else if (op == MapOp::zero) {
+    hash.zero(key);
+  } else {
+    hash.write(key, [&](Reg address) { ir_.store(result, change(op, address, value)); });
+  }
+  ir_.jump(done);
+  ir_.resume(absent);
+  if (copies_result(op)) unit_.zero(value, value_size_ + (op == MapOp::find ? 8 : 0));
+  ir_.resume(done);
+  return ir_.load(result);
+}
+
 Reg MapAccess::perform(MapOp op, Reg key, Reg value) {
   Frame::Mark mark(frame_);
+  if (map_.guarded) {
+    key = hash_key(key);
+    Reg result =
+        with_hash([&](const HashTable& table) { return perform_guarded(table, op, key, value); });
+    return copies_result(op) ? value : result;
+  }
   if (op == MapOp::get) return read(key);
   if (op == MapOp::erase) return erase(key);
   if (op == MapOp::set) {
@@ -278,14 +328,8 @@ Reg MapAccess::perform(MapOp op, Reg key, Reg value) {
   Reg found = find(key, op == MapOp::has ? Absent::skip : Absent::create, done);
   if (op == MapOp::has) {
     ir_.store(result, 1);
-  } else if (op == MapOp::update) {
-    update_cells(unit_, map_.value.aggregation(), found, value, map_.exclusive, site_);
-  } else if (map_.exclusive) {
-    Reg before = ir_.load(found);
-    ir_.store(found, before + value);
-    ir_.store(result, before);
   } else {
-    ir_.store(result, ir_.atomic_add(found, value));
+    ir_.store(result, change(op, map_.sharded ? own_share(frame_, index_, found) : found, value));
   }
   ir_.resume(done);
   return ir_.load(result);
@@ -321,41 +365,40 @@ Reg MapAccess::perform_compactly(MapOp op, Reg key, Reg value) {
 
 void MapAccess::each(const std::function<void(Reg key, Reg value)>& body) {
   Frame::Mark mark(frame_);
-  if (is_hash()) {
-    Reg callback = frame_.callback(3, [&](const std::vector<Reg>& arguments) {
-      body(load_value(ir_, map_.key, arguments[1]), load_value(ir_, map_.value, arguments[2]));
-    });
-    Reg environment = frame_.environment();
-    with_hash([&](Reg hash) {
-      return ir_.helper(BPF_FUNC_for_each_map_elem, {hash, callback, environment, 0});
+  if (map_.listed) {
+    with_hash([&](const HashTable& table) {
+      GuardedHash(frame_, table, site_).each([&](Reg key, Reg value) {
+        body(load_value(ir_, map_.key, key), value);
+      });
+      return 0;
     });
     return;
   }
-  Reg callback = frame_.callback(1, [&](const std::vector<Reg>& arguments) {
-    Reg index = extend(arguments[0], 4, false);
-    Reg key = is_word(map_.key) ? index : frame_.word(index);
+  // Any other map that a probe loops over has no key.
+  Reg callback = frame_.callback(1, [&](const std::vector<Reg>& /*arguments*/) {
     Block absent = ir_.block();
-    body(key, load_value(ir_, map_.value, find(key, Absent::skip, absent)));
+    ir_.jump_if(perform(MapOp::has, 0, 0) == 0, absent);
+    Reg to = copies_result(MapOp::get) ? frame_.temporary(value_size_) : 0;
+    body(0, perform(MapOp::get, 0, to));
     ir_.resume(absent);
   });
-  ir_.helper(BPF_FUNC_loop, {map_.capacity, callback, frame_.environment(), 0});
+  ir_.helper(BPF_FUNC_loop, {1, callback, frame_.environment(), 0});
 }
 
 Reg MapAccess::size() {
   if (map_.is_keyless()) return perform(MapOp::has, 0, 0);
-  Frame::Mark mark(frame_);
-  uint32_t count = frame_.reserve_scratch(8);
-  ir_.store(frame_.scratch(count), 0);
-  each([&](Reg, Reg) { ir_.store(frame_.scratch(count), ir_.load(frame_.scratch(count)) + 1); });
-  return ir_.load(frame_.scratch(count));
+  return with_hash([&](const HashTable& table) { return table.size(); });
 }
 
 void MapAccess::clear() {
   if (map_.is_keyless()) {
     perform(MapOp::erase, 0, 0);
-  } else {
-    each([&](Reg key, Reg) { erase(key); });
+    return;
   }
+  with_hash([&](const HashTable& table) {
+    GuardedHash(frame_, table, site_).clear();
+    return 0;
+  });
 }
 
 void define_maps(Unit& unit) {
@@ -365,28 +408,22 @@ void define_maps(Unit& unit) {
     const Map& map = program.maps[index];
     uint32_t value_size = layout_size(map.value);
     auto capacity = static_cast<uint32_t>(map.capacity);
-    MapDefinition definition;
     switch (map.storage) {
       case Storage::local:
       case Storage::mapped:
-        continue;
+        break;
       case Storage::per_cpu:
-        definition = {BPF_MAP_TYPE_PERCPU_ARRAY, 4, 8 + value_size, map.windowed ? 2U : 1U};
+        ir.define_map(map_name(index), {BPF_MAP_TYPE_PERCPU_ARRAY, 4, 8 + value_size,
+                                        capacity * (map.windowed ? 2 : 1)});
         break;
       case Storage::hash:
-        definition = {BPF_MAP_TYPE_HASH, hash_key_size(map), hash_value_size(map), capacity,
-                      map.preallocated ? 0U : BPF_F_NO_PREALLOC};
-        break;
       case Storage::lru_hash:
-        definition = {BPF_MAP_TYPE_LRU_HASH, hash_key_size(map), hash_value_size(map), capacity};
+        define_hash(unit, index);
         break;
       case Storage::task:
-        definition = {BPF_MAP_TYPE_TASK_STORAGE, 4, 8 + value_size, 0, BPF_F_NO_PREALLOC};
+        ir.define_map(map_name(index),
+                      {BPF_MAP_TYPE_TASK_STORAGE, 4, 8 + value_size, 0, BPF_F_NO_PREALLOC});
         break;
-    }
-    ir.define_map(map_name(index), definition);
-    if (map.windowed && map.storage != Storage::per_cpu) {
-      ir.define_map(map_name(index, true), definition);
     }
   }
   for (size_t index = 0; index < program.counters.size(); ++index) {

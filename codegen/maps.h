@@ -1,8 +1,10 @@
-// The script's maps, in each kind of Storage. Keys and values are words or addresses, as `is_word`
-// says of their types.
+// Emits the operations on the script's maps, for each kind of Storage. Keys and values are words or
+// addresses, as `is_word` says of their types.
 #pragma once
 
-#include "codegen/frame.h"
+#include <functional>
+
+#include "codegen/hash_table.h"
 
 namespace corescope {
 
@@ -10,9 +12,13 @@ class MapAccess {
  public:
   MapAccess(Frame& frame, uint32_t index, Reg site);
 
-  // Any operation that takes a key. What `get` gives by address is the map's own memory.
+  // Whether the operation needs memory for its result. Its `value` is then the address of that.
+  // Otherwise an address that `get` gives is the map's own memory.
+  bool copies_result(MapOp op) const;
+  // Any operation that takes a key.
   Reg perform(MapOp op, Reg key, Reg value);
-  // The same through a function that all such uses share, where that is possible and shorter.
+  // The same for a large program: all such operations on the map share one function, where that is
+  // possible and shorter.
   Reg perform_compactly(MapOp op, Reg key, Reg value);
   Reg size();
   void clear();
@@ -31,14 +37,17 @@ class MapAccess {
   void set(Reg key, Reg value);
   Reg erase(Reg key);
 
-  bool is_hash() const;
+  // Applies `set`, `add` or `update` to the value at this address. `add` gives the value before.
+  Reg change(MapOp op, Reg address, Reg value);
+  Reg perform_guarded(const HashTable& table, MapOp op, Reg key, Reg value);
+
   Reg generation();
-  Reg with_hash(const std::function<Reg(Reg hash)>& use);
+  // Runs `use` on the generation that probes are writing.
+  Reg with_hash(const std::function<Reg(const HashTable& table)>& use);
   Reg hash_key(Reg key);
   Reg digest(Reg key);
   Reg first_value(Reg key);  // of a new entry in a hash
   Reg key_word(Reg key);
-  void count_failure(Reg status);
 
   Frame& frame_;
   Unit& unit_;
@@ -49,7 +58,7 @@ class MapAccess {
   Reg site_;
 };
 
-// Those that abi.h names.
+// Defines the BPF maps that abi.h names.
 void define_maps(Unit& unit);
 
 }  // namespace corescope

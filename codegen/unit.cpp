@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frontend/lower/lower.h"
-#include "frontend/types/aggregation.h"
+#include "frontend/program/hash_layout.h"
 
 namespace corescope {
 namespace {
@@ -12,32 +11,9 @@ namespace {
 // Up to here, a move for each word is shorter and faster than a helper.
 constexpr uint32_t inline_bytes = 128;
 
-bool drops_entries(MapOp op, const Type& value, bool in_probe) {
-  if (op != MapOp::set && op != MapOp::erase && op != MapOp::zero) return op == MapOp::clear;
-  // For a dwell's `zero` user space only notes a baseline, and it deletes only keys that probes are
-  // done with.
-  return in_probe || !keeps_states(value);
-}
-
 }  // namespace
 
-Unit::Unit(const Program& program, bool frugal)
-    : program(program), frugal(frugal), loses_entries_(program.maps.size()) {
-  const auto note_losses = [&](const Node& body, bool in_probe) {
-    for_each_node(body, [&](const Node& node) {
-      const auto* access = node.as<op::Map>();
-      if (access && drops_entries(access->op, program.maps[access->map].value, in_probe)) {
-        loses_entries_[access->map] = true;
-      }
-    });
-  };
-  const std::vector<uint32_t> probes = handlers_of(program.kernel_entries);
-  for (uint32_t i = 0; i < program.handlers.size(); ++i) {
-    note_losses(program.handlers[i].body, std::ranges::binary_search(probes, i));
-  }
-  for (const Handoff& output : program.outputs) note_losses(output.body, false);
-  for (const Handoff& service : program.services) note_losses(service.body, false);
-}
+Unit::Unit(const Program& program, bool frugal) : program(program), frugal(frugal) {}
 
 Reg Unit::constant(const std::string& bytes) {
   auto [entry, is_new] = constant_offsets_.try_emplace(bytes, constants_.size());
@@ -87,7 +63,7 @@ void Unit::zero(Reg to, uint32_t size) {
 }
 
 void Unit::finish() {
-  ir.define_zeros("shared", program.shared_bytes);
+  ir.define_zeros("shared", shared_size(program));
   ir.define_data("license_name", "license", program.settings.license + '\0');
   // Not read-only, since the verifier wants to be able to write what a global function is given.
   if (!constants_.empty()) ir.define_data("constants", ".data", constants_);

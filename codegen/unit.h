@@ -24,9 +24,6 @@ class Unit {
   Reg function(const Signature& signature, const std::function<Reg(const std::vector<Reg>&)>& body);
   size_t function_count() const { return functions_.size(); }
 
-  // Whether anything, in the kernel or in user space, deletes or replaces the map's entries.
-  bool loses_entries(uint32_t map) const { return loses_entries_[map]; }
-
   void lose(Reg site, Loss cause);
   Reg elapsed();
   // Both take whole words.
@@ -42,7 +39,6 @@ class Unit {
   uint32_t scratch_bytes = 0;  // the most that any program needs
 
  private:
-  std::vector<bool> loses_entries_;
   std::string constants_;
   std::unordered_map<std::string, uint32_t> constant_offsets_;
   std::map<std::string, Reg> functions_;

@@ -255,7 +255,7 @@ Reg Emitter::emit(const op::Lookup& lookup, const Node& node, const Into& /*into
   return unit_.constant(table) + index * layout_size(node.type);
 }
 
-Reg Emitter::emit(const op::Map& map, const Node& node, const Into& /*into*/) {
+Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
   MapAccess access(frame_, map.map, node.site);
   if (map.op == MapOp::size) return access.size();
   if (map.op == MapOp::clear) {
@@ -266,9 +266,10 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& /*into*/) {
     throw Error(node.span, "a probe in the kernel cannot do this to a map",
                 "do it in `interval` or `end`");
   }
+  Reg to = access.copies_result(map.op) ? destination(node, into) : ir_.number(0);
   Frame::Mark mark(frame_);
   std::vector<Reg> operands = evaluate_operands(node);
-  operands.resize(2, ir_.number(0));
+  operands.resize(2, to);
   return facts_.is_large ? access.perform_compactly(map.op, operands[0], operands[1])
                          : access.perform(map.op, operands[0], operands[1]);
 }

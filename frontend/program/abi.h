@@ -6,6 +6,7 @@
 //   .bss        the shared memory: Control, the loss counters, then what Program gives offsets for
 //   ring        the outputs
 //   map_N       Program::maps[N]; `map_N_next` is the second generation of a windowed hash
+//               hash_layout.h describes the hashes, and `map_N_keys` and `map_N_shards` beside them
 //   counter_N   a perf event array for Program::counters[N], which the runtime fills
 //
 // Any other map is the code generator's own. A service finds its inputs at the mailbox, and leaves
@@ -40,7 +41,7 @@ enum class Loss : uint32_t {
   out_of_bounds,
   counter_lost,
   scratch_busy,  // too many firings were nested on one CPU
-  contention,    // an extreme or a series slot kept changing under the update
+  contention,    // other CPUs kept changing or deleting the value that was to be used
   stack_cut,
   return_depth,
   file_cut,

@@ -17,6 +17,7 @@ namespace corescope {
 enum class MapOp {
   get,     // (key) -> the value; zero_value if absent
   has,     // (key) -> boolean
+  find,    // (key) -> (the results of get and has), in one step; only in a service
   set,     // (key, value)
   add,     // (key, integer) -> the value before, unless the node's type is `nothing`; atomic
   update,  // (key, 64-bit integer): feeds the aggregation
@@ -24,7 +25,7 @@ enum class MapOp {
   size,    // -> integer
   clear,
   entries,  // -> list of (key, value); in the kernel only as what an unsorted Each runs over
-  zero,     // user space only
+  zero,     // user space only; but a service takes a key, and zeroes that one
   print,    // (top, divisor), each 0 for none; user space only
 };
 

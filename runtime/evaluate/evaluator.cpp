@@ -277,6 +277,7 @@ Value Interpreter::compute(const op::Map& access, const Node& node, Operands ope
       return value ? std::move(*value) : zero_value(map.value);
     }
     case MapOp::set:
+      if (AlikeKeys* alike = alike_keys(access.map)) alike->erase(store, operands[0]);
       count_if_full(store.set(operands[0], std::move(operands[1])));
       break;
     case MapOp::add: {
@@ -291,6 +292,8 @@ Value Interpreter::compute(const op::Map& access, const Node& node, Operands ope
       AlikeKeys* alike = alike_keys(access.map);
       return uint64_t{alike ? alike->erase(store, operands[0]) : store.erase(operands[0])};
     }
+    case MapOp::find:
+      throw Error(node.span, "internal error: only a service can run this");
     case MapOp::size:
       return uint64_t{store.size()};
     case MapOp::clear:

@@ -1,8 +1,10 @@
 #include "runtime/output/alike_keys.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "frontend/types/aggregation.h"
+#include "runtime/maps/kernel_map.h"
 #include "runtime/output/entries.h"
 
 namespace corescope {
@@ -13,10 +15,28 @@ bool has_rendering(const Type& type) {
   return !is_plain_tuple(type) || std::ranges::any_of(type.elements(), has_rendering);
 }
 
+std::string printed_key(const Map& map, Renderer& renderer, const Value& key) {
+  std::string text;
+  for (size_t i = 0; i < key_types(map).size(); ++i) {
+    renderer.append(text, key_types(map)[i], key_parts(map, key)[i], {.stack_indent = 0});
+    text += '\0';
+  }
+  return text;
+}
+
 }  // namespace
 
+void drop_repeated_rows(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries) {
+  if (!map.is_overwritten || !has_rendering(map.key)) return;
+  std::unordered_set<Value, ValueHash> rows;
+  std::erase_if(entries, [&](const MapEntry& entry) {
+    return !rows.insert(Value::List{printed_key(map, renderer, entry.key), entry.value}).second;
+  });
+}
+
 bool AlikeKeys::may_occur_in(const Map& map) {
-  return map.value.is(Kind::summary) && !keeps_states(map.value) && has_rendering(map.key);
+  const bool adds_up = map.is_counter || (map.value.is(Kind::summary) && !keeps_states(map.value));
+  return adds_up && has_rendering(map.key);
 }
 
 AlikeKeys::AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries)
@@ -36,24 +56,17 @@ AlikeKeys::AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& 
 }
 
 AlikeKeys::Group& AlikeKeys::group_of(const Value& key) {
-  std::string text;
-  for (size_t i = 0; i < key_types(map_).size(); ++i) {
-    renderer_.append(text, key_types(map_)[i], key_parts(map_, key)[i], {.stack_indent = 0});
-    text += '\0';
-  }
-  return groups_[text];
+  return groups_[printed_key(map_, renderer_, key)];
 }
 
-// The key itself may be newer than the groups.
+// The key may have been added since the groups were made, so it joins its group here.
 const std::vector<Value>& AlikeKeys::keys_like(const Value& key) {
   std::vector<Value>& keys = group_of(key).keys;
   if (std::ranges::find(keys, key) == keys.end()) keys.push_back(key);
   return keys;
 }
 
-void AlikeKeys::add(Value& sum, const Value& more) const {
-  map_.value.aggregation().merge(std::get<Words>(sum.data), more.words());
-}
+void AlikeKeys::add(Value& sum, const Value& more) const { add_share(map_.value, sum, more); }
 
 std::optional<Value> AlikeKeys::get(MapStore& store, const Value& key) {
   std::optional<Value> sum;

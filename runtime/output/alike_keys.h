@@ -1,5 +1,5 @@
-// Keys that read the same, such as two addresses in one function. A probe cannot know that they do,
-// so a report adds up their aggregations.
+// Keys that print alike, such as two addresses in one function. A probe cannot know that they do,
+// so the map keeps them apart, and a report adds up their aggregations or counters.
 #pragma once
 
 #include <unordered_map>
@@ -12,10 +12,10 @@ class AlikeKeys {
  public:
   static bool may_occur_in(const Map& map);
 
-  // Leaves one entry of each kind in `entries`, with the sum of them all.
+  // Replaces each group of alike keys in `entries` by one entry, which holds their sum.
   AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries);
 
-  // As MapStore's, but for all the keys that read like this one.
+  // These work like MapStore's, but on all the keys that print like this one.
   std::optional<Value> get(MapStore& store, const Value& key);
   bool erase(MapStore& store, const Value& key);
 
@@ -33,5 +33,9 @@ class AlikeKeys {
   Renderer& renderer_;
   std::unordered_map<std::string, Group> groups_;  // by their text
 };
+
+// For a map whose values are only overwritten: of entries whose keys print alike and whose values
+// are equal, this keeps one. If the values differ, nothing tells which came last, so both stay.
+void drop_repeated_rows(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries);
 
 }  // namespace corescope

@@ -73,6 +73,7 @@ std::vector<MapEntry*> in_key_order(const Map& map, std::vector<MapEntry>& entri
 std::vector<MapEntry*> in_print_order(const Map& map, std::vector<MapEntry>& entries, uint64_t top,
                                       Renderer& renderer) {
   if (AlikeKeys::may_occur_in(map)) const AlikeKeys added_up(map, renderer, entries);
+  drop_repeated_rows(map, renderer, entries);
   bool by_value =
       map.value.is(Kind::summary) || map.value.is(Kind::integer) || map.value.is(Kind::floating);
   return sorted(map, entries, by_value, top);

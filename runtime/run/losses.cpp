@@ -40,7 +40,7 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"scratch_busy", "firing",
      "lost {} because too many probes were nested on one CPU; use smaller strings and stacks"},
     {"contention", "update",
-     "lost {} because other CPUs kept changing the value; add `cpu` to the key"},
+     "lost {} because other CPUs kept changing or deleting the same key; add `cpu` to the key"},
     {"stack_cut", "stack",
      "{} filled all {frames} frames, and may lack the outermost; give a depth, as in `ustack(20)`, "
      "to ask for less"},

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <thread>
 
+#include "frontend/program/hash_layout.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "runtime/maps/kernel_map.h"
@@ -36,11 +38,16 @@ void Tracer::open_maps() {
     // All that user space does to task storage is to clear it at the end, and that needs no work.
     if (map.storage == Storage::local || map.storage == Storage::task) continue;
     const auto open = [&](uint32_t generation) {
+      KernelMapParts parts{.memory = &memory_,
+                           .census_offset = census_offset(program_, i, generation),
+                           .census_size = census_size(map, program_.possible_cpus),
+                           .call_service = std::bind_front(&Tracer::call_service, this)};
       const bool is_next = generation == 1 && map.storage != Storage::per_cpu;
-      const int descriptor = map.storage == Storage::mapped
-                                 ? -1
-                                 : object_->map(fmt::format("map_{}{}", i, is_next ? "_next" : ""));
-      return kernel_map(map, generation, descriptor, memory_);
+      if (map.storage != Storage::mapped) {
+        parts.descriptor = object_->map(fmt::format("map_{}{}", i, is_next ? "_next" : ""));
+      }
+      if (map.sharded) parts.shards = object_->map(fmt::format("map_{}_shards", i));
+      return kernel_map(map, generation, std::move(parts));
     };
     if (map.windowed) {
       auto window = std::make_unique<WindowedMap>(

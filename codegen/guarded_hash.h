@@ -1,0 +1,96 @@
+// A hash whose keys may be deleted while another CPU is using them.
+//
+// The kernel gives a deleted or replaced element to the next new key at once (alloc_htab_elem in
+// kernel/bpf/hashtab.c), without waiting for programs that still point to it. Unguarded, this can
+// happen:
+//
+//   CPU 0: looks up "a"                                      adds 5, which lands on "b"
+//   CPU 1:               deletes "a"   inserts "b", in the same memory
+//
+// So the kernel is never asked to replace an element, and to delete one only when no writer is
+// using it. Each element starts with an EntryHeader, whose `state` holds an id that differs from
+// one use of the memory to the next.
+//
+// - A reader notes the id, checks that the element is its key's, copies the value, and looks at the
+//   id again. If that has changed, the key was deleted meanwhile, and "absent" is a right answer.
+// - A writer makes the same check, and then *pins* the element by raising a count in `state` with
+//   a compare-and-exchange, which fails if the id has changed. Any number of writers can hold pins.
+// - A delete sets the flag `dead`. Whoever lets go of the last pin has the kernel delete the
+// element.
+// - A string or a tuple has two copies. Its writer sets the flag `writing`, fills the spare copy
+//   and raises `version`. A reader that sees the version change copies again.
+//
+// Readers and deletes wait for nobody. A writer waits while its key is dead but not yet gone, or is
+// being written whole. It cannot wait for ever, since it may have interrupted the other program, so
+// in the end it gives up and counts a Loss::contention.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "codegen/hash_table.h"
+
+namespace corescope {
+
+// A key is the address of its bytes. Values are words or addresses, as `is_word` says.
+class GuardedHash {
+ public:
+  GuardedHash(Frame& frame, const HashTable& table, Reg site);
+
+  // Each of the next two jumps to `absent` if the map does not have the key.
+  void require(Reg key, Block absent);
+  // A value that is not a word is copied to `to`.
+  Reg read(Reg key, Reg to, Block absent);
+
+  // Adds the key if it is absent. `change` gets the address of the value, and must not jump away.
+  void write(Reg key, const std::function<void(Reg value)>& change);
+  // Does nothing if the key is absent.
+  void zero(Reg key);
+  // Gives 1 if the key was there, and otherwise 0.
+  Reg erase(Reg key);
+
+  // Only for a listed map. `body` runs in a callback of the frame.
+  void each(const std::function<void(Reg key, Reg value)>& body);
+  void clear();
+
+ private:
+  enum class Purpose { write, overwrite, erase };  // only `write` adds a key
+
+  // What a read wants besides the answer that the key is there.
+  struct Reading {
+    bool wants_value = false;
+    Reg to;
+    std::optional<Reg> slot;  // a loop takes the key only if it has this slot in the key list
+  };
+
+  Reg field(Reg entry, size_t offset) { return ir_.load_afresh(entry + offset); }
+  Reg ordered_field(Reg entry, size_t offset);
+  Reg value_of(Reg entry, Reg version);
+  void check_key(Reg entry, Reg key, Block other);
+  void note_use(Reg entry);
+  std::optional<Reg> last_entry();
+
+  Reg try_to_read(Reg key, const Reading& reading, Block absent, Block torn);
+  Reg read_consistently(Reg key, const Reading& reading, Block absent);
+
+  uint64_t claim_of(Purpose purpose) const;
+  void try_to_claim(Reg entry, Reg state, Purpose purpose, uint32_t tries, Block failed);
+  void try_to_pin(Purpose purpose, Reg round, Reg request);
+  void try_to_insert(Reg round, Reg request);
+  void try_to_evict(Reg round, Reg key);
+  Reg pin(Reg key, Purpose purpose, Block failed);
+  void unpin(Reg entry, Reg key, Purpose purpose, const std::optional<Reg>& site);
+  void remove(Reg entry, Reg key, const std::optional<Reg>& site);
+  void change_value(Reg key, Purpose purpose, const std::function<void(Reg value)>& change);
+  void each_key(const std::function<void(Reg key, Reg slot, Block skip)>& body);
+
+  Frame& frame_;
+  Unit& unit_;
+  Ir& ir_;
+  const HashTable& table_;
+  const Map& map_;
+  Reg site_;
+};
+
+}  // namespace corescope

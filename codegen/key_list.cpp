@@ -1,0 +1,122 @@
+#include "codegen/key_list.h"
+
+#include <algorithm>
+
+#include "codegen/cells.h"
+#include "frontend/program/hash_layout.h"
+
+namespace corescope {
+namespace {
+
+constexpr uint32_t most_loop_rounds = 1 << 23;  // the kernel's limit for one bpf_loop
+
+struct SlotRequest {
+  uint64_t first_word;
+  uint64_t taken;  // the slot plus one
+};
+
+Reg lowest_bit(Reg word) { return word & (0 - word); }
+
+}  // namespace
+
+KeyList::KeyList(const HashTable& table)
+    : table_(table),
+      unit_(table.unit),
+      ir_(unit_.ir),
+      words_(key_list_words(table.map, unit_.program.possible_cpus)) {}
+
+Reg KeyList::bitmap_word(Reg index) const {
+  return table_.census(sizeof(Census)) + (ir_.clamp(index, words_ - 1) << 3);
+}
+
+// Each round tries one word of the bitmap. A CPU that loses a race goes on to the next word.
+void KeyList::try_to_take_slot(Reg round, Reg request) const {
+  const Reg index = (ir_.load(request + offsetof(SlotRequest, first_word)) + round) % words_;
+  const Reg word = bitmap_word(index);
+  const Reg taken = ir_.load_afresh(word);
+  const Reg bit = lowest_bit(taken ^ ~uint64_t{0});
+  Block next_round = ir_.block();
+  ir_.jump_if(bit == 0, next_round);
+
+  const Reg end = (index << 6) + floor_log2(bit) + 1;
+  const Reg slots_used = table_.census(offsetof(Census, slots_used));
+  const Reg used = ir_.load_afresh(slots_used);
+  ir_.when(used < end,
+           [&] { ir_.jump_if(ir_.compare_exchange(slots_used, used, end) != used, next_round); });
+  ir_.jump_if(ir_.compare_exchange(word, taken, taken | bit) != taken, next_round);
+  ir_.store(table_.census(offsetof(Census, search_from)), index);
+  ir_.store(request + offsetof(SlotRequest, taken), end);
+  ir_.finish(1);
+  ir_.resume(next_round);
+}
+
+Reg KeyList::add(Frame& frame, Reg key) const {
+  constexpr uint32_t rounds_for_races = 1024;
+  const Frame::Mark mark(frame);
+  const Reg request = frame.stack(sizeof(SlotRequest));
+  const Reg answer = request + offsetof(SlotRequest, taken);
+  ir_.store(request + offsetof(SlotRequest, first_word),
+            ir_.load_afresh(table_.census(offsetof(Census, search_from))));
+  ir_.store(answer, 0);
+  retry(unit_, table_.name + "_take_slot", 2 * words_ + rounds_for_races, request,
+        [&](Reg round, Reg own_request) { try_to_take_slot(round, own_request); });
+
+  const Reg result = ir_.local();
+  const Reg taken = ir_.load(answer);
+  ir_.store(result, taken);
+  ir_.when(taken != 0, [&] {
+    ir_.store(answer, taken - 1);
+    ir_.rarely(update_element(ir_, keys(), answer, key, BPF_ANY) != 0, [&] {
+      remove(taken - 1);
+      ir_.store(result, 0);
+    });
+  });
+  return ir_.load(result);
+}
+
+void KeyList::remove(Reg slot) const {
+  ir_.atomic_add(bitmap_word(slot >> 6), 0 - (ir_.number(1) << (slot & 63)));
+  const Reg search_from = table_.census(offsetof(Census, search_from));
+  ir_.when((slot >> 6) < ir_.load_afresh(search_from), [&] { ir_.store(search_from, slot >> 6); });
+}
+
+void KeyList::copy_key(Reg slot_address, Reg to, Block none) const {
+  const Reg key = ir_.pointer_helper(BPF_FUNC_map_lookup_elem, {keys(), slot_address});
+  ir_.jump_if(key == 0, none);
+  unit_.copy(to, key, hash_key_size(table_.map));
+}
+
+void KeyList::each_slot(Frame& frame, Reg site, const std::function<void(Reg slot)>& body) const {
+  const Frame::Mark mark(frame);
+  const uint32_t next = frame.reserve_scratch(8);
+  const uint32_t end = frame.reserve_scratch(8);
+  ir_.store(frame.scratch(next), 0);
+  ir_.store(frame.scratch(end), ir_.load_afresh(table_.census(offsetof(Census, slots_used))));
+  const Reg callback = frame.callback(1, [&](const std::vector<Reg>& arguments) {
+    const Reg from = ir_.load(frame.scratch(next));
+    ir_.when(ir_.load(frame.scratch(end)) <= from, [&] { ir_.finish(1); });
+    if (uint64_t{words_} * 64 >= most_loop_rounds) {
+      ir_.rarely(extend(arguments[0], 4, false) == most_loop_rounds - 1, [&] {
+        unit_.lose(site, Loss::loop_bound);
+        ir_.finish(1);
+      });
+    }
+    const Reg ahead = ir_.load_afresh(bitmap_word(from >> 6)) >> (from & 63);
+    ir_.when(ahead == 0, [&] {
+      ir_.store(frame.scratch(next), (from | 63) + 1);
+      ir_.finish(0);
+    });
+    const Reg slot = from + floor_log2(lowest_bit(ahead));
+    ir_.store(frame.scratch(next), slot + 1);
+    body(slot);
+  });
+  ir_.helper(BPF_FUNC_loop, {most_loop_rounds, callback, frame.environment(), 0});
+}
+
+Reg KeyList::advance_clock_hand() const {
+  const Reg used = ir_.load_afresh(table_.census(offsetof(Census, slots_used)));
+  return ir_.atomic_add(table_.census(offsetof(Census, clock_hand)), 1) %
+         ir_.select(used == 0, 1, used);
+}
+
+}  // namespace corescope

@@ -1,0 +1,56 @@
+#include "frontend/program/hash_layout.h"
+
+#include <algorithm>
+
+#include "frontend/types/digest.h"
+#include "frontend/types/layout.h"
+
+namespace corescope {
+namespace {
+
+uint32_t whole_cache_lines(uint32_t bytes) { return (bytes + 63) & ~63U; }
+
+}  // namespace
+
+bool has_two_copies(const Map& map) { return map.guarded && map.is_replaced_whole(); }
+
+uint32_t hash_key_size(const Map& map) {
+  return map.digested ? digest_bytes : std::max(layout_size(map.key), 8U);
+}
+
+uint32_t hash_header_size(const Map& map) {
+  if (!map.guarded) return 0;
+  return map.listed ? sizeof(EntryHeader) : offsetof(EntryHeader, slot);
+}
+
+uint32_t hash_copy_size(const Map& map) { return std::max(layout_size(map.value), 8U); }
+
+uint32_t hash_home_offset(const Map& map) {
+  return hash_header_size(map) + hash_copy_size(map) * (has_two_copies(map) ? 2 : 1) +
+         (map.digested ? layout_size(map.key) : 0);
+}
+
+uint32_t hash_value_size(const Map& map) { return hash_home_offset(map) + (map.sharded ? 8 : 0); }
+
+// The kernel tests its limit of keys without a lock, so each CPU may pass it by one.
+uint32_t key_list_words(const Map& map, uint32_t cpus) { return (map.capacity + cpus) / 64 + 1; }
+
+uint32_t census_size(const Map& map, uint32_t cpus) {
+  if (!map.counted && !map.sharded) return 0;
+  return whole_cache_lines(sizeof(Census) + (map.listed ? 8 * key_list_words(map, cpus) : 0));
+}
+
+uint32_t census_offset(const Program& program, uint32_t index, uint32_t generation) {
+  uint32_t offset = whole_cache_lines(program.shared_bytes);
+  for (uint32_t i = 0; i < index; ++i) {
+    const Map& map = program.maps[i];
+    offset += census_size(map, program.possible_cpus) * (map.windowed ? 2 : 1);
+  }
+  return offset + (generation == 0 ? 0 : census_size(program.maps[index], program.possible_cpus));
+}
+
+uint32_t shared_size(const Program& program) {
+  return census_offset(program, program.maps.size(), 0);
+}
+
+}  // namespace corescope
