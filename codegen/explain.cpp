@@ -1,4 +1,6 @@
-// The instructions come from LLVM's assembly, whose .loc directives give their lines.
+// The sections on probes and maps are written from the Program. The instructions are taken from
+// LLVM's assembly listing, in which a .loc directive says which line of the script the next ones
+// came from.
 #include "codegen/explain.h"
 
 #include <fmt/core.h>

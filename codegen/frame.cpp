@@ -1,3 +1,6 @@
+// Both the stack and the scratch slot are allocated by moving an offset forwards, and a Mark moves
+// it back. Their sizes are the highest offsets reached, so they are known only when a function is
+// done.
 #include "codegen/frame.h"
 
 #include <algorithm>
@@ -7,7 +10,8 @@
 namespace corescope {
 namespace {
 
-// A CPU may hold a firing for each level of interrupt, and for each task preempted in a uprobe.
+// Several firings can be in progress on one CPU: one for each level of interrupt, and one for each
+// task that was preempted inside a uprobe.
 constexpr uint32_t slots_per_cpu = 6;
 constexpr uint32_t most_scratch_bytes = 4 << 20;
 constexpr uint32_t cache_line = 64;
@@ -90,7 +94,8 @@ Reg Frame::callback(uint32_t arguments, const std::function<void(const std::vect
   });
 }
 
-// Pointers keep their meaning to the verifier only on the stack.
+// The environment hands the context and the scratch slot to a callback. It must be on the stack,
+// since the verifier takes a pointer that is loaded from anywhere else for a plain number.
 Reg Frame::environment() {
   if (depth() > 0) return functions_.back().environment;
   Reg address = stack(16);
@@ -99,6 +104,8 @@ Reg Frame::environment() {
   return address;
 }
 
+// Tries this CPU's slots in turn, and takes the first whose `claimed` word it can change from 0
+// to 1.
 Reg Frame::claim_scratch(Reg site, Block failed) {
   Reg key = ir.stack();
   ir.resize_stack(key, 8);

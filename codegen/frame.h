@@ -1,6 +1,13 @@
-// The memory of one firing. Small values are on the BPF stack, which has only 512 bytes. The rest
-// are in a slot of the scratch map, claimed where it is first needed and never if it is not. The
-// verifier does not track what a map holds, so loops whose state is there converge at once.
+// Allocates the memory that one firing needs for its variables and temporary values.
+//
+// Small values go on the BPF stack, but that has only 512 bytes, less than one traced string.
+// Larger values go in a "scratch slot", an element of an array map. Each CPU has several slots,
+// because one probe can interrupt another. A firing claims a slot just before it first needs one,
+// so a firing that its predicate rejects usually pays nothing.
+//
+// The state of loops is kept in the slot too. The verifier tracks the values on the stack but not
+// those in a map, so every iteration then looks the same to it, and it checks the loop's body only
+// once.
 #pragma once
 
 #include <optional>
@@ -13,9 +20,9 @@ namespace corescope {
 struct ScratchHeader {
   uint64_t claimed;
   uint64_t slot;
-  // From here on, zero when the slot is claimed.
-  uint64_t iterations;     // of all loops
-  uint64_t pending_label;  // plus one, of a Leave that is on its way out of callbacks
+  // The fields from here on are set to zero when the slot is claimed.
+  uint64_t iterations;     // of all the firing's loops together
+  uint64_t pending_label;  // 1 + the label of a Leave that is exiting callbacks, or 0
   uint64_t staged_bytes;
   uint64_t staged_outputs;
   uint64_t sent_part;
@@ -23,7 +30,7 @@ struct ScratchHeader {
 
 class Frame {
  public:
-  // Memory that is taken while this lives is given back when it ends.
+  // All memory that is allocated while a Mark exists is freed when the Mark is destroyed.
   class Mark {
    public:
     explicit Mark(Frame& frame);
@@ -37,41 +44,48 @@ class Frame {
     uint32_t scratch_used_;
   };
 
-  // The rest of the stack is left for what LLVM spills, and for functions further down.
+  // How many bytes of stack a function may allocate. The rest of the 512 is left for the registers
+  // that LLVM spills, and for the functions that this one calls.
   static constexpr uint32_t program_stack_budget = 256;
   static constexpr uint32_t small_stack_budget = 24;
 
-  // Starts in the current function.
+  // Creates the frame of the function that is being built.
   Frame(Unit& unit, Reg context, uint32_t stack_budget);
   Frame(Unit& unit, Reg context)
       : Frame(unit, context, unit.frugal ? small_stack_budget : program_stack_budget) {}
 
   Reg context() const { return functions_.back().context; }
-  size_t depth() const { return functions_.size() - 1; }  // in callbacks
+  size_t depth() const { return functions_.size() - 1; }  // of nested loop callbacks
 
-  // All take whole words.
+  // Every `size` must be a multiple of 8. `temporary` uses the stack if it has room, and otherwise
+  // the scratch slot.
   Reg temporary(uint32_t size);
   Reg stack(uint32_t size);
   bool stack_has_room(uint32_t size) const;
-  // An offset for `scratch`, which is good in every callback.
+  // Returns an offset to pass to `scratch`. Unlike an address, the offset is valid in every
+  // callback.
   uint32_t reserve_scratch(uint32_t size);
   Reg scratch(uint32_t offset) const { return functions_.back().scratch + offset; }
-  Reg word(Reg value);  // a temporary that holds it
+  Reg word(Reg value);  // stores it in a temporary, and returns the address
 
-  // The key that this function last found in a map, and where; both are locals that start as zero.
+  // A cache of the last lookup in a map: the key, and the address of its value. It spares a second
+  // lookup of the same key. Both are locals of the current function, and start as zero.
   struct LastFound {
     Reg key;
     Reg address;
   };
-  // Only for the first few maps, since each doubles the paths that the verifier follows.
+  // Only the first few maps get a cache, since each one doubles the paths that the verifier
+  // follows.
   std::optional<LastFound> last_found(uint32_t map);
 
-  // Makes a callback of bpf_loop (1 argument) or bpf_for_each_map_elem (3) that shares this frame.
-  // The helper must be given `environment()` for it. It goes on unless `body` finishes it with 1.
+  // Defines a callback for bpf_loop (1 argument) or bpf_for_each_map_elem (3 arguments), which
+  // shares this frame's context and scratch slot. Pass `environment()` to the helper along with it.
+  // The loop continues unless `body` returns 1, with `ir.finish(1)`.
   Reg callback(uint32_t arguments, const std::function<void(const std::vector<Reg>&)>& body);
   Reg environment();
 
-  // Ends the function's work. `last` runs if the scratch slot was claimed, before it is released.
+  // Emits the end of the function. If the firing claimed a scratch slot, this runs `last` and then
+  // releases the slot.
   void close(Reg site, const Ir::Action& last = {});
 
   Unit& unit;

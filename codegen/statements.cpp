@@ -1,5 +1,12 @@
-// The Emitter's variables and control flow. The body of a loop is a callback, which the verifier
-// checks once instead of for each round. A Leave out of one notes its label and ends the callback.
+// The part of the Emitter that handles variables and control flow.
+//
+// The verifier would follow an ordinary loop through every iteration, and give up on a long one. So
+// the body of a loop becomes a function of its own, a callback of the helper bpf_loop, which it
+// checks once.
+//
+// That complicates `break` and `return`, which are Leave nodes, since no jump can lead out of a
+// function. Such a Leave stores its label in the scratch slot and ends the loop. The code after the
+// loop then looks at the stored label, and either jumps to it or ends its own callback in turn.
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +20,7 @@ namespace {
 
 constexpr uint64_t most_rounds = 1 << 23;  // of one bpf_loop
 
-// For each variable, whether a callback uses it.
+// Lists the variables that the node uses, and for each whether it is used inside a loop's callback.
 void find_variables(const Node& node, bool in_callback, std::map<uint32_t, bool>& variables) {
   if (const auto* variable = node.as<op::Variable>()) variables[variable->index] |= in_callback;
   if (const auto* assign = node.as<op::Assign>()) variables[assign->index] |= in_callback;
@@ -96,7 +103,8 @@ Reg Emitter::emit(const op::Sequence& /*sequence*/, const Node& node, const Into
   return 0;
 }
 
-// Branches without making a 0 or a 1 first, which BPF has no instruction for.
+// Jumps to `yes` or `no` by the condition. This is cheaper than computing a 0 or a 1 and testing
+// that, since BPF can only compare as part of a jump.
 void Emitter::test(const Node& condition, Block yes, Block no) {
   const auto* unary = condition.as<op::Unary>();
   const auto* binary = condition.as<op::Binary>();
@@ -159,7 +167,7 @@ Reg Emitter::emit(const op::Leave& leave, const Node& /*node*/, const Into& /*in
   return 0;
 }
 
-// Goes on with any Leave that ended the callbacks.
+// Emits `call`, which runs a loop, and then the code that completes any Leave that ended the loop.
 void Emitter::run_callbacks(const Ir::Action& call) {
   std::set<uint32_t> outer = std::exchange(escaping_, {});
   call();

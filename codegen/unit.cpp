@@ -1,3 +1,5 @@
+// Constants are gathered in one data section, in which equal constants share their bytes. BPF has
+// no memcpy or memset, so large copies and fills borrow the helpers that read memory.
 #include "codegen/unit.h"
 
 #include <algorithm>
@@ -8,7 +10,7 @@
 namespace corescope {
 namespace {
 
-// Up to here, a move for each word is shorter and faster than a helper.
+// Up to this size, a move for each word is shorter and faster than a helper.
 constexpr uint32_t inline_bytes = 128;
 
 }  // namespace
@@ -55,7 +57,8 @@ void Unit::copy(Reg to, Reg from, uint32_t size) {
 
 void Unit::zero(Reg to, uint32_t size) {
   if (size > inline_bytes) {
-    // A read that fails calls memset, and this address fails the range check without a fault.
+    // This helper zeroes its destination when the read fails. The address is outside user space, so
+    // the read fails at once, without the cost of a page fault.
     ir.helper(BPF_FUNC_probe_read_user, {to, size, ~uint64_t{0}});
     return;
   }
@@ -65,7 +68,8 @@ void Unit::zero(Reg to, uint32_t size) {
 void Unit::finish() {
   ir.define_zeros("shared", shared_size(program));
   ir.define_data("license_name", "license", program.settings.license + '\0');
-  // Not read-only, since the verifier wants to be able to write what a global function is given.
+  // The constants cannot be read-only, because the verifier requires the memory that is passed to a
+  // global function to be writable.
   if (!constants_.empty()) ir.define_data("constants", ".data", constants_);
 }
 

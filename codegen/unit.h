@@ -1,4 +1,5 @@
-// One object in the making: what all its programs share.
+// A Unit is the BPF object file that is being built. It holds what all the programs in the file
+// share: the IR builder, constant data, helper functions, and the memory that user space maps too.
 #pragma once
 
 #include <linux/bpf.h>
@@ -20,17 +21,18 @@ class Unit {
   Reg shared(size_t offset) { return ir.symbol("shared") + offset; }
   Reg constant(const std::string& bytes);
   Reg zeros(uint32_t size);
-  // Defines it on the first call with that name.
+  // Returns the function with the signature's name. The first call defines it, by running `body`.
   Reg function(const Signature& signature, const std::function<Reg(const std::vector<Reg>&)>& body);
   size_t function_count() const { return functions_.size(); }
 
+  // Emits code that counts one loss, for the source line that `site` stands for.
   void lose(Reg site, Loss cause);
   Reg elapsed();
-  // Both take whole words.
+  // For both of these, `size` must be a multiple of 8.
   void copy(Reg to, Reg from, uint32_t size);
   void zero(Reg to, uint32_t size);
 
-  // Defines the data, once the programs are done.
+  // Defines the data sections. Call this after all programs have been generated.
   void finish();
 
   const Program& program;
@@ -46,7 +48,7 @@ class Unit {
 
 constexpr uint32_t whole_words(uint32_t bytes) { return (bytes + 7) & ~7U; }
 
-// Held in a register. Every other value is handled by its address.
+// Whether values of this type fit in a register. All other values are handled by their address.
 inline bool is_word(const Type& type) { return type.is_scalar() || type.is(Kind::floating); }
 
 // Whether `test` holds for the node or for any below it.

@@ -1,4 +1,8 @@
-// The Emitter's operators, conversions, tuples, maps and outputs.
+// The part of the Emitter that handles operators, conversions, tuples, map operations and outputs.
+// The results must equal those of frontend/types/operators.h, which is what user space computes.
+//
+// To avoid copies, reading a string from a variable or a map gives its address there ("borrows"
+// it). evaluate_operands makes a copy only when a later operand could change what was borrowed.
 #include <algorithm>
 
 #include "codegen/emitter.h"
@@ -15,7 +19,7 @@ std::string encoded(const Type& type, const Value& value) {
   return bytes;
 }
 
-// Whether the address that the node gives may be that of a variable, or of a map's value.
+// Whether the node's result may be borrowed from a node of kind Op: a variable, or a map's value.
 template <typename Op>
 bool borrows_from(const Node& node) {
   if (node.as<op::Element>() || node.as<op::Convert>() || node.as<op::Sequence>()) {
@@ -37,7 +41,8 @@ bool is_same_layout(const Type& from, const Type& to) {
   return from.size <= to.size && layout_size(from) == layout_size(to);
 }
 
-// BPF has no signed division before v4.
+// BPF has no signed division before version 4 of its instruction set. So this divides the
+// magnitudes, and then restores the sign: -7 / 2 is -(7 / 2).
 Reg signed_divide(Reg left, Reg right, bool remainder) {
   auto with_sign = [](Reg value, Reg sign) { return (value ^ sign) - sign; };
   Reg left_sign = signed_shift(left, 63);
@@ -48,7 +53,8 @@ Reg signed_divide(Reg left, Reg right, bool remainder) {
   return with_sign(dividend / divisor, left_sign ^ right_sign);
 }
 
-// How much of a string can decide a comparison.
+// How many bytes of a string a comparison must look at. For the constant "sh" one word is enough,
+// however large its type.
 uint32_t telling_size(const Node& text) {
   const Value* constant = text.constant();
   return constant ? whole_words(constant->bytes().size() + 1) : layout_size(text.type);
@@ -154,7 +160,7 @@ Reg Emitter::comparison(const Node& node, BinaryOp op) {
   if (is_word(type)) {
     words.first = convert_to_word(ir_, type, Type::uint64(), words.first);
   } else {
-    // The shorter of two strings ends in a NUL, which settles it.
+    // Comparing the size of the smaller string is enough, since its final NUL decides the result.
     uint32_t size = type.is(Kind::string)
                         ? std::min(telling_size(node.operands[0]), telling_size(node.operands[1]))
                         : layout_size(type);

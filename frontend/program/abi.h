@@ -1,4 +1,5 @@
-// What the code generator and the runtime agree on.
+// The contract between the code generator, which writes the BPF object, and the runtime, which
+// loads it.
 //
 // The object is a standard BPF ELF file. Its programs are `entry_N` for Program::kernel_entries[N]
 // and `service_N`, which are raw_tp programs run on demand. Its maps:
@@ -9,8 +10,8 @@
 //               hash_layout.h describes the hashes, and `map_N_keys` and `map_N_shards` beside them
 //   counter_N   a perf event array for Program::counters[N], which the runtime fills
 //
-// Any other map is the code generator's own. A service finds its inputs at the mailbox, and leaves
-// its result there.
+// Any other map is private to the code generator. User space passes a service its inputs, and gets
+// its result back, through a part of the shared memory that is called the mailbox.
 #pragma once
 
 #include <cstddef>
@@ -19,16 +20,20 @@
 
 namespace corescope {
 
+// The start of the memory that BPF programs and user space share.
 struct Control {
-  uint64_t gate_open;
+  uint64_t gate_open;     // probes do nothing while this is 0, so they all start and stop together
   uint64_t start_time;    // CLOCK_BOOTTIME
   uint64_t stop_time;     // the same clock; set by the probe that calls exit
   uint64_t exit_request;  // 0, or the status plus one
-  // Set by the reader before it sleeps. A program that finds it set, and the ring an eighth full or
-  // an exit requested, clears it and wakes the reader. Nothing else does.
+  // User space sets this before it sleeps. A BPF program that finds it set clears it and wakes user
+  // space, but only if the ring is an eighth full or the script has called exit(). Wakeups are
+  // costly, so programs send no others.
   uint64_t reader_asleep;
 };
 
+// The causes of the loss report, which docs/guarantees.md explains. The shared memory has a counter
+// for each cause at each site, a site being one line of the script.
 enum class Loss : uint32_t {
   ring_full,
   map_full,
@@ -54,13 +59,14 @@ constexpr size_t loss_offset(uint32_t site, Loss cause) {
   return sizeof(Control) + 8 * (size_t{site} * loss_causes + static_cast<uint32_t>(cause));
 }
 
-// An item of the ring holds all the outputs of one firing: each a header, then the output's inputs.
-// A firing with more than fits one item sends several, and the reader holds them back until the
-// last.
+// One item of the ring holds all the outputs of one firing. Each output is this header, followed by
+// its values. A firing that prints more than fits in one item sends several, and the reader holds
+// them back until the last has come.
 struct OutputHeader {
   uint32_t output;
-  // In an item's first header: 0 for a whole firing. Else (stream + 1) << 1, plus 1 if more
-  // follows, where no two firings that are under way have the same stream.
+  // Used only in an item's first header. It is 0 if the item is a whole firing. Otherwise it is
+  // (stream + 1) << 1, plus 1 if more items follow. The stream number tells apart the firings that
+  // are in progress at the same time.
   uint32_t part;
 };
 

@@ -1,6 +1,15 @@
-// The typed tree that both back ends run. Names are resolved, functions inlined and conversions
-// explicit, so an operand always has exactly the type that its operation needs. Operands are
-// evaluated in order, and a value once evaluated does not change with later assignments.
+// The typed tree: a checked script, in the form that both back ends run. One is the code generator
+// and the other is the user-space evaluator.
+//
+// The tree is much simpler than the script. Names are resolved, functions are inlined, and
+// conversions are explicit, so an operand always has exactly the type that its operation needs. For
+// a uint32 $n,
+// `@total = $n + 1` is:
+//
+//   Map{set}( Tuple(), Binary{add}( Convert(Variable), Constant ) )
+//
+// Operands are evaluated in order, and a value that has been evaluated is not changed by a later
+// assignment. The comments below give an operation's operands and result as "(operands) -> result".
 #pragma once
 
 #include <variant>
@@ -13,7 +22,8 @@
 
 namespace corescope {
 
-// A key is always the first operand; that of a keyless map is the empty tuple.
+// The operations on a map. The key is always the first operand. A map with no key uses the empty
+// tuple.
 enum class MapOp {
   get,     // (key) -> the value; zero_value if absent
   has,     // (key) -> boolean
@@ -34,59 +44,81 @@ namespace op {
 struct Constant {
   Value value;
 };
+// Reads Program::variables[index], which has always been assigned before.
 struct Variable {
   uint32_t index;
-};  // into Program::variables; assigned before it is read
+};
+// (value): stores the value in Program::variables[index].
 struct Assign {
   uint32_t index;
-};  // (value)
+};
+// Reads one input of the Handoff whose body this node is in.
 struct Input {
   uint32_t index;
-};  // of the Handoff that this is the body of
+};
 
+// Unary and Binary mean what `apply` in types/operators.h says.
 struct Unary {
   UnaryOp op;
-};  // as `apply` defines them; division by zero is counted
+};
+// The operator is never `&&`, `||` or `~`, which the checker has turned into other nodes. A
+// division by zero is counted as a loss.
 struct Binary {
   BinaryOp op;
-};  // never `&&`, `||` or `~`
-struct Convert {};  // as `convert` defines it; in user space also a Rendering to its text
-struct Tuple {};    // (elements...)
+};
+// (value) -> the value in the node's type, as `convert` in types/operators.h says. In user space,
+// this also turns deferred text into a string.
+struct Convert {};
+// (elements...) -> a tuple of them.
+struct Tuple {};
+// (tuple) -> one of its elements.
 struct Element {
   uint32_t index;
-};  // (tuple)
-// (string, buffer, array, record or summary; byte offset) -> the C value there. Out of bounds it
-// gives zeros, and that is counted except in a string.
+};
+// (container, byte offset) -> the C value at that offset of a string, buffer, array, struct or
+// aggregation state. An offset out of bounds gives zeros, and counts as a loss except in a string.
 struct Extract {};
-// (index) -> a string of the table; past its end, the last one.
+// (index) -> that string of the table. An index past the end gives the last string.
 struct Lookup {
   std::shared_ptr<const std::vector<std::string>> table;
 };
 
-// (address) -> the C value at address + offset, in the kernel's memory if the address's top bit is
-// set and else in the current process's. A failure gives zeros and is counted. `direct` promises
-// that the operand is a Context or curtask whose struct the verifier knows, and that the result is
-// a scalar field of it, so no helper is needed.
+// (address) -> the C value at address + offset. The address is in the kernel if its top bit is set,
+// and otherwise in the current process. A read that fails gives zeros, and is counted as a loss.
+//
+// `direct` means that a plain load instruction will do in place of a helper call. It is set only if
+// the operand is a Context or curtask whose struct the verifier knows, and the result is a scalar
+// field.
 struct Load {
   int64_t offset = 0;
   bool direct = false;
 };
+// The C value at this offset of the probe's context, which is what the kernel passes to the
+// program.
 struct Context {
   uint32_t offset;
-};  // the C value at this offset of the probe's context
+};
 struct ContextAddress {};
-struct HookIndex {};  // into Program::hooks: the one that fired
+// The index in Program::hooks of the hook that fired.
+struct HookIndex {};
 
-struct Sequence {};  // (statements...) -> the last one's value, unless the type is `nothing`
-struct If {};        // (boolean, then, otherwise) -> the branch's value, unless `nothing`
+// (statements...) -> the value of the last one, unless the node's type is `nothing`.
+struct Sequence {};
+// (boolean, then, otherwise) -> the value of the branch that ran, unless the node's type is
+// `nothing`.
+struct If {};
+// Scope and Leave express `break`, `continue` and `return`. A Scope runs its one operand, and a
+// Leave jumps to the end of the enclosing Scope that has the same label. So a loop with a `break`
+// in it is Scope{1}(Loop(... Leave{1} ...)).
 struct Scope {
   uint32_t label;
-};  // (statement)
+};
 struct Leave {
   uint32_t label;
-};  // to the end of the Scope around it that has this label
-// (statement), again and again until a Leave. In the kernel the loops of one firing share
-// Settings::max_loop_iterations; past that each loop ends at once, and the firing is counted.
+};
+// (statement): repeats the statement until a Leave ends it. In the kernel, all the loops of one
+// firing share Settings::max_loop_iterations. Past that limit every loop ends at once, and a loss
+// is counted.
 struct Loop {};
 // (list, statement), or in user space (list, statement, sort key, limit): runs the statement with
 // the variable set to each element. The sort key reads the variable; a negative limit is none.
@@ -98,17 +130,19 @@ struct Each {
 struct Map {
   MapOp op;
   uint32_t map;
-  bool deferred = false;  // written in a kernel probe, but left to user space
+  bool deferred = false;  // the script has it in a kernel probe, but user space performs it
 };
 struct Call {
   Builtin builtin;
 };
+// (inputs...): sends the inputs to user space, which then runs Program::outputs[index].
 struct Output {
   uint32_t index;
-};  // (inputs...): has user space run Program::outputs[index]
+};
+// (inputs...) -> the result of Program::services[index], which user space has the kernel run.
 struct Service {
   uint32_t index;
-};  // (inputs...) -> has the kernel run Program::services[index]
+};
 
 }  // namespace op
 
@@ -129,7 +163,7 @@ struct Node {
   const Op* as() const {
     return std::get_if<Op>(&operation);
   }
-  // None unless this is a Constant.
+  // Returns the value if this node is a Constant, and null otherwise.
   const Value* constant() const;
   bool calls(Builtin builtin) const;
 };

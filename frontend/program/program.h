@@ -1,4 +1,12 @@
-// A checked program: what runs, where it runs, and where its maps live.
+// A Program is a checked script: what code runs, where it runs, and where its maps are stored. The
+// front end builds it, and the code generator and the runtime read it. Its parts refer to each
+// other by their indexes in the vectors of Program.
+//
+//   tracepoint:sched:sched_wakeup, tracepoint:sched:sched_waking { printf("%d\n", pid); }
+//
+// This script has two Hooks, one for each place that it attaches to. The block becomes a Handler.
+// An Entry is the BPF program that runs the handler when a hook fires. The formatting of the printf
+// becomes an output, a Handoff that user space runs.
 #pragma once
 
 #include <map>
@@ -64,14 +72,18 @@ struct Map {
   bool is_keyless() const { return key.is(Kind::tuple) && key.elements().empty(); }
 };
 
-// One block of a script, checked for one hook or for several that look alike to it.
+// One block of the script, checked for one hook. Hooks that make no difference to the block share a
+// Handler.
 struct Handler {
   Node body;
   Span span;
-  std::vector<uint32_t> maps;  // that it uses
+  std::vector<uint32_t> maps;  // the maps that the body uses
 };
 
-// Work that one side hands to the other. `inputs` is a tuple, and Input reads its elements.
+// Code that one side asks the other to run. An output is the rest of a statement such as printf,
+// which a kernel probe leaves to user space. A service is a small BPF program that user space runs
+// on demand, for example to read kernel memory. `inputs` is a tuple, whose elements the body reads
+// with op::Input.
 struct Handoff {
   Type inputs;
   Node body;
@@ -84,13 +96,17 @@ struct Case {
   std::vector<uint32_t> handlers;
 };
 
-// One BPF program, or one event of the evaluator. All its hooks are of one kind. With several
-// hooks, it learns which fired from the attach cookie, which is the hook's index. System calls have
-// no cookie, and are the only kind with several cases: one attachment dispatches on their number.
+// One BPF program, or one event that the evaluator handles. All its hooks are of the same kind.
+//
+// A program with several hooks learns which one fired from the attach cookie, a number that the
+// kernel keeps for each attachment, and which we set to the hook's index. System calls are
+// different: they share one attachment, and the program picks a Case by the call's number. Only
+// they have several cases.
 struct Entry {
   HookSite site;  // of its first hook
   std::vector<Case> cases;
-  // Keeps a stdlib map current. It ignores the gate, and as an iterator it runs before `begin`.
+  // Set for a probe of the standard library, which keeps one of the library's maps up to date. It
+  // runs even while the gate is closed, and if it is an iterator it runs before `begin`.
   bool is_library = false;
 
   const HookKind& kind() const { return kind_of(site); }
@@ -105,7 +121,8 @@ struct Counter {
   PerfEvent event;
 };
 
-// Offsets in task_struct. Loading from there costs a fraction of a helper's call.
+// The offsets of these fields in task_struct. Loading them directly is much cheaper than calling a
+// helper.
 struct TaskFields {
   uint32_t pid, tgid, comm;
 };
