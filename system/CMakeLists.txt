@@ -7,6 +7,9 @@ target_link_libraries(system PUBLIC fmt::fmt PkgConfig::SYSTEM_LIBRARIES iberty 
 
 add_subdirectory(binaries/modules)
 
+corescope_module(zstd_stream base/zstd/module.cpp)
+target_link_libraries(zstd_stream PRIVATE zstd)
+
 corescope_module(processor_events kernel/processor_events/module.cpp)
 target_link_libraries(processor_events PRIVATE pfm)
 

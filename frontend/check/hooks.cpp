@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "frontend/check/options.h"
+#include "frontend/probes/function_names.h"
 #include "frontend/probes/provider.h"
 #include "frontend/types/layout.h"
 #include "system/base/numbers.h"
@@ -22,9 +23,10 @@ std::string interpolated(const ast::ProbeName& name, Checker& checker) {
     rest.remove_prefix(dollar + 1);
     const size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
     const size_t close = rest.find('}');
-    if (digits > 0) {
-      const uint64_t index = leading_number<uint64_t>(rest).value_or(UINT64_MAX);
-      const std::vector<std::string>& given = checker.environment.invocation.arguments;
+    const uint64_t index = leading_number<uint64_t>(rest).value_or(UINT64_MAX);
+    const std::vector<std::string>& given = checker.environment.invocation.arguments;
+    const size_t position = name.text.size() - rest.size() - 1;
+    if (digits > 0 && !is_dollar_of_name(name.text, position, index - 1 < given.size())) {
       if (index - 1 >= given.size())
         throw Error(fmt::format("this probe needs the argument ${}", index),
                     "pass it after the script");

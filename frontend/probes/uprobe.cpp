@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "frontend/probes/function_names.h"
 #include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
 #include "frontend/probes/return_plan.h"
@@ -77,7 +78,6 @@ std::pair<std::string, UserSelector> parse_uprobe(const Pattern& pattern) {
       throw pattern.malformed("a uretprobe takes no offset");
     selector.offset = pattern.number(name.substr(plus + 1));
     name.erase(plus);
-    if (has_wildcard(name)) throw pattern.malformed("an offset needs one function");
   }
   if (name.empty() || parts[0].empty() || parts.size() != (selector.wants_statements ? 3 : 2))
     throw pattern.malformed();
@@ -195,7 +195,8 @@ class UserHookMaker {
                            !place.is_entry                  ? FunctionPoint::inside
                            : is_changed_clone(place.symbol) ? FunctionPoint::entry_of_clone
                                                             : FunctionPoint::entry);
-    Hook& hook = hooks.emplace_back(pattern_.hook(std::move(site), binary_.name + place.label));
+    const std::string file = pattern_.is_listing ? path_in_probe(binary_.name) : binary_.name;
+    Hook& hook = hooks.emplace_back(pattern_.hook(std::move(site), file + place.label));
     hook.func = place.symbol.empty() ? place.label.substr(1) : place.symbol;
     if (environment_.settings.cpp_demangle) hook.func = demangle(hook.func.c_str());
     return hook;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "frontend/probes/function_names.h"
 #include "system/base/text.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/dwarf.h"
@@ -37,9 +38,8 @@ bool is_piece(std::string_view name) {
   return is_cold_part(name) || name.find(".part.") != std::string_view::npos;
 }
 
-// A C++ function has three names: mangled, plain, and with its parameters.
-bool is_named_by(const std::string& pattern, const char* name) {
-  const bool is_wild = has_wildcard(pattern);
+// A C++ or Rust function has up to three names: mangled, plain, and with its parameters.
+bool is_named_by(const std::string& pattern, bool is_wild, const char* name) {
   const auto fits = [&](std::string_view text) {
     return text == pattern || (is_wild && glob_match(pattern, std::string(text)));
   };
@@ -51,10 +51,12 @@ bool is_named_by(const std::string& pattern, const char* name) {
 }
 
 // By address, and of the aliases at one address the best known first.
-std::vector<Symbol> matching_functions(const SymbolTable& table, const std::string& pattern) {
+std::vector<Symbol> matching_functions(const SymbolTable& table, const std::string& pattern,
+                                       bool is_wild) {
   std::vector<Symbol> found;
   for (auto symbol = table.entries.rbegin(); symbol != table.entries.rend(); ++symbol) {
-    if (symbol->kind != SymbolTable::Kind::data && is_named_by(pattern, table.name(*symbol))) {
+    if (symbol->kind != SymbolTable::Kind::data &&
+        is_named_by(pattern, is_wild, table.name(*symbol))) {
       found.push_back(*symbol);
     }
   }
@@ -79,20 +81,26 @@ class PlaceFinder {
   std::vector<UserPlace> by_name() const {
     const std::optional<std::set<uint64_t>> allowed = functions_in_source();
     std::vector<UserPlace> places;
-    for (const Symbol& symbol : matching_functions(code_.symbols(), selector_.function)) {
+    // Names such as `main.(*Cart).Add` and `f(char*)` look like patterns, and as such would match
+    // other functions too. So a pattern is one only if no function has exactly that name.
+    const std::string wanted = without_hex_escapes(selector_.function);
+    std::vector<Symbol> symbols = matching_functions(code_.symbols(), wanted, false);
+    const bool is_wild = symbols.empty() && has_wildcard(wanted);
+    if (is_wild && selector_.offset != 0) throw pattern_.malformed("an offset needs one function");
+    if (is_wild) symbols = matching_functions(code_.symbols(), wanted, true);
+    for (const Symbol& symbol : symbols) {
       const char* name = code_.symbols().name(symbol);
       if (!code_.file().offset_of(symbol.address) ||
           (allowed && !allowed->contains(symbol.address)))
         continue;
       if (const std::optional<Error> refusal = refuse(symbol)) {
-        if (has_wildcard(selector_.function)) continue;
+        if (is_wild) continue;
         throw Error(*refusal);
       }
       // Two probes at one address would count each call twice.
       const uint64_t address = symbol.address + selector_.offset;
       if (!places.empty() && places.back().address == address && !pattern_.is_listing) continue;
-      std::string label =
-          selector_.is_cpp ? fmt::format(":cpp:\"{}\"", demangle(name)) : fmt::format(":{}", name);
+      std::string label = label_of(name);
       if (selector_.offset != 0) {
         if (selector_.offset >= symbol.size && symbol.size != 0) {
           throw Error(fmt::format("offset {} is past the end of `{}`, which has {} bytes",
@@ -110,7 +118,7 @@ class PlaceFinder {
     std::vector<UserPlace> places;
     for (const Statement& statement : statements()) {
       const std::string function(code_.name_at(statement.function));
-      if (!is_named_by(selector_.function, function.c_str())) continue;
+      if (!is_named_by(selector_.function, true, function.c_str())) continue;
       require_instruction(statement.address);
       const std::string& file = has_wildcard(selector_.file) ? statement.file : selector_.file;
       places.push_back(place_at(statement.address, fmt::format("@{}:{}", file, statement.line)));
@@ -119,6 +127,14 @@ class PlaceFinder {
   }
 
  private:
+  // A listing spells each name so that a script can use it.
+  std::string label_of(const char* name) const {
+    if (!selector_.is_cpp) return ":" + (pattern_.is_listing ? function_in_probe(name) : name);
+    const std::string text =
+        pattern_.is_listing ? function_in_probe(demangle(name)) : demangle(name);
+    return text.starts_with('"') ? ":cpp:" + text : fmt::format(":cpp:\"{}\"", text);
+  }
+
   UserPlace place_at(uint64_t address, std::string label) const {
     const Symbol* symbol = code_.symbols().find(address);
     const std::string_view name = code_.name_at(address);
@@ -251,7 +267,7 @@ MissingProbe no_such_place(const Binary& binary, const UserSelector& selector) {
         fmt::format("probe its first statement, as in uprobe:{}@FILE:LINE", binary.name));
   }
   std::vector<std::string> names;
-  for (const Symbol& symbol : matching_functions(code.symbols(), "*")) {
+  for (const Symbol& symbol : matching_functions(code.symbols(), "*", true)) {
     names.push_back(demangle(code.symbols().name(symbol), false));
   }
   std::string help = suggest(name, names);

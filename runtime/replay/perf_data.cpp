@@ -314,7 +314,7 @@ class PerfData : public TraceFile {
   void unpack(std::string_view packed) {
     if (is_unpacked_) throw ReadPastEnd();  // the stream cannot hold a piece of itself
     if (!zstd_) {
-      reinterpret_cast<StartZstd*>(load_module("zstd", "corescope_start_zstd"))(zstd_);
+      reinterpret_cast<StartZstd*>(load_module("zstd_stream", "corescope_start_zstd"))(zstd_);
       unpacked_ = Descriptor(memfd_create("perf.data", MFD_CLOEXEC));
     }
     const auto keep = [&](std::string_view bytes) {

@@ -55,10 +55,4 @@ SymbolTable read_symbols(const ElfFile& binary) {
   return table;
 }
 
-std::string ElfFile::debug_file() const { return section(".symtab") ? "" : find_debug_file(*this); }
-
-SymbolTable ElfFile::symbols(const std::string& /*debug_file*/) const {
-  return read_symbols(*this);
-}
-
 }  // namespace corescope

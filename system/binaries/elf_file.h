@@ -62,8 +62,6 @@ class ElfFile {
 
   // Adds the functions and variables of one symbol table. `read_symbols` gathers all the tables.
   void add_symbols(std::string_view section, SymbolTable& table) const;
-  std::string debug_file() const;
-  SymbolTable symbols(const std::string& debug_file) const;
 
  private:
   ElfFile(Descriptor file, std::string path, ElfOptions options);

@@ -10,7 +10,7 @@ namespace corescope {
 using ZstdStream =
     std::function<bool(std::string_view packed, const std::function<void(std::string_view)>& take)>;
 
-// "corescope_start_zstd" in the module zstd.
+// "corescope_start_zstd" in the module zstd_stream.
 using StartZstd = void(ZstdStream& stream);
 
 }  // namespace corescope

@@ -27,11 +27,11 @@ end { for ($thread : @ran) { printf("%d %f\n", $thread.0, $thread.1 / 1000000.0)
 
 // case: names_and_processes_in_every_layout
 // command: record() { perf record -N -e syscalls:sys_enter_getppid "$@" -- sh -c 'getppid --threads 2 --calls 20; renamed other'; }
-// command: record -o plain; record -g -e cpu-clock -o mixed; record -o - >piped
-// command: for file in plain mixed piped; do corescope -q --replay $file $SCRIPT; done
+// command: record -o plain; record -g -e cpu-clock -o mixed; record -o - >piped; record -z -o packed
+// command: for file in plain mixed piped packed; do corescope -q --replay $file $SCRIPT; done
 tracepoint:syscalls:sys_enter_getppid /comm != "sh"/ { @calls[comm, pid == tid] = count(); }
-// expect-count ^@calls\[getppid, false\]: 20$: 3
-// expect-count ^@calls\[other, true\]: 1$: 3
+// expect-count ^@calls\[getppid, false\]: 20$: 4
+// expect-count ^@calls\[other, true\]: 1$: 4
 // expect-stderr-absent: warning
 
 // case: many_batches
