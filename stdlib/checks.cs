@@ -9,13 +9,13 @@ macro assert(condition, message) {
   }
 }
 
-/// Stops the compilation unless a constant condition holds.
+/// Refuses to compile the script, with this message, unless the condition holds. The condition must be a constant.
 /// Example: begin { static_assert(sizeof(pid) == 4, "a pid is 4 bytes"); }
 macro static_assert(condition, message) {
   if comptime (!condition) { fail("%s", message); }
 }
 
-/// Stops the compilation unless the value is a string, an array or a pointer.
+/// Refuses to compile the script unless the value is a string, an array or a pointer.
 /// Example: begin { assert_str(comm); }
 macro assert_str(value) {
   static_assert(is_str(value) || is_array(value) || is_ptr(value), "expected something like a string");
@@ -37,7 +37,8 @@ fn __sum_of($words) {
   return $sum;
 }
 
-// The time that a dwell has been in `$state`, if that is its state now. `$word` is its first cell.
+// How long a dwell has been in `$state` since it last entered it, or 0 if it is in another state now. `$word`
+// is the first word of the dwell: its low byte is the current state, and the rest is when that began.
 fn __open_slice($word, $state) {
   $open = (int64)(elapsed - ($word >> 8));
   return ($word & 0xff) == $state && $open > 0 ? $open : 0;
