@@ -20,7 +20,7 @@
 #include "codegen/maps.h"
 #include "codegen/programs.h"
 #include "system/base/diagnostics.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
 
 namespace corescope {
 namespace {

@@ -14,7 +14,8 @@ Prototype fentry_prototype(const Hook& hook, Kernel& kernel) {
   return find_prototype(kernel_name(hook), kernel).value();
 }
 
-// A trampoline saves whole registers, and returns through one.
+// A trampoline saves each argument from one or two registers, and the result from one. It cannot
+// serve a function that passes them in memory.
 bool suits_trampoline(const Prototype& prototype) {
   const auto is_large = [](const Parameter& parameter) { return parameter.type.size > 16; };
   return !prototype.is_variadic && !prototype.result.type.is(Kind::record) &&
@@ -29,7 +30,7 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
                 "`bpftool prog profile` measures a running program");
   }
   const KernelName wanted = parse_kernel_name(pattern);
-  // Trampolines are ftrace's, and this is the shortest of the files that only a live ftrace shows.
+  // Trampolines need ftrace. This is the shortest of the files that exist only if ftrace works.
   if (!kernel.tracing_file("set_ftrace_filter")) {
     throw MissingProbe(
         fmt::format("this kernel has no function tracing, which `{}` needs", pattern.text),
@@ -40,7 +41,8 @@ std::vector<Hook> resolve_fentry(const Pattern& pattern, const ProbeEnvironment&
   if (is_renamed)
     functions =
         find_described({wanted.module, wanted.name + unprofiled_suffix}, "", BTF_KIND_FUNC, kernel);
-  // libbpf looks for a target by its name alone, and would find the one in vmlinux.
+  // libbpf finds a function by its name alone. If vmlinux has one of the same name as a module's,
+  // the probe would land on the wrong one.
   std::erase_if(functions, [&](const KernelName& function) {
     return !function.module.empty() && find_prototype({"", function.name}, kernel);
   });

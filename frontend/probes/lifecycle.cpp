@@ -15,7 +15,7 @@ std::vector<Hook> resolve_moment(const Pattern& pattern, const ProbeEnvironment&
   return {hook};
 }
 
-// The other signals end a run, or have a meaning to the terminal.
+// A probe can have only SIGUSR1 and SIGUSR2. The other signals end a run or belong to the terminal.
 std::vector<Hook> resolve_signal(const Pattern& pattern, const ProbeEnvironment& /*unused*/) {
   std::string wanted;
   for (const std::string& part : pattern.parts) wanted += (wanted.empty() ? "" : ":") + part;

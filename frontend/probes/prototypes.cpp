@@ -15,7 +15,7 @@ bool matches_module(const KernelName& wanted, const std::string& module) {
   return glob_match(wanted.module, module.empty() ? "vmlinux" : module);
 }
 
-// A module's BTF goes on from that of vmlinux.
+// The ids of a module's types continue after the last id of vmlinux.
 uint32_t first_own_id(const btf* types) {
   const btf* base = btf__base_btf(types);
   return base != nullptr ? btf__type_cnt(base) : 1;
@@ -23,7 +23,8 @@ uint32_t first_own_id(const btf* types) {
 
 uint32_t slots_of(const Type& type) { return type.is_scalar() ? 1 : (type.size + 7) / 8; }
 
-// A helper's copy, which the verifier neither refuses nor tracks as a pointer.
+// Copies a slot with a helper call. The verifier refuses a direct load of some pointers, and
+// forbids arithmetic on others, but it sees a copy as a plain number.
 Node copied_slot(const Type& type, uint32_t slot) {
   return build::load(type, build::node(op::ContextAddress{}, Type::pointer(Type::nothing())),
                      int64_t{8} * slot);
@@ -149,12 +150,12 @@ std::optional<Prototype> find_prototype(const KernelName& function, Kernel& kern
 
 Node slot_value(const Parameter& parameter) {
   const Type& type = parameter.type;
-  // Of the pointers in such a context, every kernel lets a program read those to a struct.
+  // A pointer to a struct is the only kind that every kernel lets a program load directly.
   if (type.is(Kind::pointer) && type.element().btf_id != 0) {
     return build::context(type, 8 * parameter.slot);
   }
   if (type.is(Kind::integer) || type.is(Kind::boolean)) {
-    // The rest of the slot may hold anything.
+    // The slot's bits beyond the type's width may hold anything, so they are cut off.
     const Type whole = Type::integer(type.is(Kind::boolean) ? 1 : type.size, type.is_signed);
     return build::convert(build::convert(build::context(Type::uint64(), 8 * parameter.slot), whole),
                           type);

@@ -22,7 +22,8 @@ constexpr const char* unprofiled_suffix = "_noprof";
 KernelName parse_kernel_name(const Pattern& pattern);
 bool matches(const KernelName& wanted, const std::string& module, const std::string& name);
 
-// The names that match, and that BTF has with `prefix` in front and of this BTF_KIND_*.
+// The names that match among the BTF types of this BTF_KIND_*, once `prefix` is taken off them.
+// With the prefix "btf_trace_", the typedef btf_trace_sched_switch gives "sched_switch".
 std::vector<KernelName> find_described(const KernelName& wanted, const std::string& prefix,
                                        uint32_t kind, Kernel& kernel);
 // The sorted functions that match and that ftrace can hook. Nothing if the kernel does not say.
@@ -50,10 +51,11 @@ KernelName kernel_name(const Hook& hook);
 // `skipped` leading parameters do not count. Nothing if BTF lacks the function.
 std::optional<Prototype> find_prototype(const KernelName& function, Kernel& kernel,
                                         uint32_t skipped = 0);
-// The same for a type that is a function or leads to one.
+// The same for a BTF id that is a function, or a typedef of a pointer to one.
 Prototype read_prototype(const std::shared_ptr<btf>& types, uint32_t id, uint32_t skipped);
 
-// From a context that is an array of slots, as that of fentry and raw tracepoints is.
+// These read arguments from the context of fentry, fexit or a raw tracepoint, which is an array of
+// 8-byte slots.
 Node slot_value(const Parameter& parameter);
 Arguments slot_arguments(const Prototype& prototype);
 Node numbered_slot(const Hook& hook, const Prototype& prototype, uint32_t index);

@@ -1,6 +1,6 @@
 // rawtracepoint: a tracepoint's own C arguments, before the kernel copies them into a record. BTF
-// has their types in the typedef btf_trace_NAME, and their names in functions that take the same
-// ones.
+// has their types in the typedef btf_trace_NAME, and their names in helper functions such as
+// __traceiter_NAME, which take the same arguments.
 #include <linux/btf.h>
 
 #include "frontend/probes/prototypes.h"

@@ -12,7 +12,7 @@ namespace corescope {
 Node call_argument(uint32_t index);
 Node call_result();
 
-// Ready to be a Provider's members.
+// A Provider whose context is the registers can use these as its functions.
 Node register_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment);
 Node register_result(const Hook& hook, const ProbeEnvironment& environment);
 Node register_context(const Hook& hook, const ProbeEnvironment& environment);

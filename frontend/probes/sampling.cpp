@@ -10,7 +10,7 @@ namespace corescope {
 namespace {
 
 constexpr uint64_t second = 1000000000;
-// The kernel would lengthen a shorter period of its clock events without a word.
+// In nanoseconds. The kernel silently raises a shorter period of a clock event to this.
 constexpr uint64_t shortest_clock_period = 10000;
 
 struct Rate {

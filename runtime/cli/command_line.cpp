@@ -14,7 +14,6 @@
 #include "runtime/output/text_printer.h"
 #include "system/base/clock.h"
 #include "system/base/numbers.h"
-#include "system/base/system.h"
 #include "system/base/text.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"

@@ -10,8 +10,9 @@
 #include "frontend/syntax/limits.h"
 #include "runtime/cli/features.h"
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
 
 namespace corescope {
 

@@ -10,7 +10,7 @@
 #include "runtime/output/entries.h"
 #include "runtime/output/names.h"
 #include "system/base/clock.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -14,7 +13,8 @@
 #include "runtime/metrics/metric_names.h"
 #include "runtime/metrics/server.h"
 #include "runtime/output/entries.h"
-#include "system/base/system.h"
+#include "system/base/loadable_modules.h"
+#include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
@@ -204,11 +204,9 @@ void Publisher::observe(Runner& run) {
 std::string Publisher::listen() {
   const size_t colon = address_.rfind(':');
   const std::string host = colon == std::string::npos ? "127.0.0.1" : address_.substr(0, colon);
-  uint16_t port = 0;
-  const char* end = address_.data() + address_.size();
-  auto [rest, error] = std::from_chars(address_.data() + (colon + 1), end, port);
-  if (error != std::errc() || rest != end || host.empty() ||
-      host.find_first_of(", ") != std::string::npos) {
+  const std::optional<uint16_t> given = parse_number<uint16_t>(address_.substr(colon + 1));
+  const uint16_t port = given.value_or(0);
+  if (!given || host.empty() || host.find_first_of(", ") != std::string::npos) {
     throw UsageError(fmt::format("--serve takes PORT or ADDRESS:PORT, not `{}`", escaped(address_)),
                      "9435 listens on loopback, and 0.0.0.0:9435 on every address");
   }

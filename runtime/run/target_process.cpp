@@ -19,6 +19,7 @@
 #include <set>
 
 #include "system/base/diagnostics.h"
+#include "system/base/numbers.h"
 #include "system/base/system.h"
 #include "system/kernel/perf_events.h"
 
@@ -33,14 +34,13 @@ Descriptor open_process(uint32_t pid, unsigned flags = 0) {
 uint32_t status_field(uint32_t tid, const std::string& name) {
   const std::string status = read_file(fmt::format("/proc/{}/status", tid)).value_or("");
   const std::string label = '\n' + name + ':';
-  const size_t at = status.find(label);
-  return at == std::string::npos ? 0 : std::stoul(status.substr(at + label.size()));
+  return labelled_number<uint32_t>(status, label).value_or(0);
 }
 
 void add_descendants(std::vector<uint32_t>& pids) {
   std::map<uint32_t, std::vector<uint32_t>> children;
   for (const std::string& name : list_folder("/proc")) {
-    const uint32_t pid = strtoul(name.c_str(), nullptr, 10);
+    const uint32_t pid = parse_number<uint32_t>(name).value_or(0);
     if (pid != 0) children[status_field(pid, "PPid")].push_back(pid);
   }
   std::set<uint32_t> known(pids.begin(), pids.end());

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cinttypes>
 #include <cstdio>
 
 #include "system/base/files.h"
@@ -65,13 +64,18 @@ void PerfMap::read(SymbolTable& table, uint64_t& consumed) const {
       if (line.ends_with('\r')) line.pop_back();
       // Code is often replaced in place, so the later line wins.
       SymbolTable::Entry entry{.rank = static_cast<uint32_t>(table.entries.size())};
-      int name = 0;
-      if (sscanf(line.c_str(), "%" SCNx64 " %" SCNx32 " %n", &entry.address, &entry.size, &name) !=
-              2 ||
-          entry.size == 0) {
-        continue;
-      }
-      entry.name = table.add_name(line.substr(name, longest_line));
+      // "ADDRESS SIZE NAME"
+      std::string_view rest = line;
+      const auto skip_spaces = [&] {
+        rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+      };
+      skip_spaces();
+      entry.address = take_number<uint64_t>(rest, 16).value_or(0);
+      skip_spaces();
+      entry.size = take_number<uint32_t>(rest, 16).value_or(0);
+      skip_spaces();
+      if (entry.size == 0) continue;
+      entry.name = table.add_name(rest.substr(0, longest_line));
       table.entries.push_back(entry);
     }
   }

@@ -21,7 +21,8 @@ size_t character_start(std::string_view text, size_t at) {
   return std::min(at, text.size());
 }
 
-// Text that cannot drive a terminal. U+0080 to U+009F are controls too.
+// Escapes control characters, so that the text cannot drive a terminal. U+0080 to U+009F are
+// control characters too.
 std::string printable(std::string_view text) {
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -61,7 +62,8 @@ std::string excerpt(const Span& span) {
                      std::string(std::max<size_t>(width(marked), 1) - 1, '~'));
 }
 
-// Insertions, deletions, changes and swaps of neighbours; case does not count.
+// The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`,
+// ignoring case. From "raed" to "read" it is 1.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) {
     return tolower(a[i] & 0xff) == tolower(b[j] & 0xff);
@@ -128,7 +130,8 @@ std::string suggest(std::string_view name, const std::vector<std::string>& candi
   const std::string* best = nullptr;
   size_t bound = std::clamp<size_t>(name.size() / 3, 1, 4) + 1;
   for (const std::string& candidate : candidates) {
-    // The kernel hides a field from casual use by putting underscores in front of it.
+    // The kernel sometimes renames a field by putting underscores in front: `state` became
+    // `__state`.
     const auto bare = std::string_view(candidate).substr(
         std::min(candidate.find_first_not_of('_'), candidate.size()));
     const size_t gap =

@@ -1,4 +1,4 @@
-// Brings a script's bytes to one form, whatever saved them, and turns offsets into lines.
+// Normalises a script's line endings and byte order mark, and turns offsets into lines and columns.
 #include "system/base/source.h"
 
 #include <fmt/core.h>

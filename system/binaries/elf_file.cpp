@@ -12,6 +12,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "system/arch/processor.h"
 #include "system/base/diagnostics.h"
 #include "system/base/files.h"
 
@@ -19,14 +20,6 @@ namespace corescope {
 namespace {
 
 constexpr uint64_t largest_section = uint64_t{512} << 20;
-
-#ifdef __aarch64__
-constexpr int native_machine = EM_AARCH64;
-constexpr uint32_t relative_relocation = R_AARCH64_RELATIVE;
-#else
-constexpr int native_machine = EM_X86_64;
-constexpr uint32_t relative_relocation = R_X86_64_RELATIVE;
-#endif
 
 // A count of zero sections says that the real count is elsewhere, and libelf would allocate for
 // however many that claims. Only object files need so many.
@@ -142,7 +135,8 @@ ElfFile::ElfFile(Descriptor file, std::string path, ElfOptions options)
 }
 
 bool ElfFile::is_native() const {
-  return header_.e_machine == native_machine && header_.e_ident[EI_CLASS] == ELFCLASS64;
+  return header_.e_machine == native_processor.elf_machine &&
+         header_.e_ident[EI_CLASS] == ELFCLASS64;
 }
 
 std::optional<GElf_Phdr> ElfFile::segment(uint32_t type) const {

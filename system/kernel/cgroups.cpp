@@ -12,8 +12,9 @@
 #include <sstream>
 
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

@@ -16,7 +16,7 @@
 namespace corescope {
 namespace {
 
-// The kernel's announcements of devices that come and go.
+// Opens a socket on which the kernel announces the devices, CPUs among them, that come and go.
 Descriptor listen_to_devices() {
   Descriptor listener(
       socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_KOBJECT_UEVENT));
@@ -36,6 +36,7 @@ std::optional<uint64_t> time_enabled(const Descriptor& event) {
   return count_and_time[1];
 }
 
+// The time of a live event moves on between any two reads. It stops when the CPU goes offline.
 bool has_ended(const Descriptor& event) {
   const std::optional<uint64_t> before = time_enabled(event);
   return before && before == time_enabled(event);
@@ -52,8 +53,9 @@ uint64_t throttles_of(const CpuEvents::Open& open) {
 
 bool is_counting(const Descriptor& counter) { return time_enabled(counter).has_value(); }
 
-// Our programs drop every sample, so the ring gets only the records of throttling. One that we
-// cannot write to never fills.
+// Our programs drop every sample, so the event's ring gets only the records of throttling. The ring
+// is mapped read-only, which makes the kernel overwrite old records instead of stopping when it is
+// full.
 std::unique_ptr<Mapping> map_throttle_log(const Descriptor& event) {
   return std::make_unique<Mapping>(2 * getpagesize(), event.get(), 0, false);
 }

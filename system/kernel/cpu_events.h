@@ -14,8 +14,8 @@
 
 namespace corescope {
 
-// The kernel ends a CPU's events when the CPU goes offline, as all but one do in a suspend, so they
-// are opened again on its return.
+// The kernel ends a CPU's events when that CPU goes offline, which all CPUs but one do in a
+// suspend. This class opens the events again when the CPU returns.
 class CpuEvents {
  public:
   struct Open {
@@ -30,7 +30,7 @@ class CpuEvents {
 
   // Readable when a CPU has come or gone; -1 before the first `add`.
   int changes() const { return changes_.get(); }
-  // A suspend is not announced there, so call this now and then too.
+  // Call this when `changes` is readable, and also now and then, since a suspend is not announced.
   void follow_changes(const std::function<void(const std::string&)>& warn);
 
   void stop_sampling();

@@ -1,4 +1,5 @@
-// The running kernel's symbols, from /proc/kallsyms. Nothing is kept: the file has 200,000 lines.
+// The running kernel's symbols, from /proc/kallsyms. The file has about 200,000 lines, so
+// each function here reads it anew and keeps nothing.
 #pragma once
 
 #include <cstdint>

@@ -27,8 +27,8 @@ namespace {
 
 constexpr const char* btf_folder = "/sys/kernel/btf/";
 
-// Uses the machine's mount if there is one. Ours is attached to no folder, so nobody else sees it,
-// and it goes with its descriptor.
+// Uses the machine's mount of tracefs if there is one, and otherwise makes a private mount. That is
+// attached to no folder, so nobody else sees it, and it ends when its descriptor is closed.
 Descriptor open_tracefs() {
   // This must come before the mount. A kernel that is locked down from boot keeps no mount of its
   // own, and Linux 6.12 crashes when the last mount of tracefs goes away.
@@ -48,8 +48,8 @@ Descriptor open_tracefs() {
               errno == ENODEV ? "use a kernel built with CONFIG_FTRACE" : "");
 }
 
-// Times the counter against the kernel's raw clock, which gives four digits in a millisecond or
-// two.
+// Measures the rate of the time stamp counter against the kernel's raw clock. Two milliseconds are
+// enough for four digits.
 double measure_tsc_ghz() {
   if (!read_time_stamp_counter()) return 0;
   struct Instant {
@@ -58,7 +58,7 @@ double measure_tsc_ghz() {
   const auto now = [] {
     Instant best;
     uint64_t narrowest = UINT64_MAX;
-    // An interrupt may part the two readings, so keep the closest of several pairs.
+    // An interrupt may come between the two readings, so keep the closest of several pairs.
     for (int attempt = 0; attempt < 16; attempt++) {
       timespec time{};
       const uint64_t before = read_time_stamp_counter().value();

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/sysmacros.h>
 
-#include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
 
@@ -36,15 +35,24 @@ std::vector<CodeMapping> code_mappings(uint32_t pid) {
   }
   for (const std::string& line : split(text, '\n')) {
     CodeMapping mapping{.pid = pid};
-    unsigned major = 0;
-    unsigned minor = 0;
-    int path = 0;
-    if (sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %*c%*cx%*c %" SCNx64 " %x:%x %" SCNu64 " %n",
-               &mapping.start, &mapping.end, &mapping.offset, &major, &minor, &mapping.inode,
-               &path) != 6) {
-      continue;
-    }
+    // "START-END r-xp OFFSET MAJOR:MINOR INODE   PATH"
+    const size_t space = line.find(' ');
+    if (space == std::string::npos || line.size() < space + 6 || line[space + 3] != 'x') continue;
+    std::string_view rest = line;
+    const auto take = [&](int base) {  // a number and the character after it
+      const uint64_t number = take_number<uint64_t>(rest, base).value_or(0);
+      rest.remove_prefix(rest.empty() ? 0 : 1);
+      return number;
+    };
+    mapping.start = take(16);
+    mapping.end = take(16);
+    rest = std::string_view(line).substr(space + 6);
+    mapping.offset = take(16);
+    const uint64_t major = take(16), minor = take(16);
     mapping.device = makedev(major, minor);
+    mapping.inode = take(10);
+    const size_t path =
+        std::min(line.find_first_not_of(' ', line.size() - rest.size()), line.size());
     mapping.path = line.substr(path);
     mappings.push_back(std::move(mapping));
   }

@@ -179,7 +179,7 @@ perf_event_attr attributes_of(const PerfEvent& event) {
   attributes.exclude_kernel = event.exclude_kernel;
   attributes.sample_period = event.period;
   attributes.freq = event.is_frequency;
-  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;  // it stops when the event has ended
+  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;  // CpuEvents watches this time
   return attributes;
 }
 

@@ -16,6 +16,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "system/arch/processor.h"
+
 namespace corescope {
 namespace {
 
@@ -138,11 +140,7 @@ std::string stand_in_for(const std::string& name, const btf* kernel) {
 }
 
 std::vector<std::string> kernel_header_arguments() {
-#ifdef __aarch64__
-  const std::string architecture = "/arch/arm64";
-#else
-  const std::string architecture = "/arch/x86";
-#endif
+  const std::string architecture = fmt::format("/arch/{}", native_processor.kernel_name);
   const std::string folder = "/lib/modules/" + release();
   if (access((folder + "/build/include").c_str(), R_OK) != 0) return {};
   std::vector<std::string> arguments = {"-nostdlibinc", "-D__KERNEL__", "-DKBUILD_MODNAME=\"\"",
