@@ -15,7 +15,7 @@ struct Pattern {
 
   // The Error for a pattern that does not follow the provider's syntax.
   Error malformed(const std::string& problem = "") const;
-  // A number in any of C's bases, perhaps with `_` or an exponent. Throws `malformed`.
+  // A decimal or hexadecimal number, perhaps with `_` or an exponent. Throws `malformed`.
   uint64_t number(const std::string& part) const;
   // The MissingProbe for a name that is none of `candidates`.
   MissingProbe missing(const std::string& name, const std::vector<std::string>& candidates) const;
@@ -25,10 +25,11 @@ struct Pattern {
 
 using Arguments = std::vector<Argument>;
 
-// A function that is left out means that the provider's probes have no such thing.
+// A provider fills in the functions that make sense for its probes. One with no `return_value`, for
+// example, makes `retval` an error.
 struct Provider {
   ProviderHelp help;
-  // Matching nothing is an empty result, or a MissingProbe if there is more to say.
+  // If nothing matches, this gives an empty list, or throws a MissingProbe that says more.
   std::vector<Hook> (*resolve)(const Pattern&, const ProbeEnvironment&) = nullptr;
   std::optional<Arguments> (*named_arguments)(const Hook&, const ProbeEnvironment&) = nullptr;
   Node (*numbered_argument)(const Hook&, uint32_t index, const ProbeEnvironment&) = nullptr;
@@ -45,7 +46,7 @@ struct Provider {
 
 std::span<const Provider* const> all_providers();
 bool is_available(const Provider& provider, const Kernel& kernel);  // a recording has few kinds
-// Its provider is null if there is none of that name.
+// The result's `provider` is null if no provider has the pattern's first word as its name.
 Pattern parse_pattern(const std::string& text);
 
 // The context as a pointer to one of the kernel's structs.

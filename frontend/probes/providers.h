@@ -1,5 +1,7 @@
-// Probe providers. Each is one file and one row here, and turns a pattern into hooks and says where
-// a hook's arguments are. Everything here throws an Error without a span.
+// A provider implements one kind of probe, such as `kprobe`. It turns a pattern into hooks, and
+// says where the arguments of each hook are. It is one file, with a row in providers.cpp.
+//
+// Everything here throws an Error without a span.
 #pragma once
 
 #include <optional>
@@ -29,8 +31,8 @@ struct MissingProbe : Error {
 // `pattern` is as a script spells it, with `$1` and `${name}` already replaced. Never empty.
 std::vector<Hook> resolve_probe(const std::string& pattern, const ProbeEnvironment& environment);
 
-// A cheaper hook for the same event, if there is one. It has either all of the hook's named
-// arguments, with the same types and values, or none; and it has no record and another stack.
+// A cheaper hook for the same event, if there is one. It has either all the named arguments of
+// `hook`, with the same types and values, or none. Its kernel stack and its `ctx` differ.
 std::optional<Hook> fast_path(const Hook& hook, const ProbeEnvironment& environment);
 
 struct Argument {

@@ -7,7 +7,7 @@
 #include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 #include "system/binaries/elf_file.h"
 
 namespace corescope {

@@ -176,8 +176,7 @@ struct RawTracepoint : InKernel {
 
 // Where a kprobe or a kretprobe is put.
 struct KernelCode : InKernel {
-  uint64_t offset = 0;   // from the start of the function
-  uint64_t address = 0;  // of the function, if several have its name; otherwise 0
+  uint64_t offset = 0;  // from the start of the function
 };
 
 struct Kprobe : KernelCode {
@@ -186,7 +185,7 @@ struct Kprobe : KernelCode {
                                     .sharing = HookSharing::cookie,
                                     .can_nest = true,
                                     .knows_function = true};
-  std::string describe() const { return "a kprobe on " + name + at_address(address); }
+  std::string describe() const { return "a kprobe on " + name; }
 };
 
 struct Kretprobe : KernelCode {
@@ -196,7 +195,7 @@ struct Kretprobe : KernelCode {
                                     .can_nest = true,
                                     .is_return = true,
                                     .knows_function = true};
-  std::string describe() const { return "a kretprobe on " + name + at_address(address); }
+  std::string describe() const { return "a kretprobe on " + name; }
 };
 
 struct Fentry : InKernel {

@@ -1,4 +1,4 @@
-// Attaches each kind of hook, and explains the kernel's refusals.
+// Passes each hook to the code that attaches its kind, and decides which refusals end the run.
 #include "runtime/attach/attach.h"
 
 #include <bpf/bpf.h>
@@ -9,6 +9,8 @@
 #include <array>
 #include <cstring>
 
+#include "runtime/attach/attach_errors.h"
+#include "runtime/attach/kprobes.h"
 #include "runtime/attach/links.h"
 #include "runtime/attach/uprobes.h"
 #include "system/arch/processor.h"
@@ -23,39 +25,6 @@ namespace corescope {
 namespace {
 
 using Link = Owned<bpf_link, bpf_link__destroy>;
-
-std::string way_out(const Hook& hook, int error) {
-  if (error == EMFILE) return "raise `ulimit -n`, or use fewer probes";
-  if (error == E2BIG) return "the kernel allows no more programs on it; stop another tracer";
-  if (hook.is<hook::InKernel>() && hook.kind().knows_function) {
-    if (error == EADDRNOTAVAIL) return "several functions have this name";
-    const auto* code = hook.as<hook::KernelCode>();
-    if (code != nullptr && code->offset != 0)
-      return "the offset must be the start of an instruction of the function";
-    return "the function may be inlined, or one that the kernel keeps from being traced; try its "
-           "caller";
-  }
-  if (const auto* watchpoint = hook.as<hook::Watchpoint>()) {
-    if (error == ENOSPC) return "all of the processor's debug registers are in use";
-    if (watchpoint->access == HW_BREAKPOINT_R && !native_processor.can_watch_reads_alone)
-      return "this processor cannot watch reads alone; use the mode rw";
-  }
-  if (const auto* sample = hook.as<hook::Sample>()) {
-    if (error == EINVAL && sample->event.is_frequency) {
-      return "the rate may be above the sysctl kernel.perf_event_max_sample_rate";
-    }
-    return "this machine may be able to count the event, but not to sample by it";
-  }
-  return "";
-}
-
-Error refusal(const Hook& hook, int error) {
-  if (geteuid() != 0 && (error == EPERM || error == EACCES)) return needs_root();
-  constexpr int kernel_not_supported = 524;  // ENOTSUPP, which the C library has no text for
-  const int shown = error == kernel_not_supported ? EOPNOTSUPP : error == EILSEQ ? EINVAL : error;
-  return Error(fmt::format("cannot attach `{}`: {}", hook.name, strerror(shown)),
-               way_out(hook, error));
-}
 
 perf_event_attr watchpoint_attributes(const hook::Watchpoint& watchpoint) {
   perf_event_attr attributes = attributes_of({.type = PERF_TYPE_BREAKPOINT, .period = 1});
@@ -85,19 +54,21 @@ struct Attachments::State {
   const Program& program;
   Warn warn;
   std::vector<Link> typed_links;
-  std::multimap<const Hook*, Descriptor> links;  // one that holds many stands under the first
+  std::vector<Descriptor> links;
   CpuEvents cpu_events;
   std::map<const Hook*, size_t> sampled;  // its number in `cpu_events`
   std::vector<Error> skipped;             // hooks that we go on without
   Uprobes uprobes{program.target, [this](const Hook& hook, int error) { refused(hook, error); }};
+
+  Kprobes kprobes{program, [this](const Hook& hook, int error) { refused(hook, error); }, warn};
 
   void refused(const Hook& hook, int error) {
     const MissingProbes policy = program.settings.missing_probes;
     const bool may_skip =
         hook.from_wildcard || policy == MissingProbes::warn || policy == MissingProbes::ignore;
     const bool is_ours = error == EMFILE || error == ENFILE || error == ENOMEM;
-    if (is_ours || !may_skip) throw refusal(hook, error);
-    skipped.push_back(refusal(hook, error));
+    if (is_ours || !may_skip) throw cannot_attach(hook, error);
+    skipped.push_back(cannot_attach(hook, error));
   }
 
   void warn_of_skipped() {
@@ -110,15 +81,7 @@ struct Attachments::State {
 
   void keep(const Hook& hook, Descriptor link) {
     if (!link) return refused(hook, errno);
-    links.emplace(&hook, std::move(link));
-  }
-
-  // The kernel does not say which hook it refused, so halving finds out.
-  void attach_many(int code, std::span<const NumberedHook> hooks) {
-    Descriptor link = link_many(code, hooks);
-    if (link || hooks.size() == 1) return keep(*hooks.front().hook, std::move(link));
-    attach_many(code, hooks.first(hooks.size() / 2));
-    attach_many(code, hooks.subspan(hooks.size() / 2));
+    links.push_back(std::move(link));
   }
 
   void watch_process(int code, const Hook& hook, uint32_t cookie, perf_event_attr attributes) {
@@ -135,7 +98,7 @@ struct Attachments::State {
     sampled[&hook] = cpu_events.add([code, &hook, cookie, attributes](int cpu) {
       CpuEvents::Open open{open_event(attributes, -1, cpu)};
       open.link = link_event(code, open.event, cookie);
-      if (!open.link) throw refusal(hook, errno);
+      if (!open.link) throw cannot_attach(hook, errno);
       open.throttle_log = map_throttle_log(open.event);
       return open;
     });
@@ -151,6 +114,10 @@ struct Attachments::State {
       if (!link) return refused(hook, errno);
       typed_links.push_back(std::move(link));
     };
+    const auto trampoline = [&] {
+      by_section();
+      kprobes.check_trampoline(hook);
+    };
     // A new kind of hook that runs in the kernel does not compile until it has a line here.
     const Overloaded attach_site{
         [&](const hook::Sample& sample) {
@@ -163,12 +130,13 @@ struct Attachments::State {
           sample_cpus(descriptor, hook, cookie, attributes);
         },
         [&](const hook::Tracepoint& tracepoint) { link_to(open_tracepoint(tracepoint)); },
-        [&](const hook::KernelCode& place) { link_to(open_kprobe(place, hook.kind().is_return)); },
+        [](const hook::KernelCode&) {},  // Kprobes takes all those of an entry together
+
         [&](const hook::UserCode&) { uprobes.add(descriptor, hook, cookie); },
         [&](const hook::SystemCall&) { by_section(); },
         [&](const hook::RawTracepoint&) { by_section(); },
-        [&](const hook::Fentry&) { by_section(); },
-        [&](const hook::Fexit&) { by_section(); },
+        [&](const hook::Fentry&) { trampoline(); },
+        [&](const hook::Fexit&) { trampoline(); },
         [](const hook::Iterator&) {},  // run_iterator attaches it when its time comes
     };
     std::visit(
@@ -180,11 +148,11 @@ struct Attachments::State {
 };
 
 void prepare_to_attach(bpf_program* code, const Entry& entry, const Program& program) {
-  const bool is_uprobe = program.hooks[entry.cases.front().hooks.front()].is<hook::UserCode>();
-  if (const uint32_t type =
-          is_uprobe ? uprobe_attach_type(program.target) : attach_type_for_many(entry, program)) {
-    bpf_program__set_expected_attach_type(code, static_cast<bpf_attach_type>(type));
-  }
+  const Hook& first = program.hooks[entry.cases.front().hooks.front()];
+  uint32_t type = 0;
+  if (first.is<hook::UserCode>()) type = uprobe_attach_type(program.target);
+  if (first.is<hook::KernelCode>()) type = kprobe_attach_type(entry, program);
+  if (type != 0) bpf_program__set_expected_attach_type(code, static_cast<bpf_attach_type>(type));
 }
 
 void run_iterator(bpf_program* code) {
@@ -209,22 +177,15 @@ void Attachments::attach(bpf_program* code, const Entry& entry) {
   // One attachment serves all system calls.
   if (entry.kind().sharing == HookSharing::system_call) hooks.resize(1);
 
-  const bool takes_many = bpf_program__type(code) == BPF_PROG_TYPE_KPROBE &&
-                          bpf_program__expected_attach_type(code) != 0;
-  std::map<std::string, std::vector<NumberedHook>> by_place;
-  for (const uint32_t index : hooks) {
-    const Hook& hook = program.hooks[index];
-    if (const auto* place = hook.as<hook::KernelCode>(); place != nullptr && takes_many) {
-      by_place[place->module].push_back({&hook, index});
-    } else {
-      state_->attach_one(code, hook, index);
-    }
+  for (const uint32_t index : hooks) state_->attach_one(code, program.hooks[index], index);
+  if (program.hooks[hooks.front()].is<hook::KernelCode>()) {
+    state_->kprobes.attach(bpf_program__fd(code), entry, bpf_program__expected_attach_type(code));
   }
-  for (const auto& [place, group] : by_place) state_->attach_many(bpf_program__fd(code), group);
   state_->warn_of_skipped();
 }
 
 void Attachments::finish() {
+  state_->kprobes.forget_functions();
   state_->uprobes.attach_all();
   state_->warn_of_skipped();
 }
@@ -263,15 +224,7 @@ void Attachments::open_counters(bpf_object* object) {
   }
 }
 
-uint64_t Attachments::missed(const Entry& entry) const {
-  if (!entry.is<hook::Kprobe>() && !entry.is<hook::Kretprobe>()) return 0;
-  uint64_t count = 0;
-  for (const uint32_t hook : entry.cases.front().hooks) {
-    const auto link = state_->links.find(&state_->program.hooks[hook]);
-    if (link != state_->links.end()) count += missed_by_kprobes(link->second);
-  }
-  return count;
-}
+uint64_t Attachments::missed(const Entry& entry) const { return state_->kprobes.missed(entry); }
 
 uint64_t Attachments::throttles(const Hook& hook) const {
   const auto found = state_->sampled.find(&hook);
@@ -283,7 +236,7 @@ uint64_t Attachments::throttles(const Hook& hook) const {
 }
 
 size_t Attachments::link_count() const {
-  return state_->links.size() + state_->uprobes.link_count();
+  return state_->links.size() + state_->kprobes.link_count() + state_->uprobes.link_count();
 }
 
 int Attachments::cpu_changes() const { return state_->cpu_events.changes(); }

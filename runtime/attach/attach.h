@@ -50,7 +50,7 @@ class Attachments {
   uint64_t missed(const Entry& entry) const;
   // How often the kernel paused a sampling hook that fired too fast.
   uint64_t throttles(const Hook& hook) const;
-  // Of those that the kernel takes tens of milliseconds each to remove.
+  // The number of links that take the kernel tens of milliseconds each to remove.
   size_t link_count() const;
 
   // No timer or sampling event fires once this returns.

@@ -19,8 +19,9 @@
 #include <set>
 
 #include "system/base/diagnostics.h"
+#include "system/base/files.h"
 #include "system/base/numbers.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 #include "system/kernel/perf_events.h"
 
 namespace corescope {

@@ -64,6 +64,7 @@ inline constexpr Processor processor = {
     .kernel_name = "arm64",
     .symbol_prefix = "__arm64_sys_",
     .elf_machine = EM_AARCH64,
+    .relative_relocation = R_AARCH64_RELATIVE,
     .registers = registers,
     .register_aliases = aliases,
     .dwarf_registers = dwarf_registers,

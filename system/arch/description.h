@@ -15,6 +15,7 @@ struct Processor {
   std::string_view kernel_name;    // its folder under arch/ in the kernel's source
   std::string_view symbol_prefix;  // of the kernel's functions that system calls enter by
   uint16_t elf_machine;
+  uint32_t relative_relocation;  // the type of a relocation that only adds the load address
 
   // The registers in the order of struct pt_regs, where each has 8 bytes, and their other names.
   Names registers;

@@ -69,6 +69,7 @@ inline constexpr Processor processor = {
     .kernel_name = "x86",
     .symbol_prefix = "__x64_sys_",
     .elf_machine = EM_X86_64,
+    .relative_relocation = R_X86_64_RELATIVE,
     .registers = registers,
     .register_aliases = aliases,
     .dwarf_registers = dwarf_registers,

@@ -210,7 +210,8 @@ uint64_t ElfFile::pointer_at(uint64_t address) const {
     Elf_Data* relocations = data_of(find_section(name));
     GElf_Rela relocation{};
     for (int index = 0; gelf_getrela(relocations, index, &relocation) != nullptr; ++index) {
-      if (relocation.r_offset == address && GELF_R_TYPE(relocation.r_info) == relative_relocation) {
+      if (relocation.r_offset == address &&
+          GELF_R_TYPE(relocation.r_info) == native_processor.relative_relocation) {
         return relocation.r_addend;
       }
     }

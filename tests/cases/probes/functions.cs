@@ -76,3 +76,20 @@ fentry:kmem_cache_alloc /pid == cpid/ { @typed[func, args.gfpflags != 0] = count
 // expect-range @woke: 5..
 // expect-contains: @woke[kprobe:finish_task_switch, finish_task_switch]
 // expect-stderr-count may have changed: 1
+
+// case: functions_that_share_a_name
+// Both the 32-bit and the 64-bit loader are called load_elf_binary, and only the second is run here.
+// command: grep -cw load_elf_binary /proc/kallsyms
+// command: corescope -q $SCRIPT -c 'forker --children 3 -- /bin/true'
+// command: corescope -q -e 'fentry:load_elf_binary { @ = count(); }' -c /bin/true
+kprobe:load_elf_binary { @entered = count(); }
+kretprobe:load_elf_binary /retval == 0/ { @returned = count(); }
+kprobe:load_elf_b*, kprobe:load_elf_ph* /func == "load_elf_binary"/ { @wild = count(); }
+kretprobe:load_elf_bi*, kretprobe:load_elf_ph* /func == "load_elf_binary" && retval == 0/ { @wild_returned = count(); }
+// expect: 2
+// expect-range @entered: 4..8
+// expect: @returned: 4
+// expect-range @wild:: 4..8
+// expect: @wild_returned: 4
+// expect-stderr-contains: only the first of the 2 functions
+// expect-stderr-absent: cannot attach
