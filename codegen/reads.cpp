@@ -194,7 +194,8 @@ Reg Emitter::emit(const op::ContextAddress& /*address*/, const Node& /*node*/,
 }
 
 Reg Emitter::emit(const op::HookIndex& /*index*/, const Node& /*node*/, const Into& /*into*/) {
-  return facts_.hook_index() & UINT32_MAX;  // the upper half of a uprobe's cookie is its tag
+  // The upper half of a uprobe's cookie is its tag.
+  return facts_.hook_index() & ir_.number(UINT32_MAX);
 }
 
 }  // namespace corescope
