@@ -26,7 +26,6 @@ constexpr bool processor_keeps_order = false;
 
 constexpr size_t state_field = offsetof(EntryHeader, state);
 constexpr size_t version_field = offsetof(EntryHeader, version);
-constexpr size_t key_field = offsetof(EntryHeader, key);
 constexpr size_t slot_field = offsetof(EntryHeader, slot);
 constexpr size_t was_used_field = offsetof(EntryHeader, was_used);
 
@@ -86,11 +85,15 @@ Reg GuardedHash::value_of(Reg entry, Reg version) {
   return has_two_copies(map_) ? first + (version & 1) * hash_copy_size(map_) : first;
 }
 
-// For an element that has a value. A short key stands in the header. For a longer one, a second
-// lookup that finds the same element costs no more than comparing it would.
+// Jumps to `other` unless the element, which has a value, is this key's. A short key stands in the
+// header. For a longer one, a second lookup must find the same element.
 void GuardedHash::check_key(Reg entry, Reg key, Block other) {
-  if (hash_key_size(map_) == 8) {
-    ir_.jump_if(field(entry, key_field) != ir_.load(key), other);
+  if (header_key_size(map_) != 0) {
+    Reg differences = ir_.number(0);
+    for (uint32_t at = 0; at < header_key_size(map_); at += 8) {
+      differences = differences | (field(entry, header_key_offset(map_) + at) ^ ir_.load(key + at));
+    }
+    ir_.jump_if(differences != 0, other);
   } else if (map_.loses_entries) {
     ir_.jump_if(ir_.launder(table_.look_up(key)) != ir_.launder(entry), other);
   }
@@ -104,7 +107,7 @@ void GuardedHash::note_use(Reg entry) {
 
 // A firing often reads a key and then writes it. This local remembers the element in between.
 std::optional<Reg> GuardedHash::last_entry() {
-  if (hash_key_size(map_) != 8 || map_.windowed || has_two_copies(map_)) return std::nullopt;
+  if (header_key_size(map_) == 0 || map_.windowed || has_two_copies(map_)) return std::nullopt;
   const std::optional<Frame::LastFound> last = frame_.last_found(table_.index);
   return last ? std::optional(last->address) : std::nullopt;
 }
@@ -352,7 +355,7 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
   const Reg version = field(entry, version_field);
   change(value_of(entry, version + 1));
   const auto publish = [&] {
-    if (hash_key_size(map_) == 8) ir_.store(entry + key_field, ir_.load(key));
+    unit_.copy(entry + header_key_offset(map_), key, header_key_size(map_));
     ir_.barrier();
     if (processor_keeps_order) {
       ir_.store(entry + version_field, version + 1);

@@ -46,7 +46,7 @@ Reg own_share(Frame& frame, uint32_t index, Reg element) {
   const Reg share = ir.pointer_helper(BPF_FUNC_map_lookup_elem, {shards, key});
   ir.rarely(share == 0, [&] {
     // This update still goes to the element, so nothing is lost if there is no room for the share.
-    update_element(ir, shards, key, frame.unit.zeros(hash_copy_size(table.map)), BPF_NOEXIST);
+    update_element(ir, shards, key, frame.unit.zeros(shard_size(table.map)), BPF_NOEXIST);
     ir.jump(done);
   });
   ir.store(result, share);
@@ -55,7 +55,7 @@ Reg own_share(Frame& frame, uint32_t index, Reg element) {
 }
 
 MapDefinition shards_definition(const Map& map, uint32_t cpus) {
-  return {BPF_MAP_TYPE_HASH, sizeof(ShardKey), hash_copy_size(map), shards_of_a_cpu * cpus,
+  return {BPF_MAP_TYPE_HASH, sizeof(ShardKey), shard_size(map), shards_of_a_cpu * cpus,
           BPF_F_NO_PREALLOC};
 }
 

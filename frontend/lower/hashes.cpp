@@ -14,6 +14,9 @@ namespace {
 // A probe may use 64 of the kernel's maps, and shards take one more for each of the script's.
 constexpr size_t most_maps_with_shards = 16;
 
+// Between two CPUs, moving a cache line was measured to cost less than the lookup of a share.
+constexpr uint32_t least_cpus_for_shards = 3;
+
 // What user space does to the kernel's hash while probes run. It does nothing to that of a windowed
 // map, whose generations it touches only when they are idle.
 MapOps concurrent_ops(const Map& map, const MapUsage& usage) {
@@ -98,7 +101,9 @@ void add_services(Program& program, uint32_t index, const MapUsage& usage, bool 
     add_service(program, index, MapOp::find);
   }
   if (listing.any_of({MapOp::set})) add_service(program, index, MapOp::set);
-  if (listing.any_of({MapOp::erase}) || concurrent.any_of({MapOp::clear})) {
+  // Assigning to a counter first deletes the keys that print like its own (output/alike_keys.h).
+  const bool set_erases = listing.any_of({MapOp::set}) && map.is_counter && map.key.is(Kind::tuple);
+  if (listing.any_of({MapOp::erase}) || set_erases || concurrent.any_of({MapOp::clear})) {
     add_service(program, index, MapOp::erase);
   }
   if (concurrent.any_of({MapOp::zero}) && !keeps_states(map.value)) {
@@ -118,9 +123,10 @@ void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool se
                 (!map.is_keyless() && usage.kernel.any_of({MapOp::size}));
   map.guarded = map.listed || (map.loses_entries && can_race(map, usage, concurrent));
   if (map.guarded) add_services(program, index, usage, serving);
-  map.sharded = program.settings.fast_paths && program.possible_cpus > 1 && !map.loses_entries &&
-                !map.preallocated && !map.is_keyless() && usage.tid_places == 0 &&
-                is_only_gathered(map, usage) && program.maps.size() <= most_maps_with_shards;
+  map.sharded = program.settings.fast_paths && program.possible_cpus >= least_cpus_for_shards &&
+                !map.loses_entries && !map.preallocated && !map.is_keyless() &&
+                usage.tid_places == 0 && is_only_gathered(map, usage) &&
+                program.maps.size() <= most_maps_with_shards;
 }
 
 }  // namespace corescope

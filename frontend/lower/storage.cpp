@@ -66,6 +66,18 @@ void choose_windows(Map& map, const MapUsage& usage, Diagnostics& diagnostics) {
   }
 }
 
+// Whether a delete could wipe half of an update in an array, such as the total of an `avg` but not
+// its count. A hash deletes all the cells at once.
+bool delete_could_tear(const Map& map, const MapUsage& usage) {
+  if (!map.value.is(Kind::summary)) return false;
+  const MapOps deletes{MapOp::erase, MapOp::clear};
+  if (keeps_states(map.value))
+    return usage.kernel.any_of(deletes) || usage.periodic.any_of(deletes);
+  const Aggregation& aggregation = map.value.aggregation();
+  return usage.kernel.any_of(deletes) &&
+         (aggregation.cells().size() > 1 || aggregation.cell(CellKind::series));
+}
+
 void choose(Map& map, const MapUsage& usage, const Program& program, const Invocation& invocation) {
   const Settings& settings = program.settings;
   const auto take = [&](Storage storage, uint64_t capacity, const char* reason) {
@@ -76,7 +88,7 @@ void choose(Map& map, const MapUsage& usage, const Program& program, const Invoc
   const uint32_t size = layout_size(map.value);
   const bool is_summary = map.value.is(Kind::summary);
   // A larger plain value cannot be written in one step, and only a hash hides that from readers.
-  const bool has_words = is_summary || map.value.is_scalar();
+  const bool has_words = (is_summary || map.value.is_scalar()) && !delete_could_tear(map, usage);
   if (usage.kernel.empty() && (map.storage != Storage::lru_hash || invocation.replaying)) {
     return take(Storage::local,
                 map.preallocated   ? map.capacity
@@ -105,7 +117,7 @@ void choose(Map& map, const MapUsage& usage, const Program& program, const Invoc
   }
   if (map.is_keyless()) {
     return has_words ? take(Storage::mapped, 1, "it has no key")
-                     : take(Storage::hash, 1, "its value is replaced whole");
+                     : take(Storage::hash, 1, "its value is replaced or deleted whole");
   }
   if (has_small_keys && !is_contended) {
     return take(Storage::mapped, usage.key_bound, "its keys are few and small");

@@ -18,9 +18,17 @@ uint32_t hash_key_size(const Map& map) {
   return map.digested ? digest_bytes : std::max(layout_size(map.key), 8U);
 }
 
-uint32_t hash_header_size(const Map& map) {
-  if (!map.guarded) return 0;
+uint32_t header_key_offset(const Map& map) {
   return map.listed ? sizeof(EntryHeader) : offsetof(EntryHeader, slot);
+}
+
+uint32_t header_key_size(const Map& map) {
+  constexpr uint32_t longest = 32;
+  return hash_key_size(map) <= longest ? hash_key_size(map) : 0;
+}
+
+uint32_t hash_header_size(const Map& map) {
+  return map.guarded ? header_key_offset(map) + header_key_size(map) : 0;
 }
 
 uint32_t hash_copy_size(const Map& map) { return std::max(layout_size(map.value), 8U); }
@@ -31,6 +39,9 @@ uint32_t hash_home_offset(const Map& map) {
 }
 
 uint32_t hash_value_size(const Map& map) { return hash_home_offset(map) + (map.sharded ? 8 : 0); }
+
+// With the kernel's 56 bytes and the key, an element then fills one of kmalloc's aligned 128.
+uint32_t shard_size(const Map& map) { return std::max(hash_copy_size(map), 56U); }
 
 // The kernel tests its limit of keys without a lock, so each CPU may pass it by one.
 uint32_t key_list_words(const Map& map, uint32_t cpus) { return (map.capacity + cpus) / 64 + 1; }

@@ -4,6 +4,7 @@
 // The value of an element is, in order:
 //
 //   an EntryHeader       if the map is guarded
+//   the script's key     if the map is guarded and the key is short; valid once there is a value
 //   the script's value   twice, if `has_two_copies`
 //   the script's key     if the map is digested
 //   the home word        if the map is sharded
@@ -25,7 +26,6 @@ struct EntryHeader {
 
   uint64_t state;    // an odd random id, the flags above, and the number of pins
   uint64_t version;  // 0 while the element has no value. Its lowest bit picks one of two copies
-  uint64_t key;      // the key, if that is one word and `version` is not 0
   // Only a listed map has the next two.
   uint64_t slot;      // its place in the key list plus one, or 0
   uint64_t was_used;  // since eviction last looked at it
@@ -57,10 +57,15 @@ bool has_two_copies(const Map& map);
 
 // All in bytes, and of one element.
 uint32_t hash_key_size(const Map& map);
-uint32_t hash_header_size(const Map& map);
-uint32_t hash_copy_size(const Map& map);  // one copy of the script's value
+uint32_t header_key_offset(const Map& map);
+uint32_t header_key_size(const Map& map);   // 0 if the key is too long to be kept there
+uint32_t hash_header_size(const Map& map);  // with that key
+uint32_t hash_copy_size(const Map& map);    // one copy of the script's value
 uint32_t hash_home_offset(const Map& map);
 uint32_t hash_value_size(const Map& map);
+
+// The value of a shard, with padding that keeps small ones off each other's cache lines.
+uint32_t shard_size(const Map& map);
 
 // The words of a listed map's bitmap.
 uint32_t key_list_words(const Map& map, uint32_t cpus);

@@ -152,9 +152,18 @@ Value read_c_value(const Type& type, const char* memory) {
       return Value::of_float(type.size == 4 ? read<float>(memory) : read<double>(memory));
     case Kind::buffer:
       return std::string(memory, type.size);
-    default:
-      return decode(type, memory);
+    case Kind::unknown:
+    case Kind::nothing:
+    case Kind::pointer:
+    case Kind::string:
+    case Kind::array:
+    case Kind::record:
+    case Kind::tuple:
+    case Kind::summary:
+    case Kind::list:
+      break;
   }
+  return decode(type, memory);
 }
 
 Value zero_value(const Type& type) {
@@ -176,9 +185,14 @@ Value zero_value(const Type& type) {
       return Words(type.aggregation().words());
     case Kind::list:
       return Value::List();
-    default:
-      return {};
+    case Kind::unknown:
+    case Kind::nothing:
+    case Kind::boolean:
+    case Kind::integer:
+    case Kind::pointer:
+      break;
   }
+  return {};
 }
 
 }  // namespace corescope

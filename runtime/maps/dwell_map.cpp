@@ -10,7 +10,8 @@
 namespace corescope {
 namespace {
 
-// A probe exchanges word 0 and then adds to a total. Between the two, they do not add up.
+// A probe first writes the time of the change to word 0, and then adds the slice to a state's
+// total. In a copy that was taken between the two, the totals do not add up to that time.
 bool is_torn(const Words& cells) {
   return std::accumulate(cells.begin() + 1, cells.end() - 1, uint64_t{0}) != cells[0] >> 8;
 }
@@ -45,7 +46,8 @@ Words DwellMap::settled(const Value& key, Words cells) {
   aggregation_.settle(cells, host_.elapsed());
   const auto baseline = baselines_.find(key);
   for (size_t i = 1; baseline != baselines_.end() && i + 1 < cells.size(); ++i) {
-    // The baseline is the larger if its open slice ended between its copy and its instant.
+    // A baseline counts a key's state up to the instant of its handler. If the key changed state
+    // just before that instant, the baseline is a little more than the true total.
     cells[i] -= std::min(cells[i], baseline->second[i]);
   }
   return cells;

@@ -1,6 +1,9 @@
-// A dwell map that probes write. Its totals only grow, and a handler sees one copy of it, settled
-// at one instant. `zero` changes nothing in the kernel: it keeps that copy as a baseline to
-// subtract.
+// A dwell map that probes write. A handler works on one copy of it, in which each key's current
+// state has been given its time up to one common instant.
+//
+// The totals in the kernel only grow. `zero` does not touch them, since it would race with the
+// probes. It keeps the copy as a *baseline*, which later reads subtract: a total of 5 s at the
+// `zero` and of 7 s now reads as 2 s.
 #pragma once
 
 #include <memory>
@@ -14,7 +17,7 @@ namespace corescope {
 
 class DwellMap : public MapStore {
  public:
-  // `host` tells the instant.
+  // `host` tells the instant at which the copy is read.
   DwellMap(const Map& map, RunClock& host, std::unique_ptr<MapStore> kernel)
       : aggregation_(map.value.aggregation()), host_(host), kernel_(std::move(kernel)) {}
 

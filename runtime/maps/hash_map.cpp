@@ -18,7 +18,6 @@ namespace {
 
 constexpr size_t state_word = offsetof(EntryHeader, state) / 8;
 constexpr size_t version_word = offsetof(EntryHeader, version) / 8;
-constexpr size_t key_word = offsetof(EntryHeader, key) / 8;
 
 Value decode_words(const Type& type, const uint64_t* words) {
   return decode(type, reinterpret_cast<const char*>(words));
@@ -65,7 +64,7 @@ Value HashMap::value_of(const uint64_t* element) const {
   const size_t copy = has_two_copies(map_) ? element[version_word] & 1 : 0;
   Value value = decode_words(map_.value, element + header_words_ + copy * copy_words_);
   for (const ShardKey& shard : shards_of(element)) {
-    Words share(copy_words_);
+    Words share(shard_size(map_) / 8);
     if (key_was_found(bpf_map_lookup_elem(parts_.shards, &shard, share.data()), map_)) {
       add_share(map_.value, value, decode_words(map_.value, share.data()));
     }
@@ -128,7 +127,7 @@ bool HashMap::set(const Value& key, Value value) {
   if (map_.guarded) {
     element[state_word] = uint64_t{1} << EntryHeader::id_shift;
     element[version_word] = 2;  // even, for the first copy
-    element[key_word] = encoded->front();
+    std::copy_n(encoded->begin(), header_key_size(map_) / 8, &element[header_key_offset(map_) / 8]);
   }
   drop_shards(*encoded);
   const auto update = [&](uint64_t flags) {

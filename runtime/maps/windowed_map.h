@@ -1,5 +1,7 @@
-// A map that is read and emptied while probes write it. They write one of two generations, and the
-// script sees a local map into which each generation is moved once nothing writes it.
+// A map that user space reads and empties while probes write it. The kernel holds two copies,
+// called generations, and probes write only one of them. Before a handler runs, the two change
+// roles, and the entries of the one that is now idle are moved into a local map. The script sees
+// only that local map, so its `clear` cannot drop an update that it has not read.
 #pragma once
 
 #include <array>
@@ -18,7 +20,8 @@ class WindowedMap : public LocalMap {
         generations_(std::move(generations)),
         written_(memory.word(map.generation_offset)) {}
 
-  // Between these two, wait for the programs that are running.
+  // The caller must wait for running programs after `flip` and before `collect`, since those may
+  // still be writing the old generation.
   void flip() { written_ ^= 1; }
   void collect() {
     MapStore& idle = *generations_.at(written_ ^ 1);

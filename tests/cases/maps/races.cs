@@ -17,3 +17,15 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // needs: two-cpus
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @slots[nsecs / 100000 % 4000]++; }
 // expect-sum @slots: 600000
+
+// case: a delete never takes half of an update
+// Small keys would fit an array, where the count and the total cannot be deleted in one step.
+// workload: getppid --threads 2 --spread 2 --calls 300000
+// needs: two-cpus
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  if (cpu == 0) { delete(@m, pid & 1); return; }
+  @m[pid & 1] = avg(7);
+  $mean = @m[pid & 1];
+  @wrong = sum($mean != 7 && $mean != 0);
+}
+// expect: @wrong: 0
