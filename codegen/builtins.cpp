@@ -2,7 +2,7 @@
 #include <ctime>
 
 #include "codegen/emitter.h"
-#include "frontend/syntax/limits.h"
+#include "codegen/stacks.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -99,6 +99,7 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
     case Builtin::read_buffer:
     case Builtin::kernel_frames:
     case Builtin::user_frames:
+    case Builtin::native_user_frames:
     case USER_BUILTINS:
       break;
   }
@@ -165,20 +166,12 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
     case Builtin::read_buffer:
       return read_buffer(frame_, to, type, origin(operands[0], Memory::by_address), node.site);
     case Builtin::kernel_frames:
-    case Builtin::user_frames: {
-      bool is_user = builtin == Builtin::user_frames;
-      uint64_t flags = is_user ? BPF_F_USER_STACK : 0;
-      Reg status = ir_.helper(BPF_FUNC_get_stack, {frame_.context(), to, type.size, flags});
-      // A probe inside the kernel has a stack there, but Linux 6.1 gives none in system call
-      // events.
-      bool may_be_empty = is_user || !facts_.kind.has_kernel_stack;
-      ir_.rarely(signed_less(status, may_be_empty ? 0 : 1),
-                 [&] { unit_.lose(node.site, Loss::stack_lost); });
-      const uint64_t walked = unit_.program.stack_frames;
-      if (type.count() == limits::stack_frames || type.count() > walked) {
-        ir_.rarely(status == 8 * walked, [&] { unit_.lose(node.site, Loss::stack_cut); });
-      }
-      return;
+    case Builtin::user_frames:
+    case Builtin::native_user_frames: {
+      if (node.operands.empty()) return collect_stack(frame_, node, facts_.kind, std::nullopt, to);
+      Reg task = known_pointer(node.operands[0]);
+      unit_.zero(to, type.size);
+      return ir_.when(task != 0, [&] { collect_stack(frame_, node, facts_.kind, task, to); });
     }
     case Builtin::pid:
     case Builtin::tid:

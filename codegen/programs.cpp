@@ -1,8 +1,10 @@
 #include "codegen/programs.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "codegen/emitter.h"
+#include "codegen/stacks.h"
 #include "frontend/probes/registers.h"
 #include "frontend/types/layout.h"
 
@@ -43,6 +45,13 @@ ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
           .has_typed_context = is_typed,
           .is_large = map_operations > large_map_operations,
           .is_branchy = decisions > branchy_decisions};
+}
+
+// libbpf learns that from the section's name, as in "iter.s/task".
+bool may_sleep(const Bodies& bodies, const Settings& settings) {
+  return std::ranges::any_of(bodies | std::views::join, [&](const Node* body) {
+    return any_node(*body, [&](const Node& node) { return sleeps_for_stack(node, settings); });
+  });
 }
 
 class EntryWriter {
@@ -152,6 +161,7 @@ BpfProgram define_entry(Unit& unit, size_t index) {
   BpfProgram result{"entry_" + std::to_string(index),
                     program.hooks[entry.cases[0].hooks[0]].section(facts.has_typed_context),
                     program.handlers[entry.cases[0].handlers[0]].span};
+  if (may_sleep(bodies, program.settings)) result.section.insert(result.section.find('/'), ".s");
   unit.ir.at(result.span);
   unit.ir.define_function({result.name, {Signature::integer}, result.section, true},
                           [&](const std::vector<Reg>& arguments) {
@@ -191,6 +201,7 @@ std::vector<BpfProgram> define_programs(Unit& unit) {
   for (size_t index = 0; index < unit.program.services.size(); ++index) {
     programs.push_back(define_service(unit, index));
   }
+  link_stack_walker(unit);
   return programs;
 }
 

@@ -1,8 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp evaluate/*.cpp live/*.cpp maps/*.cpp output/*.cpp
-     profiles/*.cpp replay/*.cpp run/*.cpp symbols/*.cpp)
+     profiles/*.cpp python/*.cpp replay/*.cpp run/*.cpp symbols/*.cpp unwind/*.cpp)
 add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp)
 compile_by_folder(runtime)
 target_link_libraries(runtime PUBLIC frontend)
+add_subdirectory(unwind/walker)
 
 pkg_check_modules(METRICS REQUIRED IMPORTED_TARGET prometheus-cpp-core libmicrohttpd zlib)
 corescope_module(metrics metrics/server.cpp)

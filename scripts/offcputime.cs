@@ -3,12 +3,13 @@
 //
 // A profiler sees only running code. This adds up the rest: the microseconds from each switch out
 // to the next switch in, under the stack at which the thread blocked or was preempted. A thread that
-// was already asleep is seen only after it has run once.
+// was already blocked counts from the start of the run, so this also shows where a process hangs.
 //
 //     sudo offcputime.cs -p PID --duration 10
 //     sudo offcputime.cs -c CMD -f flamegraph -o offcpu.svg
 
-global @away;
+global @away;          // the threads that have left a CPU during the run
+global @already_away;  // those that had left it before
 
 fn account($away) {
   @usecs[$away.kernel, $away.user, $away.name] = sum((nsecs - $away.since) / 1000);
@@ -16,8 +17,11 @@ fn account($away) {
 
 // The tracepoint fires in the thread that leaves, so the stacks are its own. The idle task is not
 // waiting, and a thread that has exited will not come back.
-tracepoint:sched:sched_switch /args.prev_pid != 0 && curtask.exit_state == 0 && is_target(curtask)/ {
-  @away[args.prev_pid] = (since = nsecs, kernel = kstack, user = ustack, name = comm);
+tracepoint:sched:sched_switch /args.prev_pid != 0 && is_target(curtask)/ {
+  delete(@already_away, args.prev_pid);
+  if (curtask.exit_state == 0) {
+    @away[args.prev_pid] = (since = nsecs, kernel = kstack, user = ustack, name = comm);
+  }
 }
 
 tracepoint:sched:sched_switch /has_key(@away, args.next_pid)/ {
@@ -25,7 +29,24 @@ tracepoint:sched:sched_switch /has_key(@away, args.next_pid)/ {
   delete(@away, args.next_pid);
 }
 
+tracepoint:sched:sched_switch /has_key(@already_away, args.next_pid)/ {
+  account(@already_away[args.next_pid]);
+  delete(@already_away, args.next_pid);
+}
+
+// This runs once for each thread, just after the probes above have started. Here the stacks are
+// those of `ctx.task`. The command of -c has not started yet, so it has no wait to show.
+iter:task /!has_cpid && is_target(ctx.task) && !ctx.task.on_cpu && ctx.task.exit_state == 0/ {
+  $task = ctx.task;
+  @already_away[$task.pid] = (since = nsecs, kernel = kstack, user = ustack, name = $task.comm);
+  // The thread may have woken while its stacks were read.
+  if ($task.on_cpu || $task.exit_state != 0 || has_key(@away, $task.pid)) {
+    delete(@already_away, $task.pid);
+  }
+}
+
 // The longest waits are often those that have not ended.
 end {
   for ($thread : @away) { account($thread.1); }
+  for ($thread : @already_away) { account($thread.1); }
 }

@@ -2,7 +2,7 @@
 // Shows where the CPUs spend their time, by stack.
 //
 // A timer interrupts each CPU and counts the stack that it finds there, so a stack's share of the
-// samples is its share of the time. Idle CPUs are left out. User stacks need frame pointers.
+// samples is its share of the time. Idle CPUs are left out.
 //
 //     sudo profile.cs --duration 10
 //     sudo profile.cs -c CMD -f flamegraph -o cpu.svg

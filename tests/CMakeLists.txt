@@ -15,6 +15,7 @@ foreach(source IN LISTS workload_sources)
   target_compile_options(workload_${name} PRIVATE -g -fno-omit-frame-pointer)
   add_dependencies(workloads workload_${name})
 endforeach()
+add_subdirectory(workloads/optimised)
 
 add_library(harness STATIC
   harness/expectation.cpp harness/needs.cpp harness/process.cpp harness/script_case.cpp)

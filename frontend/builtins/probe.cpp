@@ -134,6 +134,18 @@ Node matches(const Call& call) {
   return call.checker.condition(*expr);
 }
 
+// In an iterator whose objects belong to tasks, the task at hand.
+std::optional<Node> iterated_task(Checker& checker) {
+  if (!checker.probe.in_kernel() || !checker.probe.hook("a stack").is<hook::Iterator>()) {
+    return std::nullopt;
+  }
+  checker.probe.tie_to_hook("a stack");
+  for (Argument& argument : checker.probe.arguments()) {
+    if (argument.name == "task") return std::move(argument.value);
+  }
+  return std::nullopt;
+}
+
 template <bool IsUser>
 Node stack(const Call& call) {
   constexpr Word<StackMode> modes[] = {{"bpftrace", StackMode::bpftrace},
@@ -150,10 +162,18 @@ Node stack(const Call& call) {
                   fmt::format("a stack has from 1 to {} frames", limits::stack_frames));
     }
   }
-  std::vector<Node> parts = nodes(builtin(IsUser ? Builtin::user_frames : Builtin::kernel_frames,
-                                          Type::array(Type::uint64(), depth)),
-                                  build::integer(static_cast<uint64_t>(mode)));
-  if (IsUser) parts.push_back(task_number(call.checker, Builtin::pid, false));
+  // These two modes print addresses, which the frames of interpreted code do not have.
+  const bool is_native = mode == StackMode::raw || mode == StackMode::build_id;
+  const Builtin user_frames = is_native ? Builtin::native_user_frames : Builtin::user_frames;
+  Node frames =
+      builtin(IsUser ? user_frames : Builtin::kernel_frames, Type::array(Type::uint64(), depth));
+  const std::optional<Node> task = iterated_task(call.checker);
+  if (task) frames.operands.push_back(*task);
+  std::vector<Node> parts = nodes(std::move(frames), build::integer(static_cast<uint64_t>(mode)));
+  if (IsUser) {
+    parts.push_back(task ? call_library(call.checker, "task_pid", nodes(Node(*task)))
+                         : task_number(call.checker, Builtin::pid, false));
+  }
   return rendered(IsUser ? Rendering::user_stack : Rendering::kernel_stack, std::move(parts));
 }
 
@@ -358,8 +378,16 @@ constexpr FunctionRow probe_rows[] = {
      {0, 2},
      "([mode, depth]) -> stack",
      stack<true>,
-     "The process's call stack, which needs frame pointers.",
+     "The thread's user call stack, with any Python functions among its frames. It needs no frame "
+     "pointers, and ends in `[incomplete]` if it could not be finished. In `iter:task`, both this "
+     "and `kstack` are the stacks of `ctx.task`.",
      "profile:hz:99 /pid == cpid/ { @[ustack] = count(); }"},
+    {"dw_ustack",
+     {0, 2},
+     "([mode, depth]) -> stack",
+     stack<true>,
+     "Another name for `ustack`, for bpftrace's scripts.",
+     "profile:hz:99 /pid == cpid/ { @[dw_ustack] = count(); }"},
     {"ksym",
      {1, 1},
      "(address) -> text",

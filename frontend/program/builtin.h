@@ -29,9 +29,12 @@ enum class Builtin {
   // unreadable one is `unreadable_mark` and is counted; address 0 gives "".
   // (address, length): at most `length` bytes, cut without a mark where `length` is the cause.
   read_string,
-  read_buffer,    // (address, length) -> buffer; cut and counted past its room; empty if unreadable
-  kernel_frames,  // -> array of uint64, zero after the last frame; a failure is counted
-  user_frames,
+  read_buffer,  // (address, length) -> buffer; cut and counted past its room; empty if unreadable
+  // ([task]) -> array of uint64, zero after the last frame; a failure is counted. Only an iterator
+  // may give a task, as a pointer that the verifier knows. Without one it is the current task.
+  kernel_frames,
+  user_frames,         // not all of them are addresses: see unwind_abi.h
+  native_user_frames,  // the same, without the frames of interpreted code
   counter,  // (constant index into Program::counters) -> this CPU's count; a failure is counted
   helper,   // (constant helper number, up to five integers) -> the helper's result
   // The same, with the first argument passed as a pointer that the verifier knows: it is a
@@ -64,8 +67,8 @@ enum class Builtin {
 // clang-format off
 #define KERNEL_BUILTINS \
   Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \
-  case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::counter: \
-  case Builtin::helper: case Builtin::pointer_helper: case Builtin::lose
+  case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::native_user_frames: \
+  case Builtin::counter: case Builtin::helper: case Builtin::pointer_helper: case Builtin::lose
 
 #define USER_BUILTINS \
   Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \

@@ -41,6 +41,9 @@ struct Invocation {
 // missing probe is only a warning if another of its block is there.
 enum class MissingProbes { error, warn, ignore, error_if_alone };
 
+// How `ustack` finds its frames: by unwind tables, or by the kernel's walk of frame pointers.
+enum class UnwinderKind { dwarf, frame_pointers };
+
 struct Settings {
   uint64_t max_map_keys = 131072;
   uint64_t max_strlen = 1024;
@@ -49,6 +52,7 @@ struct Settings {
   uint64_t max_loop_iterations = 1048576;
   uint64_t max_cat_bytes = 10240;
   uint64_t max_join_arguments = 16;
+  uint64_t max_unwind_megabytes = 128;
   uint64_t perf_rb_pages = 0;  // of the ring; 0 sizes it by the script's records
   uint64_t log_size = 1 << 24;
   bool cpp_demangle = true;
@@ -56,6 +60,7 @@ struct Settings {
   bool fast_paths = true;
   MissingProbes missing_probes = MissingProbes::error_if_alone;
   StackMode stack_mode = StackMode::bpftrace;
+  UnwinderKind unwinder = UnwinderKind::dwarf;
   std::string cut_mark = "..";
   std::string license = "GPL";
 

@@ -11,6 +11,7 @@
 #include "runtime/output/json_printer.h"
 #include "runtime/profiles/flame_graph.h"
 #include "runtime/profiles/folded.h"
+#include "runtime/python/python.h"
 #include "runtime/replay/replay.h"
 
 namespace corescope {
@@ -96,6 +97,10 @@ std::vector<Flag> feature_flags() {
          line.globals[text.substr(0, equals)] = text.substr(equals + 1);
        }},
   };
+}
+
+std::unique_ptr<InterpreterFrames> interpreter_in_stacks(bpf_object* object) {
+  return python_interpreter(object);
 }
 
 void refuse_conflicting_features(const CommandLine& line) {

@@ -23,6 +23,9 @@ const Dialect& dialect_of(const CommandLine& line);
 // The flags that choose a format, a source of events, an observer or a dialect.
 std::vector<Flag> feature_flags();
 
+// The interpreter whose frames user stacks show.
+std::unique_ptr<InterpreterFrames> interpreter_in_stacks(bpf_object* object);
+
 // Throws UsageError if the command line asks for features that cannot work together.
 void refuse_conflicting_features(const CommandLine& line);
 

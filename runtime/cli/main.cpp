@@ -250,7 +250,7 @@ class Command {
   uint64_t started_ = now();
   CommandLine line_;
   std::string usage_ = general_usage();
-  std::unique_ptr<EventSource> source_ = events_of_running_kernel();
+  std::unique_ptr<EventSource> source_ = events_of_running_kernel(interpreter_in_stacks);
   Descriptor output_;
 };
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "frontend/program/unwind_abi.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/btf_types.h"
 #include "frontend/types/layout.h"
@@ -129,14 +130,20 @@ std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
   }
   std::vector<Symbol> frames;
   for (const uint64_t address : addresses) {
-    frames.push_back(is_raw ? Symbol{.address = address} : symbols_.kernel(address));
+    if (address == incomplete_frame) {
+      frames.push_back(incomplete_mark());
+    } else {
+      frames.push_back(is_raw ? Symbol{.address = address} : symbols_.kernel(address));
+    }
   }
   return frames;
 }
 
 std::vector<std::string> Renderer::function_names(const Type& stack, const Value& value) {
   std::vector<std::string> names;
-  for (const Symbol& frame : frames(stack, value)) names.push_back(escaped(frame.function()));
+  for (const Symbol& frame : frames(stack, value)) {
+    names.push_back(escaped(frame.is_interpreted ? frame_text(frame) : frame.function()));
+  }
   return names;
 }
 
@@ -158,6 +165,7 @@ void Renderer::append_stack(std::string& out, const Type& type, const Value& val
       line = frame.build_id.empty() ? fmt::format("{:#x}", frame.address)
                                     : fmt::format("{} {:#x}", frame.build_id, frame.file_offset);
     }
+    if (frame.address == incomplete_frame) line = frame.name;
     if (mode == StackMode::perf) {
       out += '\t';
     } else {

@@ -5,6 +5,7 @@
 
 #include "runtime/run/tracer.h"
 #include "runtime/symbols/symbols.h"
+#include "runtime/unwind/unwinder.h"
 
 namespace corescope {
 namespace {
@@ -19,6 +20,9 @@ void raise_descriptor_limit() {
 
 class LiveSource : public EventSource {
  public:
+  explicit LiveSource(MakeInterpreterFrames* make_interpreter)
+      : make_interpreter_(make_interpreter) {}
+
   Kernel& kernel() override { return *kernel_; }
 
   void find_target(Target& target, const std::optional<std::string>& command) override {
@@ -41,18 +45,26 @@ class LiveSource : public EventSource {
     auto tracer = std::make_unique<Tracer>(program, options, object_ ? &*object_ : nullptr,
                                            memory_.value(), printer, *kernel_, target_);
     tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
+    if (object_ && Unwinder::is_needed_by(object_->get())) {
+      unwinder_.emplace(program, object_->get(), *kernel_, symbols,
+                        make_interpreter_(object_->get()));
+    }
     return tracer;
   }
 
  private:
+  MakeInterpreterFrames* make_interpreter_;
   std::unique_ptr<Kernel> kernel_ = running_kernel();
   TargetProcess target_;
   std::optional<LoadedObject> object_;
   std::optional<SharedMemory> memory_;
+  std::optional<Unwinder> unwinder_;
 };
 
 }  // namespace
 
-std::unique_ptr<EventSource> events_of_running_kernel() { return std::make_unique<LiveSource>(); }
+std::unique_ptr<EventSource> events_of_running_kernel(MakeInterpreterFrames* make_interpreter) {
+  return std::make_unique<LiveSource>(make_interpreter);
+}
 
 }  // namespace corescope

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "runtime/run/runner.h"
+#include "runtime/unwind/interpreter_frames.h"
 
 namespace corescope {
 
@@ -35,6 +36,7 @@ class EventSource {
                                               Printer& printer, Symbols& symbols) = 0;
 };
 
-std::unique_ptr<EventSource> events_of_running_kernel();
+// User stacks show the frames of the interpreter that `make_interpreter` gives.
+std::unique_ptr<EventSource> events_of_running_kernel(MakeInterpreterFrames* make_interpreter);
 
 }  // namespace corescope

@@ -29,7 +29,8 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"string_cut", "string",
      "cut {} that did not fit; raise the limit with `config = {{ max_strlen = N }}`"},
     {"stack_lost", "stack",
-     "lost {} that the kernel could not walk; ask only where the task has such a stack"},
+     "{} ended in [incomplete] or could not be walked, before a file's unwind table was loaded or "
+     "in code that has none; build that code with -fasynchronous-unwind-tables"},
     {"loop_bound", "firing",
      "{} reached the loop bound; raise it with `config = {{ max_loop_iterations = N }}`"},
     {"division_by_zero", "division", "{} by zero gave 0; test the divisor first"},

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "frontend/program/program.h"
+#include "frontend/program/unwind_abi.h"
 #include "runtime/symbols/processes.h"
 #include "system/base/files.h"
 #include "system/binaries/file_warnings.h"
@@ -108,6 +109,7 @@ struct Symbols::State {
   time_t kernel_checked_at = 0;
 
   Processes processes;
+  std::function<Symbol(uint64_t frame)> name_interpreted;
   std::map<std::shared_ptr<MappedFile>, Image> images;
   std::map<std::shared_ptr<PerfMap>, std::pair<SymbolTable, uint64_t>> perf_maps;
   size_t bytes = 0;
@@ -262,6 +264,8 @@ struct Symbols::State {
   }
 };
 
+Symbol incomplete_mark() { return {.address = incomplete_frame, .name = "[incomplete]"}; }
+
 std::string Symbol::function() const {
   if (!name.empty()) return name;
   if (module.empty()) return fmt::format("{:#x}", address);
@@ -309,6 +313,14 @@ std::vector<Symbol> Symbols::user_stack(uint32_t pid, std::span<const uint64_t> 
   std::vector<Symbol> frames;
   AddressKind kind = AddressKind::instruction;
   for (const uint64_t address : addresses) {
+    if (address == incomplete_frame) {
+      frames.push_back(incomplete_mark());
+      continue;
+    }
+    if ((address & interpreted_frame_bit) != 0 && state_->name_interpreted) {
+      frames.push_back(state_->name_interpreted(address));
+      continue;
+    }
     Resolved found = state_->in_process(pid, address, kind);
     std::ranges::move(found.inlined_calls, std::back_inserter(frames));
     frames.push_back(std::move(found.symbol));
@@ -316,6 +328,10 @@ std::vector<Symbol> Symbols::user_stack(uint32_t pid, std::span<const uint64_t> 
     kind = found.is_signal_trampoline ? AddressKind::instruction : AddressKind::return_address;
   }
   return frames;
+}
+
+void Symbols::name_interpreted_frames(std::function<Symbol(uint64_t frame)> name) {
+  state_->name_interpreted = std::move(name);
 }
 
 uint64_t Symbols::doubtful_names() const { return state_->doubtful.size(); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -27,12 +28,16 @@ struct Symbol {
 
   std::string source_file;  // empty if it is not known
   uint32_t line = 0;
-  bool is_inlined = false;  // into the next frame of the stack
+  bool is_interpreted = false;  // so it has a name and a source, but no address
+  bool is_inlined = false;      // into the next frame of the stack
 
   // The name; or else the file and the function's offset, as in "libfoo.so+0x1a40", which is the
   // same in every run; or else the address.
   std::string function() const;
 };
+
+// The last frame of a user stack that could not be finished.
+Symbol incomplete_mark();
 
 class Symbols {
  public:
@@ -45,6 +50,9 @@ class Symbols {
   Symbol user(uint32_t pid, uint64_t address);
   // The frames of a stack, innermost first. An address in inlined code can give several.
   std::vector<Symbol> user_stack(uint32_t pid, std::span<const uint64_t> addresses);
+
+  // `name` is from now on asked for each frame that has `interpreted_frame_bit` set.
+  void name_interpreted_frames(std::function<Symbol(uint64_t frame)> name);
 
   // How many of the user addresses that were named lay in another file earlier in the run.
   uint64_t doubtful_names() const;

@@ -3,6 +3,7 @@
 // each one itself. Numbers are little-endian, as on the processors that we run on.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -57,6 +58,14 @@ class ByteReader {
       if (byte < 0x80) return value;
     }
     throw ReadPastEnd();
+  }
+
+  // The same, with the highest of those bits as the sign.
+  int64_t signed_leb128() {
+    const size_t start = position_;
+    const uint64_t value = leb128();
+    const size_t unused_bits = 64 - std::min<size_t>(7 * (position_ - start), 64);
+    return static_cast<int64_t>(value << unused_bits) >> unused_bits;
   }
 
  private:

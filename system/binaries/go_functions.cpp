@@ -46,6 +46,7 @@ class GoTable {
     ByteReader header(bytes);
     const auto magic = header.read<uint32_t>();
     has_offsets_ = magic == go_1_18_magic || magic == go_1_20_magic;
+    flags_in_record_ = sizeof(uint32_t) + sizeof(GoRecord) + (magic == go_1_20_magic ? 5 : 1);
     if (!has_offsets_ && magic != go_1_16_magic && magic != go_1_2_magic) {
       throw Error("its layout is that of an unknown version of Go");
     }
@@ -78,22 +79,48 @@ class GoTable {
     return index_word(2 * function) + (has_offsets_ ? text_start_ : 0);
   }
 
+  // Up to the next function. A probe at a wrong address could change what the program does.
+  AddressRange place(uint64_t function, AddressRange code) const {
+    const uint64_t first = start(function);
+    const uint64_t room = start(function + 1) - first;
+    if (first - code.start > code.size || room > code.size - (first - code.start)) {
+      throw Error("it lists a function outside the program's code");
+    }
+    return {first, room};
+  }
+
   GoRecord record(uint64_t function) const {
     return ByteReader(records_, index_word(2 * function + 1)).skip(word_size()).read<GoRecord>();
   }
 
-  // Padding follows most functions. The runs of frame sizes cover only the instructions, so their
-  // lengths add up to the exact size. Each run is a change of the value and then a length.
-  uint64_t size(const GoRecord& record, uint64_t room) const {
+  uint8_t flags(uint64_t function) const {
+    if (!has_offsets_) return 0;
+    return ByteReader(records_, index_word(2 * function + 1))
+        .skip(flags_in_record_)
+        .read<uint8_t>();
+  }
+
+  // Calls `visit` with the start and the frame size of each run, and gives the function's size.
+  // Padding follows most functions, but the runs cover only the instructions. Each run is a change
+  // of the value, which starts at -1, and then a length. The lowest bit of a change is its sign.
+  template <typename Visit>
+  uint64_t visit_frame_sizes(const GoRecord& record, uint64_t room, const Visit& visit) const {
     if (record.frame_size_runs == 0) return room;
     ByteReader runs(runs_, record.frame_size_runs);
     uint64_t size = 0;
-    while (size < room && (runs.leb128() != 0 || size == 0)) {
+    uint32_t frame_bytes = UINT32_MAX;
+    for (uint64_t change = 0; size < room && ((change = runs.leb128()) != 0 || size == 0);) {
       const uint64_t length = std::min(runs.leb128(), room) * instruction_size_;
       if (length == 0) return room;
+      frame_bytes += (change & 1) != 0 ? ~(change >> 1) : change >> 1;
+      visit(size, frame_bytes);
       size += length;
     }
     return std::min(size, room);
+  }
+
+  uint64_t size(const GoRecord& record, uint64_t room) const {
+    return visit_frame_sizes(record, room, [](uint64_t, uint32_t) {});
   }
 
   // Empty if the table does not say.
@@ -119,6 +146,7 @@ class GoTable {
   uint64_t text_start_;
   bool has_offsets_ = false;
   uint8_t instruction_size_ = 0;
+  uint64_t flags_in_record_ = 0;  // after the kind of function, and since 1.20 its first line
   uint64_t count_ = 0;
   std::string_view names_, unit_files_, file_names_, runs_, records_, index_;
 };
@@ -193,12 +221,7 @@ SymbolTable parse_go_functions(std::string_view bytes, uint64_t text_start, Addr
   SymbolTable functions;
   functions.add_name(table.names());
   for (uint64_t function = 0; function < table.count(); ++function) {
-    const uint64_t start = table.start(function);
-    const uint64_t room = table.start(function + 1) - start;
-    // A probe at a wrong address could change what the program does.
-    if (start - code.start > code.size || room > code.size - (start - code.start)) {
-      throw Error("it lists a function outside the program's code");
-    }
+    const auto [start, room] = table.place(function, code);
     const GoRecord record = table.record(function);
     if (record.name >= table.names().size()) throw ReadPastEnd();
     functions.entries.push_back({.address = start,
@@ -211,16 +234,42 @@ SymbolTable parse_go_functions(std::string_view bytes, uint64_t text_start, Addr
   return functions;
 }
 
-SymbolTable read_go_functions(const ElfFile& file) {
-  if (!is_go_binary(file) || !file.is_native()) return {};
+std::optional<GoTableBytes> read_go_table(const ElfFile& file) {
+  if (!is_go_binary(file) || !file.is_native()) return std::nullopt;
   const auto code = std::ranges::find_if(
       file.segments(), [](const GElf_Phdr& segment) { return (segment.p_flags & PF_X) != 0; });
   const std::optional<AddressRange> table = find_go_table(file);
-  if (!table || code == file.segments().end()) return {};
+  if (!table || code == file.segments().end()) return std::nullopt;
+  return GoTableBytes{file.read(file.offset_of(table->start).value_or(0), table->size),
+                      find_go_text_start(file, table->start),
+                      {code->p_vaddr, std::min(code->p_filesz, file.size())}};
+}
+
+void visit_go_frames(const GoTableBytes& go, const std::function<void(const GoFrames&)>& visit) {
+  constexpr uint8_t top_frame_flag = 1;
+  constexpr uint8_t writes_stack_pointer_flag = 2;
+  constexpr uint32_t largest_frame = 1 << 30;
+  const GoTable table(go.bytes, go.text_start);
+  for (uint64_t function = 0; function < table.count(); ++function) {
+    const auto [start, room] = table.place(function, go.code);
+    const GoRecord record = table.record(function);
+    const std::string_view name =
+        table.names().substr(std::min<size_t>(record.name, table.names().size()), longest_go_name);
+    GoFrames frames{.name = name.substr(0, name.find('\0')),
+                    .is_outermost = (table.flags(function) & top_frame_flag) != 0,
+                    .changes_stack = (table.flags(function) & writes_stack_pointer_flag) != 0};
+    frames.end = start + table.visit_frame_sizes(record, room, [&](uint64_t at, uint32_t bytes) {
+      if (bytes > largest_frame) throw Error("it gives a function a frame of an impossible size");
+      frames.runs.push_back({start + at, static_cast<int32_t>(bytes)});
+    });
+    visit(frames);
+  }
+}
+
+SymbolTable read_go_functions(const ElfFile& file) {
   try {
-    return parse_go_functions(file.read(file.offset_of(table->start).value_or(0), table->size),
-                              find_go_text_start(file, table->start),
-                              {code->p_vaddr, std::min(code->p_filesz, file.size())});
+    const std::optional<GoTableBytes> go = read_go_table(file);
+    return go ? parse_go_functions(go->bytes, go->text_start, go->code) : SymbolTable();
   } catch (const Error& error) {
     warn_about_file(
         fmt::format("cannot read Go's table of functions in {}: {}", file.name(), error.what()));

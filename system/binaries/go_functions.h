@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "system/binaries/elf_file.h"
 #include "system/binaries/symbol_table.h"
@@ -25,5 +28,30 @@ struct AddressRange {
   uint64_t size = 0;
 };
 SymbolTable parse_go_functions(std::string_view table, uint64_t text_start, AddressRange code);
+
+struct GoTableBytes {
+  std::string bytes;
+  uint64_t text_start = 0;
+  AddressRange code;
+};
+// Nothing for a program in another language.
+std::optional<GoTableBytes> read_go_table(const ElfFile& file);
+
+// What an unwinder needs to know of one function.
+struct GoFrames {
+  struct Run {
+    uint64_t address;     // of the first of these instructions
+    int32_t frame_bytes;  // how far the stack pointer has moved since the function's entry
+  };
+
+  std::string_view name;
+  std::vector<Run> runs;
+  uint64_t end = 0;
+  // The table says these two only since Go 1.18.
+  bool is_outermost = false;
+  bool changes_stack = false;  // it sets the stack pointer in a way that `runs` cannot follow
+};
+// In the order of their addresses. Throws Error.
+void visit_go_frames(const GoTableBytes& go, const std::function<void(const GoFrames&)>& visit);
 
 }  // namespace corescope

@@ -2,6 +2,7 @@
 // input, works, prints one number, and stays until its input ends.
 //
 //   getppid, getuid, ping_pong   the nanoseconds that tracing adds to one call or round trip
+//   deep                         the same for getppid under a stack of 20 frames
 //   paced RATE                   calls getppid that often for two seconds; the rate reached
 //   keys                         calls lseek with a million different offsets
 //   once                         calls getppid once
@@ -36,7 +37,7 @@ static void ping_pong(void) {
 }
 
 // The best of many short stretches, since interference only ever adds time.
-static double nanoseconds_each(void (*step)(void)) {
+static __attribute__((noinline)) double nanoseconds_each(void (*step)(void)) {
   const int steps = step == ping_pong ? 300 : 3000;
   double best = 1e9;
   for (const double end = seconds() + 0.25; seconds() < end;) {
@@ -46,6 +47,13 @@ static double nanoseconds_each(void (*step)(void)) {
     if (time < best) best = time;
   }
   return best * 1e9 / steps;
+}
+
+// With `main`, the C library's three frames before it, and the measuring loop and getppid after it.
+enum { extra_frames = 14 };
+static __attribute__((noinline)) double descend(int frames, void (*step)(void)) {
+  volatile double result = frames > 1 ? descend(frames - 1, step) : nanoseconds_each(step);
+  return result;
 }
 
 static double paced(long rate) {
@@ -67,19 +75,20 @@ int main(int count, char** words) {
 
   const char* kind = words[1];
   void (*step)(void) = NULL;
-  if (strcmp(kind, "getppid") == 0) step = call_getppid;
+  const int frames = strcmp(kind, "deep") == 0 ? extra_frames : 1;
+  if (strcmp(kind, "getppid") == 0 || frames > 1) step = call_getppid;
   if (strcmp(kind, "getuid") == 0) step = call_getuid;
   if (strcmp(kind, "ping_pong") == 0) {
     pthread_t partner;
     if (pipe(there) || pipe(back) || pthread_create(&partner, NULL, return_balls, NULL)) return 1;
     step = ping_pong;
   }
-  const double untraced = step ? nanoseconds_each(step) : 0;
+  const double untraced = step ? descend(frames, step) : 0;
   setlinebuf(stdout);
   puts("ready");
   getchar();
 
-  double result = step ? nanoseconds_each(step) - untraced : 0;
+  double result = step ? descend(frames, step) - untraced : 0;
   if (strcmp(kind, "paced") == 0) result = paced(atol(words[2]));
   if (strcmp(kind, "once") == 0) getppid();
   if (strcmp(kind, "keys") == 0) {

@@ -4,12 +4,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include "runtime/python/versions.h"
 #include "runtime/replay/perf_data.h"
 #include "runtime/replay/recording.h"
 #include "system/binaries/binary_symbols.h"
@@ -17,6 +19,7 @@
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/function_bounds.h"
 #include "system/binaries/go_functions.h"
+#include "system/binaries/unwind_table.h"
 
 namespace corescope {
 namespace {
@@ -35,6 +38,26 @@ void fuzz_elf(std::string_view bytes) {
   find_dwarf_file(file);
 }
 
+// The walker searches the rows, and the loader indexes the rules with them.
+void inspect_rows(const UnwindTable& table) {
+  if (!std::ranges::is_sorted(table.rows, {}, &UnwindTable::Row::address)) abort();
+  for (const UnwindTable::Row& row : table.rows) {
+    if (row.rule >= table.rules.all().size()) abort();
+  }
+}
+
+void fuzz_unwinding(std::string_view bytes) {
+  const ElfFile file = ElfFile::from_bytes(bytes, "/nonexistent/input");
+  inspect_rows(read_unwind_table(file));
+  python_layout(file);
+}
+
+void fuzz_go_table(std::string_view bytes) {
+  const GoTableBytes go{std::string(bytes), 0, {0, 1 << 24}};
+  inspect_symbols(parse_go_functions(go.bytes, go.text_start, go.code));
+  inspect_rows(rows_of_go_table(go));
+}
+
 void fuzz_perf_data(std::string_view bytes) {
   if (!starts_like_perf_data(bytes)) return;
   Descriptor file(memfd_create("input", MFD_CLOEXEC));
@@ -51,8 +74,9 @@ void fuzz_perf_data(std::string_view bytes) {
 using FileFuzzer = void (*)(std::string_view bytes);
 const std::map<std::string, FileFuzzer> file_targets = {
     {"elf", fuzz_elf},
-    {"go_table",
-     [](std::string_view bytes) { inspect_symbols(parse_go_functions(bytes, 0, {0, 1 << 24})); }},
+    {"unwind", fuzz_unwinding},
+    {"eh_frame", [](std::string_view bytes) { inspect_rows(rows_of_eh_frame(bytes, 1 << 20)); }},
+    {"go_table", fuzz_go_table},
     {"demangle", [](std::string_view bytes) { demangle(std::string(bytes).c_str()); }},
     {"perf_data", fuzz_perf_data},
 };

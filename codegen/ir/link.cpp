@@ -1,0 +1,52 @@
+// Calls into C code that was compiled to bitcode at build time.
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Linker/Linker.h>
+
+#include "codegen/ir/state.h"
+#include "system/base/diagnostics.h"
+
+namespace corescope {
+namespace {
+
+// BTF needs only the types and the lines. In our own compile unit, LLVM makes no DWARF for the
+// rest.
+void adopt_debug_information(llvm::Module& library, llvm::DICompileUnit* unit) {
+  llvm::DebugInfoFinder found;
+  found.processModule(library);
+  for (llvm::DISubprogram* function : found.subprograms()) {
+    if (function->isDefinition()) function->replaceUnit(unit);
+  }
+  for (llvm::Function& function : library) {
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      instruction.dropDbgRecords();
+  }
+  library.eraseNamedMetadata(library.getNamedMetadata("llvm.dbg.cu"));
+  library.eraseNamedMetadata(library.getModuleFlagsMetadata());
+}
+
+}  // namespace
+
+Reg Ir::call_external(const std::string& name, const std::vector<Reg>& pointers) {
+  llvm::IRBuilder<>& builder = state_->builder;
+  const llvm::SmallVector<llvm::Type*> parameters(pointers.size(), builder.getPtrTy());
+  auto* type = llvm::FunctionType::get(builder.getInt64Ty(), parameters, false);
+  return call({*this, state_->module.getOrInsertFunction(name, type).getCallee()}, pointers);
+}
+
+bool Ir::link_if_called(const std::string& name, std::string_view bitcode) {
+  if (state_->module.getFunction(name) == nullptr) return false;
+  std::unique_ptr<llvm::Module> library =
+      llvm::cantFail(llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, name), state_->context));
+  adopt_debug_information(*library, state_->unit);
+  for (llvm::Function& function : *library) {
+    function.addFnAttr("warn-stack-size", "0");  // is how the back end learns the size
+  }
+  if (llvm::Linker::linkModules(state_->module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
+    throw Error("LLVM could not link " + name, "this is a bug in corescope; please report it");
+  }
+  return true;
+}
+
+}  // namespace corescope

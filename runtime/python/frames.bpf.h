@@ -1,0 +1,204 @@
+// Reads a thread's Python frames from CPython's own structs, as part of the stack walker.
+#pragma once
+
+#include "runtime/python/layout.h"
+#include "runtime/unwind/walker/interpreters.h"
+#include "runtime/unwind/walker/tables.h"
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __uint(max_entries, 256);
+  __type(key, uint32_t);
+  __type(value, struct PythonLayout);
+} python_layouts SEC(".maps");
+
+// The ids of code objects that the runtime has been told of, each in the slot of its low bits.
+constexpr uint32_t python_described_slots = 65536;
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, python_described_slots);
+  __type(key, uint32_t);
+  __type(value, uint64_t);
+} python_described SEC(".maps");
+
+struct PythonWalk {
+  struct PythonLayout layout;
+  uint64_t thread_pointer, process;
+  uint64_t interpreter, thread, cframe, frame;
+  uint64_t group;
+  uint64_t id;  // of the code object in `Walk::buffer`
+  bool is_done;
+};
+static_assert(sizeof(struct PythonWalk) <= sizeof((struct Walk*)0)->interpreter_state);
+
+static __always_inline struct PythonWalk* python_of(struct Walk* walk) {
+  return (struct PythonWalk*)walk->interpreter_state;
+}
+
+// A field of the struct that was last read into `buffer`, in the result's low bytes.
+static __always_inline uint64_t buffered(const struct Walk* walk, uint64_t offset) {
+  return walk->buffer[wrap(offset / 8, 32)] >> offset % 8 * 8;
+}
+
+// Looks at one thread state, or moves on to the next interpreter's. A state's `thread_id` is
+// pthread_self(), which the C library keeps at the thread pointer, or on arm64 just below it.
+static long find_python_thread(uint64_t round [[maybe_unused]], const struct Walker* walker) {
+  constexpr uint64_t largest_pthread = 4096;
+  struct PythonWalk* python = python_of(walker->walk);
+  const struct PythonLayout* layout = &python->layout;
+  if (python->thread == 0) {
+    if (python->interpreter == 0) {
+      python->is_done = true;  // this thread runs no Python code
+      return stop;
+    }
+    python->thread = user_word(walker, python->interpreter + layout->interpreter_threads);
+    python->interpreter = user_word(walker, python->interpreter + layout->interpreter_next);
+    return go_on;
+  }
+  const uint64_t id = user_word(walker, python->thread + layout->thread_id);
+  if (python->thread_pointer - id < largest_pthread) {
+    python->frame = python->cframe = user_word(walker, python->thread + layout->thread_frame);
+    if (layout->has_cframes)
+      python->frame = user_word(walker, python->cframe + layout->cframe_frame);
+    if (python->frame != 0) return stop;
+  }
+  python->thread = user_word(walker, python->thread + layout->thread_next);
+  return go_on;
+}
+
+// Of a string that is too long, this copies the end, which says more of a path or a nested name.
+static __noinline bool copy_python_text(const struct Walker* walker, uint64_t string,
+                                        struct PythonText* text) {
+  const struct PythonLayout* layout = &python_of(walker->walk)->layout;
+  const uint64_t state =
+      user_word(walker, string + layout->string_state) >> layout->string_kind_shift;
+  const bool is_ascii = state >> 4 & 1;
+  text->width = state & 7;
+  const uint64_t whole = user_word(walker, string + layout->string_length) * text->width;
+  const uint64_t end = string + (is_ascii ? layout->ascii_data : layout->unicode_data) + whole;
+  const uint64_t size = at_most(whole, sizeof text->bytes);
+  text->size = size;
+  return read_user(walker, text->bytes, size, end - size);
+}
+
+// `room`, for the table of lines, must be a constant.
+static __always_inline bool send_python_notice(const struct Walker* walker, uint64_t lines_size,
+                                               const uint32_t room) {
+  struct Walk* walk = walker->walk;
+  const struct PythonLayout* layout = &python_of(walk)->layout;
+  struct PythonNotice* notice = bpf_ringbuf_reserve(&unwind_notices, sizeof *notice + room, 0);
+  if (!notice) return false;
+  notice->kind = notice_of_interpreter;
+  notice->id = python_of(walk)->id;
+  notice->first_line = buffered(walk, layout->code_first_line);
+  lines_size = at_most(lines_size, room);
+  notice->lines_size = lines_size;
+  const uint64_t lines = buffered(walk, layout->code_lines) + layout->bytes_data;
+  if (!read_user(walker, notice + 1, lines_size, lines)) notice->lines_size = 0;
+  if (copy_python_text(walker, buffered(walk, layout->code_qualified_name), &notice->name) &&
+      copy_python_text(walker, buffered(walk, layout->code_file), &notice->file)) {
+    bpf_ringbuf_submit(notice, 0);
+    return true;
+  }
+  bpf_ringbuf_discard(notice, 0);
+  return false;
+}
+
+static __always_inline uint64_t stir(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 32;
+}
+
+// Sets `id` for the code object in `buffer`, and describes it to the runtime if it is new. The
+// address alone would not do for an id, since a freed code object's is soon another's.
+static __always_inline bool identify_python_code(const struct Walker* walker, uint64_t code) {
+  constexpr uint32_t usual_lines = 1024;
+  constexpr uint32_t most_lines = 65536;
+  struct Walk* walk = walker->walk;
+  struct PythonWalk* python = python_of(walk);
+  const struct PythonLayout* layout = &python->layout;
+  uint64_t id = stir(python->process, code);
+  id = stir(id, user_word(walker, buffered(walk, layout->code_name) + layout->string_hash));
+  id = stir(id, buffered(walk, layout->code_file));
+  id = stir(id, buffered(walk, layout->code_lines));
+  id = stir(id, buffered(walk, layout->object_size) << 32 |
+                    (uint32_t)buffered(walk, layout->code_first_line));
+  python->id = id >> (64 - python_id_bits);
+
+  const uint32_t slot = python->id % python_described_slots;
+  uint64_t* described = bpf_map_lookup_elem(&python_described, &slot);
+  if (!described) return false;
+  if (*described == python->id) return true;
+  const uint64_t size = user_word(walker, buffered(walk, layout->code_lines) + layout->object_size);
+  const bool is_sent = size <= usual_lines ? send_python_notice(walker, size, usual_lines)
+                                           : send_python_notice(walker, size, most_lines);
+  if (is_sent) *described = python->id;
+  return is_sent;
+}
+
+static __noinline bool add_python_frame(const struct Walker* walker, uint64_t code,
+                                        uint64_t instruction) {
+  constexpr uint64_t last_index = (1 << python_instruction_bits) - 1;
+  struct Walk* walk = walker->walk;
+  const struct PythonWalk* python = python_of(walk);
+  const struct PythonLayout* layout = &python->layout;
+  if (!read_user(walker, walk->buffer, python_code_bytes, code) ||
+      buffered(walk, layout->object_type) != walk->interpreter.origin + layout->code_type) {
+    return false;
+  }
+  // Code with no first line is one of the evaluator's own trampolines, which tracebacks omit too.
+  if ((uint32_t)buffered(walk, layout->code_first_line) == 0) return true;
+  if (!identify_python_code(walker, code)) return false;
+  const uint64_t index = at_most((instruction + 2 - code - layout->code_body) / 2, last_index);
+  add_interpreted_frame(walk, interpreted_frame_bit | python->id << python_instruction_bits | index,
+                        python->group);
+  return true;
+}
+
+static long read_python_frame(uint64_t round [[maybe_unused]], const struct Walker* walker) {
+  constexpr uint64_t reference_tag = 3;  // 3.14 keeps flags in these bits of a reference
+  struct Walk* walk = walker->walk;
+  struct PythonWalk* python = python_of(walk);
+  const struct PythonLayout* layout = &python->layout;
+  const uint64_t frame = python->frame;
+  if (!read_user(walker, walk->buffer, python_frame_bytes, frame)) return stop;
+  python->frame = buffered(walk, layout->frame_previous);
+  const bool ends_group = (uint8_t)buffered(walk, layout->frame_mark) >= layout->mark_of_entry;
+  // With no room left, the loop goes on only to find the anchor of the last group.
+  if (!(ends_group && layout->has_entry_frames) && has_room_for_interpreted(walk) &&
+      !add_python_frame(walker, buffered(walk, layout->frame_code) & ~reference_tag,
+                        buffered(walk, layout->frame_instruction))) {
+    return stop;
+  }
+  if (ends_group) {
+    set_anchor(walk, python->group, layout->has_entry_frames ? frame : python->cframe);
+    set_anchor(walk, ++python->group, 0);
+    if (!layout->has_entry_frames) {
+      python->cframe = user_word(walker, python->cframe + layout->cframe_previous);
+    }
+  }
+  python->is_done = python->frame == 0 || (ends_group && !has_room_for_interpreted(walk));
+  return python->is_done ? stop : go_on;
+}
+
+static __always_inline bool collect_interpreted_frames(struct Walker* walker) {
+  constexpr uint32_t most_threads = 4096;
+  constexpr uint32_t most_frames = 4096;
+  struct Walk* walk = walker->walk;
+  struct PythonWalk* python = python_of(walk);
+  const uint32_t table_id = walk->interpreter.table.id;
+  const struct PythonLayout* layout = bpf_map_lookup_elem(&python_layouts, &table_id);
+  if (!layout) return false;
+  bpf_probe_read_kernel(&python->layout, sizeof python->layout, layout);
+  python->thread_pointer = kernel_word(walk->task + walk->layout.task_thread_pointer);
+  python->process = stir(walk->mm, kernel_word(walk->mm + walk->layout.mm_start_stack));
+  python->interpreter =
+      user_word(walker, walk->interpreter.origin + layout->runtime + layout->runtime_interpreters);
+  python->thread = python->frame = python->group = 0;
+  python->is_done = false;
+  set_anchor(walk, 0, 0);
+  bpf_loop(most_threads, find_python_thread, walker, 0);
+  if (python->frame != 0) bpf_loop(most_frames, read_python_frame, walker, 0);
+  return python->is_done;
+}

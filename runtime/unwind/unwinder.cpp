@@ -1,0 +1,240 @@
+#include "runtime/unwind/unwinder.h"
+
+#include <bpf/libbpf.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <set>
+
+#include "runtime/unwind/kernel_layout.h"
+#include "system/base/byte_reader.h"
+#include "system/binaries/file_warnings.h"
+#include "system/binaries/needed_files.h"
+
+namespace corescope {
+namespace {
+
+// The limits on files that are loaded only in case a probe meets them. A table takes about a
+// twentieth of its file's size.
+constexpr uint64_t largest_file_in_case = uint64_t{32} << 20;
+constexpr uint64_t all_files_in_case = uint64_t{256} << 20;
+
+// The ways to a mapped file, best first. The link needs root, and the last works after an exit.
+std::array<std::string, 3> paths_to(const CodeMapping& mapping) {
+  return {mapping.link(), fmt::format("/proc/{}/root{}", mapping.pid, mapping.path), mapping.path};
+}
+
+uint64_t size_of_file(const CodeMapping& mapping) {
+  for (const std::string& path : paths_to(mapping)) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0) return status.st_size;
+  }
+  return 0;
+}
+
+// A new program's stacks are incomplete for as long as the loading thread waits for a CPU. Since
+// Linux 6.12, a thread that asks for a short time slice preempts others when it wakes.
+void ask_for_quick_wakeups() {
+  struct {  // the kernel's `struct sched_attr`, whose header clashes with the C library's
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_nanoseconds, deadline, period;
+  } attributes{.size = sizeof attributes, .nice = -15, .slice_nanoseconds = 300'000};
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+}  // namespace
+
+bool Unwinder::is_needed_by(const bpf_object* object) {
+  return bpf_object__find_map_by_name(object, "unwind_files") != nullptr;
+}
+
+void Unwinder::free_ring(ring_buffer* ring) { ring_buffer__free(ring); }
+
+Unwinder::Unwinder(const Program& program, bpf_object* object, Kernel& kernel, Symbols& symbols,
+                   std::unique_ptr<InterpreterFrames> interpreter)
+    : target_(program.target),
+      interpreter_(std::move(interpreter)),
+      tables_(object, kernel_layout(kernel), *interpreter_),
+      stop_(eventfd(0, EFD_CLOEXEC)) {
+  kernel.forget();
+  const auto take = [](void* self, void* message, size_t size) {
+    auto& unwinder = *static_cast<Unwinder*>(self);
+    unwinder.take_notice({static_cast<char*>(message), size});
+    return --unwinder.notices_left_ == 0 ? -EAGAIN : 0;
+  };
+  notices_.reset(ring_buffer__new(bpf_object__find_map_fd_by_name(object, "unwind_notices"), take,
+                                  this, nullptr));
+  if (!notices_ || !stop_) {
+    throw Error(fmt::format("cannot listen to the stack walker: {}", strerror(errno)));
+  }
+  load_ahead(program);
+  symbols.name_interpreted_frames([this](uint64_t frame) {
+    const std::scoped_lock lock(mutex_);
+    read_notices();  // the probe described the frame before it sent the stack
+    return interpreter_->name(frame);
+  });
+  thread_ = std::thread([this] { serve(); });
+}
+
+Unwinder::~Unwinder() {
+  eventfd_write(stop_.get(), 1);
+  thread_.join();
+  read_notices();  // for their warnings
+}
+
+void Unwinder::load_ahead(const Program& program) {
+  std::set<std::string> programs;
+  if (target_.is_child) programs.insert(target_.executable);
+  for (const Hook& hook : program.hooks) {
+    if (const auto* code = hook.as<hook::UserCode>()) programs.insert(code->path);
+  }
+  for (const std::string& path : programs) {
+    for (const std::string& file : files_needed_by(path)) tables_.add(file, file);
+  }
+  if (target_.pid != 0) {
+    followed_.insert(target_.pid);
+    load_process(target_.pid);  // the child of -c is still a copy of this process
+  }
+  const bool has_unknown_processes =
+      target_.pid == 0 || (target_.follow_forks && !target_.is_child);
+  // An iterator meets each thread only once, so a table that came later would be of no use to it.
+  if (has_unknown_processes) {
+    load_running_processes(std::ranges::any_of(program.hooks, &Hook::is<hook::Iterator>));
+  }
+}
+
+// The newest come first: they are the likeliest to be what the script is about.
+void Unwinder::load_running_processes(bool whatever_the_size) {
+  std::vector<uint32_t> pids = running_processes();
+  std::ranges::sort(pids, std::greater());
+  std::set<std::pair<uint64_t, uint64_t>> seen;
+  uint64_t bytes_left = all_files_in_case;
+  for (const uint32_t pid : pids) {
+    for (const CodeMapping& mapping : code_mappings(pid)) {
+      if (mapping.inode == 0 || !seen.emplace(mapping.device, mapping.inode).second) continue;
+      const uint64_t size = whatever_the_size ? 0 : size_of_file(mapping);
+      if (size > std::min(bytes_left, largest_file_in_case)) continue;
+      if (!whatever_the_size && tables_.is_half_full()) return;
+      bytes_left -= size;
+      load(mapping);
+    }
+  }
+}
+
+// A path may lead to another file than was mapped. That does no harm, since a table is filed under
+// the identity of the file that it was made from.
+bool Unwinder::load(const CodeMapping& mapping) {
+  if (mapping.inode == 0) return false;
+  return std::ranges::any_of(
+      paths_to(mapping), [&](const std::string& path) { return tables_.add(path, mapping.path); });
+}
+
+void Unwinder::load_process(uint32_t pid) {
+  for (const CodeMapping& mapping : code_mappings(pid)) load(mapping);
+}
+
+void Unwinder::serve() {
+  sigset_t all_signals;
+  sigfillset(&all_signals);
+  pthread_sigmask(SIG_BLOCK, &all_signals, nullptr);
+  ask_for_quick_wakeups();
+
+  std::array<pollfd, 3> sources{{{stop_.get(), POLLIN},
+                                 {events_.descriptor(), POLLIN},
+                                 {ring_buffer__epoll_fd(notices_.get()), POLLIN}}};
+  try {
+    while (poll(sources.data(), sources.size(), -1) < 0 || sources[0].revents == 0) {
+      const std::scoped_lock lock(mutex_);
+      follow_processes();
+      read_notices();
+      load_wanted();
+    }
+  } catch (const std::exception& error) {
+    warn_about_file(fmt::format("no more unwind tables can be loaded: {}", error.what()));
+  }
+}
+
+void Unwinder::follow_processes() {
+  events_.follow_cpus();
+  for (const ProcessEvent& event : events_.take()) {
+    const CodeMapping& mapping = event.mapping;
+    switch (event.kind) {
+      case ProcessEvent::Kind::fork:
+        if (followed_.contains(event.parent) && (target_.follow_forks || !target_.limits_probes)) {
+          followed_.insert(mapping.pid);
+        } else {
+          followed_.erase(mapping.pid);
+        }
+        break;
+      case ProcessEvent::Kind::map:
+        if (followed_.contains(mapping.pid) || (target_.pid == 0 && !tables_.is_half_full() &&
+                                                size_of_file(mapping) <= largest_file_in_case)) {
+          load(mapping);
+        }
+        break;
+      case ProcessEvent::Kind::lost:  // a probe will ask for what we missed
+        break;
+    }
+  }
+}
+
+// Probes may send notices as fast as we read them, so a turn ends after a ringful.
+void Unwinder::read_notices() {
+  constexpr size_t ringful = 16384;
+  notices_left_ = ringful;
+  ring_buffer__consume(notices_.get());
+}
+
+void Unwinder::take_notice(std::string_view message) {
+  constexpr size_t most_wanted = 1024;
+  const auto notice = ByteReader(message).read<FileNotice>();
+  switch (notice.kind) {
+    case notice_table_wanted: {
+      const auto is_same = [&](const FileNotice& other) {
+        return other.tid == notice.tid && other.file.inode == notice.file.inode;
+      };
+      if (wanted_.size() < most_wanted && std::ranges::none_of(wanted_, is_same)) {
+        wanted_.push_back(notice);
+      }
+      break;
+    }
+    case notice_warning_due:
+      tables_.warn_about(notice.file);
+      break;
+    case notice_of_interpreter:
+      interpreter_->take_notice(message);
+      break;
+  }
+}
+
+// A process that has lacked one table is likely to need those of its other files too.
+void Unwinder::load_wanted() {
+  constexpr int most_failures = 4;  // one may only mean that the process has just ended
+  for (const FileNotice& notice : std::exchange(wanted_, {})) {
+    if (tables_.has(notice.file)) continue;
+    const std::vector<CodeMapping> mappings = code_mappings(notice.tid);
+    const auto wanted = std::ranges::find_if(mappings, [&](const CodeMapping& mapping) {
+      return mapping.start <= notice.address && notice.address < mapping.end;
+    });
+    if (wanted == mappings.end()) continue;
+    load(*wanted);
+    if (!tables_.has(notice.file) && ++failed_opens_[notice.file.inode] >= most_failures) {
+      tables_.add_unreachable(notice.file, wanted->path);
+    }
+    for (const CodeMapping& mapping : mappings) {
+      if (!tables_.is_half_full() && size_of_file(mapping) <= largest_file_in_case) load(mapping);
+    }
+  }
+}
+
+}  // namespace corescope

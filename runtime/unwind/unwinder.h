@@ -1,0 +1,69 @@
+// The half of stack unwinding that runs in user space. It decides which files get unwind tables,
+// and when. A probe cannot wait for a table, so each is loaded at the first sign that it will be
+// needed:
+//
+//   before the run   the files of the target, of the command of -c, and of uprobes; with no target,
+//                    also the smaller files that any process has mapped
+//   when mapped      the same for files that those processes map later
+//   when missed      any file, once a probe has met it; that one stack is incomplete
+//
+// A thread of its own does the last two, since the main thread may be blocked on its output.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <unordered_set>
+
+#include "frontend/program/program.h"
+#include "runtime/symbols/process_events.h"
+#include "runtime/unwind/table_store.h"
+#include "system/kernel/kernel.h"
+
+struct ring_buffer;
+
+namespace corescope {
+
+class Unwinder {
+ public:
+  static bool is_needed_by(const bpf_object* object);
+
+  // Returns once the first tables are loaded. Has `symbols` name interpreted frames, for which this
+  // object must still be there. Throws Error.
+  Unwinder(const Program& program, bpf_object* object, Kernel& kernel, Symbols& symbols,
+           std::unique_ptr<InterpreterFrames> interpreter);
+  Unwinder(const Unwinder&) = delete;
+  Unwinder& operator=(const Unwinder&) = delete;
+  ~Unwinder();
+
+ private:
+  static void free_ring(ring_buffer* ring);
+
+  void load_ahead(const Program& program);
+  void load_running_processes(bool whatever_the_size);
+  bool load(const CodeMapping& mapping);
+  void load_process(uint32_t pid);
+
+  void serve();
+  void follow_processes();
+  void read_notices();
+  void take_notice(std::string_view message);
+  void load_wanted();
+
+  const Target target_;
+  std::unique_ptr<InterpreterFrames> interpreter_;
+  TableStore tables_;
+  ProcessEvents events_;
+  std::unordered_set<uint32_t> followed_;  // the target and its descendants
+  Owned<ring_buffer, free_ring> notices_;
+  size_t notices_left_ = 0;  // in this turn of reading them
+  std::vector<FileNotice> wanted_;
+  std::map<uint64_t, int> failed_opens_;  // by inode
+
+  std::mutex mutex_;  // guards all of the above while `thread_` runs
+  Descriptor stop_;
+  std::thread thread_;
+};
+
+}  // namespace corescope

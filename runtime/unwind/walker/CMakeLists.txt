@@ -1,0 +1,28 @@
+# The stack walker, as LLVM bitcode inside a library that the code generator links.
+find_program(BPF_CLANG clang-19 REQUIRED)
+
+# The part of the walker that reads an interpreter's frames: see interpreters.h.
+set(interpreter ${PROJECT_SOURCE_DIR}/runtime/python/frames.bpf.h)
+
+# LLVM makes BTF from the debug information. With the source embedded, it opens no file for that.
+set(flags --target=bpfel -mcpu=v3 -std=gnu23 -O2 -ffreestanding -fno-jump-tables -Wall -Wextra -Werror
+          -gdwarf-5 -gembed-source -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-compilation-dir=
+          -D__${CMAKE_SYSTEM_PROCESSOR}__ -I${PROJECT_SOURCE_DIR}
+          -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE} -include ${interpreter})
+
+function(add_walker name)
+  add_custom_command(
+    OUTPUT ${name}.cpp
+    COMMAND ${BPF_CLANG} ${flags} ${ARGN} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/walker.bpf.c
+            -o ${name}.bc -MD -MF ${name}.d -MT ${name}.cpp
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS walker.bpf.c embed.cmake
+    DEPFILE ${name}.d
+    VERBATIM)
+  target_sources(walker PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endfunction()
+
+add_library(walker STATIC)
+set_target_properties(walker PROPERTIES UNITY_BUILD OFF)
+add_walker(own_stack_walker)
+add_walker(task_stack_walker -DOF_ANOTHER_TASK)

@@ -1,0 +1,121 @@
+// The state of one walk, and how the walker reads memory.
+//
+// The state is in a map's value and not on the BPF stack. The verifier does not track what a map
+// holds, so it checks the body of each loop once rather than once for each frame. It checks a
+// global function only once too, which is why the larger steps are global and test their pointer
+// for null.
+#pragma once
+
+#include <linux/bpf.h>
+#include <stddef.h>
+// libbpf's header needs the kernel's types first.
+#include <bpf/bpf_helpers.h>
+
+#include "frontend/program/unwind_abi.h"
+
+enum CodeKind : uint32_t {
+  code_none,       // the address is in no executable mapping
+  code_file,       // `table` describes it
+  code_late,       // a file whose table is not loaded yet
+  code_generated,  // anonymous memory, as a JIT compiler uses
+  code_kernel,     // a page that the kernel made for uprobes
+};
+
+struct Mapping {
+  uint64_t start, end;
+  uint64_t origin;  // the address at which the file's offset 0 would be
+  enum CodeKind kind;
+  struct FileTable table;
+};
+
+constexpr uint32_t window_words = 64;
+
+struct Walk {
+  struct WalkRequest request;
+
+  // The thread. Its structs are plain addresses here, which only `kernel_word` reads through.
+  struct KernelLayout layout;
+  uint64_t task, mm;
+
+  // The frame at hand. A register's bit in `known` says that `registers` has its value, and its bit
+  // in `on_stack` that it has only the address of the value. Most saved values are never needed.
+  uint64_t pc;
+  uint64_t registers[register_count];
+  uint32_t known, on_stack;
+  bool is_interrupted;  // so `pc` is the next instruction to run, and not a return address
+  struct FrameRule rule;
+  struct Mapping mapping, last_mapping;
+  struct FileIdentity file;
+
+  // The native frames so far. Frame n takes up the stack from bounds[n] to bounds[n + 1].
+  enum StackEnd end;
+  uint64_t native_count;
+  uint64_t native[walk_slots];
+  uint64_t bounds[walk_slots];
+
+  // See interpreters.h.
+  struct Mapping interpreter;
+  uint64_t interpreted_count, interpreted_taken, native_taken;
+  uint64_t interpreted[walk_slots];
+  uint8_t group_of[walk_slots];
+  uint64_t anchors[walk_slots];
+  uint64_t interpreter_state[24];
+
+  // A copy of a piece of the stack. One read of it costs little more than the read of a word.
+  uint64_t window_start, window_bytes;
+  uint64_t window[window_words];
+  uint64_t buffer[34];  // for a struct that is being read
+};
+static_assert(sizeof(struct Walk) <= walk_bytes);
+
+// What a loop's callback gets. Pointers keep their meaning to the verifier only on the BPF stack.
+struct Walker {
+  struct Walk* walk;
+  struct task_struct* task;
+};
+
+constexpr long go_on = 0;  // what a callback tells bpf_loop
+constexpr long stop = 1;
+
+static __always_inline long end_with(struct Walk* walk, enum StackEnd end) {
+  walk->end = end;
+  return stop;
+}
+
+// `index` modulo a power of two. LLVM would drop a mask that it can prove needless, but the
+// verifier cannot follow that proof.
+static __always_inline uint64_t wrap(uint64_t index, uint64_t count) {
+  asm volatile("" : "+r"(index));
+  return index & (count - 1);
+}
+
+static __always_inline uint64_t at_most(uint64_t value, const uint32_t limit) {
+  asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(value) : "i"(limit));
+  return value;
+}
+
+// 0 if the address cannot be read.
+static __always_inline uint64_t kernel_word(uint64_t address) {
+  uint64_t word;
+  bpf_probe_read_kernel(&word, sizeof word, (void*)address);
+  return word;
+}
+
+// Reading another task's memory may sleep, and the verifier allows that only in some programs. So
+// the walker is compiled twice, and this is the difference.
+static __always_inline bool read_user(const struct Walker* walker, void* to, uint64_t size,
+                                      uint64_t address) {
+#ifdef OF_ANOTHER_TASK
+  return bpf_copy_from_user_task(to, size, (void*)address, walker->task, 0) == 0;
+#else
+  (void)walker;
+  return bpf_probe_read_user(to, size, (void*)address) == 0;
+#endif
+}
+
+// 0 if the address cannot be read.
+static __always_inline uint64_t user_word(const struct Walker* walker, uint64_t address) {
+  uint64_t word;
+  read_user(walker, &word, sizeof word, address);
+  return word;
+}

@@ -1,0 +1,124 @@
+#include "system/binaries/eh_frame.h"
+
+#include <dwarf.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+
+#include "system/base/byte_reader.h"
+
+namespace corescope {
+namespace {
+
+constexpr uint64_t largest_eh_frame = uint64_t{128} << 20;
+
+// The low half of an encoding is the number's size. The high half says what it is relative to.
+uint64_t read_encoded_number(ByteReader& reader, uint8_t encoding) {
+  switch (encoding & 0x0f) {
+    case DW_EH_PE_absptr:
+    case DW_EH_PE_udata8:
+    case DW_EH_PE_sdata8:
+      return reader.read<uint64_t>();
+    case DW_EH_PE_udata4:
+      return reader.read<uint32_t>();
+    case DW_EH_PE_sdata4:
+      return reader.read<int32_t>();
+    case DW_EH_PE_uleb128:
+      return reader.leb128();
+    default:
+      throw Error("no compiler encodes an address in this way");
+  }
+}
+
+// `reader_address` is the address, as linked, of the reader's first byte.
+uint64_t read_encoded_address(ByteReader& reader, uint8_t encoding, uint64_t reader_address) {
+  const bool is_relative = (encoding & 0x70) == DW_EH_PE_pcrel;
+  const uint64_t base = is_relative ? reader_address + reader.position() : 0;
+  return base + read_encoded_number(reader, encoding);
+}
+
+// A string such as "zPLR" lists the optional fields of the entry, one letter for each.
+CommonEntry read_common_entry(ByteReader& record) {
+  const auto version = record.read<uint8_t>();
+  const std::string_view letters = record.c_string();
+  CommonEntry entry{.has_optional_fields = letters.starts_with('z')};
+  if ((version != 1 && version != 3) || (!letters.empty() && !entry.has_optional_fields)) {
+    throw Error("an entry is of an unknown version");
+  }
+  entry.code_unit = record.leb128();
+  entry.stack_unit = record.signed_leb128();
+  entry.return_column = version == 1 ? record.read<uint8_t>() : record.leb128();
+  ByteReader fields(record.bytes(entry.has_optional_fields ? record.leb128() : 0));
+  for (const char letter : letters) {
+    if (letter == 'R') entry.address_encoding = fields.read<uint8_t>();
+    if (letter == 'S') entry.is_signal_trampoline = true;
+    if (letter == 'L') fields.skip(1);
+    if (letter == 'P') read_encoded_number(fields, fields.read<uint8_t>());
+  }
+  entry.instructions = record.bytes(record.remaining());
+  return entry;
+}
+
+EhFrame read_eh_frame_at(const ElfFile& file, uint64_t offset, uint64_t size, uint64_t address) {
+  if (size > largest_eh_frame) {
+    throw Error(fmt::format("it passes the limit of {} MB", largest_eh_frame >> 20));
+  }
+  EhFrame section{file.read(offset, size), address};
+  if (section.bytes.size() != size) throw ReadPastEnd();
+  return section;
+}
+
+}  // namespace
+
+EhFrame read_eh_frame(const ElfFile& file) {
+  if (const std::optional<GElf_Shdr> section = file.section(".eh_frame")) {
+    return read_eh_frame_at(file, section->sh_offset, section->sh_size, section->sh_addr);
+  }
+  // The loader needs no section headers, so some tools remove them. A program header then still
+  // leads to .eh_frame_hdr, whose first pointer is the address of .eh_frame.
+  const std::optional<GElf_Phdr> index = file.segment(PT_GNU_EH_FRAME);
+  if (!index || index->p_filesz == 0) return {};
+  const std::string start = file.read(index->p_offset, 12);
+  ByteReader header(start, 1);
+  const auto encoding = header.read<uint8_t>();
+  const uint64_t address = read_encoded_address(header.skip(2), encoding, index->p_vaddr);
+  for (const GElf_Phdr& segment : file.segments()) {
+    const uint64_t distance = address - segment.p_vaddr;
+    if (distance >= segment.p_filesz) continue;
+    return read_eh_frame_at(file, segment.p_offset + distance, segment.p_filesz - distance,
+                            address);
+  }
+  return {};
+}
+
+void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_address,
+                              const std::function<void(const FrameDescription&)>& visit) {
+  std::map<uint64_t, CommonEntry> common_entries;  // by their offset in the section
+  ByteReader section(eh_frame);
+  while (section.remaining() > 0) {
+    const size_t record_start = section.position();
+    const auto length = section.read<uint32_t>();
+    if (length == 0) return;
+    const size_t body_start = section.position();
+    ByteReader record(section.bytes(length));
+    const auto distance_to_common = record.read<uint32_t>();
+    if (distance_to_common == 0) {
+      common_entries[record_start] = read_common_entry(record);
+      continue;
+    }
+    const auto common = common_entries.find(body_start - distance_to_common);
+    if (common == common_entries.end()) throw Error("a function points to no common entry");
+    FrameDescription function{.common = common->second};
+    const uint8_t encoding = function.common.address_encoding;
+    function.address = read_encoded_address(record, encoding, section_address + body_start);
+    function.size = read_encoded_number(record, encoding);
+    // The only optional field of a description points to the table of landing pads.
+    function.has_landing_pads =
+        function.common.has_optional_fields && !record.bytes(record.leb128()).empty();
+    function.instructions = record.bytes(record.remaining());
+    if (function.size != 0 && function.size <= UINT32_MAX) visit(function);
+  }
+}
+
+}  // namespace corescope

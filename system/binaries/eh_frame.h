@@ -1,0 +1,46 @@
+// .eh_frame is a list of records, each with its length in front. A frame description (FDE) gives
+// the start and size of one function, and instructions that say how its frame changes. It points
+// back to a common entry (CIE), which many functions share. The Linux Standard Base defines both,
+// under "Exception Frames".
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "system/binaries/elf_file.h"
+
+namespace corescope {
+
+struct EhFrame {
+  std::string bytes;     // empty if the file has none
+  uint64_t address = 0;  // as linked
+};
+
+// Throws Error if the section is not all there, or is over 128 MB.
+EhFrame read_eh_frame(const ElfFile& file);
+
+struct CommonEntry {
+  uint64_t code_unit = 1;
+  int64_t stack_unit = 1;
+  uint64_t return_column = 0;  // the register number that stands for the return address
+  uint8_t address_encoding = 0;
+  bool has_optional_fields = false;
+  bool is_signal_trampoline = false;
+  std::string_view instructions;  // which run before those of each function
+};
+
+struct FrameDescription {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  CommonEntry common;
+  bool has_landing_pads = false;  // it has code that only an exception reaches
+  std::string_view instructions;
+};
+
+// Calls `visit` for each function that has a size. Throws Error on reaching a damaged record.
+void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_address,
+                              const std::function<void(const FrameDescription&)>& visit);
+
+}  // namespace corescope

@@ -1,0 +1,121 @@
+// Rules for code that has no unwind information, where its bytes or its section leave little doubt.
+// Node.js, for one, holds megabytes of generated code that keeps frame pointers and has no FDE.
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "system/arch/code_patterns.h"
+#include "system/binaries/elf_file.h"
+#include "system/binaries/unwind_table.h"
+
+namespace corescope {
+namespace {
+
+constexpr uint64_t most_scanned_bytes = uint64_t{64} << 20;
+constexpr uint64_t most_scanned_gaps = 1 << 16;
+// Code is taken to keep frame pointers if it has a prologue for each so many bytes.
+constexpr uint64_t bytes_per_prologue = 8192;
+
+struct Gap {
+  uint64_t start, end;
+  FrameRule before;  // the rule that ends where the gap starts
+};
+
+// Compilers align functions to at most 64 bytes.
+bool may_be_padding(const Gap& gap) {
+  return gap.end - gap.start < std::min<uint64_t>(gap.end & -gap.end, 64);
+}
+
+std::vector<Gap> gaps_in(const UnwindTable& known, uint64_t start, uint64_t end) {
+  std::vector<Gap> gaps;
+  const auto add = [&](uint64_t from, uint64_t to, uint32_t rule_before) {
+    const Gap gap{std::max(from, start), std::min(to, end), known.rules.all()[rule_before]};
+    if (gap.start < gap.end && !may_be_padding(gap)) gaps.push_back(gap);
+  };
+  const UnwindTable::Row* rows = known.rows.data();
+  const size_t count = known.rows.size();
+  add(0, count == 0 ? end : rows[0].address, 0);
+  for (size_t i = 0; i < count && gaps.size() < most_scanned_gaps; ++i) {
+    if (rows[i].rule != 0) continue;
+    add(rows[i].address, i + 1 < count ? rows[i + 1].address : end, i > 0 ? rows[i - 1].rule : 0);
+  }
+  return gaps;
+}
+
+void guess_from_bytes(const Gap& gap, std::string_view code, UnwindTable& table) {
+  const CodePatterns& patterns = code_patterns();
+  constexpr size_t longest_end_of_clone = 32;
+  if (code.starts_with(patterns.system_call) && code.size() <= longest_end_of_clone &&
+      gap.before.kind == frame_plain) {
+    FrameRule rule = gap.before;
+    rule.kind = frame_cloning;
+    table.add(gap.start, rule);
+    table.add(gap.end, {});
+    return;
+  }
+
+  std::map<uint64_t, const CodePattern*> matches;  // by address
+  const auto search = [&](const CodePattern& pattern) {
+    for (size_t at = 0; matches.size() < UnwindTable::most_rows / 8 &&
+                        (at = code.find(pattern.bytes, at)) != std::string_view::npos;) {
+      matches.emplace(gap.start + at++, &pattern);
+    }
+  };
+  search(patterns.prologue);
+  const bool keeps_frame_pointers = matches.size() * bytes_per_prologue >= code.size();
+  if (keeps_frame_pointers) std::ranges::for_each(patterns.without_frame, search);
+  search(patterns.signal_return);
+
+  const FrameRule elsewhere = keeps_frame_pointers ? frame_pointer_rule : FrameRule{};
+  table.add(gap.start, elsewhere);
+  for (const auto& [address, pattern] : matches) {
+    for (const auto& [distance, rule] : pattern->steps) table.add(address + distance, rule);
+    table.add(address + pattern->end, elsewhere);
+  }
+  table.add(gap.end, {});
+}
+
+// The first instruction of a function has the same rule everywhere. It is also where a thread waits
+// while the kernel reads in a page of code, so many samples of a short process land there.
+UnwindTable entry_points_of(const ElfFile& file) {
+  constexpr uint64_t plt_entry_bytes = 16;
+  constexpr uint64_t longest_plt = plt_entry_bytes << 18;
+  std::vector<uint64_t> entries;
+  for (const char* name : {".init", ".fini"}) {
+    if (const auto section = file.section(name)) entries.push_back(section->sh_addr);
+  }
+  if (const auto plt = file.section(".plt")) {  // for which lld writes no FDE
+    const uint64_t size = std::min(plt->sh_size, longest_plt);
+    for (uint64_t at = plt_header_bytes; at < size; at += plt_entry_bytes) {
+      entries.push_back(plt->sh_addr + at);
+    }
+  }
+  std::ranges::sort(entries);
+  UnwindTable table;
+  for (const uint64_t address : entries) {
+    table.add(address, function_entry_rule);
+    table.add(address + 1, {});
+  }
+  return table;
+}
+
+}  // namespace
+
+UnwindTable guess_frames(const ElfFile& file, const UnwindTable& known) {
+  UnwindTable table = entry_points_of(file);
+  const std::optional<GElf_Shdr> text = file.section(".text");
+  if (!text) return table;
+  UnwindTable scanned;
+  uint64_t budget = most_scanned_bytes;
+  for (const Gap& gap : gaps_in(known, text->sh_addr, text->sh_addr + text->sh_size)) {
+    const uint64_t size = gap.end - gap.start;
+    if (size > budget) continue;
+    budget -= size;
+    const std::string code = file.read(gap.start - text->sh_addr + text->sh_offset, size);
+    if (!code.empty()) guess_from_bytes(gap, code, scanned);
+  }
+  table.fill_gaps_from(scanned);
+  return table;
+}
+
+}  // namespace corescope

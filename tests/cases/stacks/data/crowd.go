@@ -1,0 +1,37 @@
+// Keeps goroutines busy in Go code, in assembly, in the vDSO and in the garbage collector.
+package main
+
+import (
+	"crypto/sha256"
+	"sync"
+	"syscall"
+	"time"
+)
+
+var kept []byte
+
+//go:noinline
+func inner() {
+	for start := time.Now(); time.Since(start) < 700*time.Millisecond; {
+		kept = make([]byte, 4096)
+		sha256.Sum256(kept)
+	}
+	syscall.Getppid()
+}
+
+//go:noinline
+func outer() { inner() }
+
+func work(done *sync.WaitGroup) {
+	outer()
+	done.Done()
+}
+
+func main() {
+	var done sync.WaitGroup
+	done.Add(3)
+	for i := 0; i < 3; i++ {
+		go work(&done)
+	}
+	done.Wait()
+}

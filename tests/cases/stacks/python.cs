@@ -1,0 +1,33 @@
+// Python's functions among the native frames. These cases run Debian's python3, or the interpreter
+// that CORESCOPE_TEST_PYTHON names.
+// needs: root program:python3
+// command: cd $SCRATCH; python=${CORESCOPE_TEST_PYTHON:-/usr/bin/python3}
+// command: only_python() { grep -E '\.py:|<string>:|incomplete|^\]' | sed 's#@.*/#@#' | xargs; }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
+
+// case: functions_files_and_lines_on_each_thread
+// kernels: all
+// command: corescope --strict $SCRIPT -c "$python -S data/shop.py calls" | only_python
+// expect-contains: Till.größe@shop.py:10 prices@shop.py:15 key@shop.py:20 serve@shop.py:24 <module>@shop.py:40 ]: 1
+// expect-regex: Till.größe@shop.py:10 prices@shop.py:15 key@shop.py:20 serve@shop.py:24 Thread.run@threading.py:\d+ Thread._bootstrap_inner@
+
+// case: each_frame_stands_before_the_evaluator_that_runs_it
+// command: corescope --strict -f folded $SCRIPT -c "$python data/shop.py calls"
+// expect-regex: ^_start;.*;_PyEval_EvalFrameDefault[^;]*;<module>[^;]*;serve[^;]*;.*_PyEval_EvalFrameDefault[^;]*;key[^;]*;.*_PyEval_EvalFrameDefault[^;]*;prices[^;]*;Till.größe[^;]*;.*getppid 1$
+
+// case: recursion_past_the_limit_of_frames
+// command: corescope $SCRIPT -c "$python data/shop.py deep" | only_python
+// expect-regex: serve@shop.py:24 (descend@shop.py:28 ){90,}\[incomplete\]
+// expect-stderr-contains: 1 stack filled all 127 frames
+
+// case: code_that_reuses_the_memory_of_freed_code
+// command: corescope --strict $SCRIPT -c "$python data/shop.py made" | grep -o 'made_[0-9]*@' | sort -u
+// expect-count ^made_: 20
+
+// case: an_unknown_version_gets_native_frames_and_one_warning
+// needs: program:clang-19
+// command: echo 'int getppid(void); const long Py_Version = 0x036300f0; char _PyRuntime[1] = {1};
+// command:   int _PyEval_EvalFrameDefault(void) { return getppid(); } int main(void) { for (int i = 0; i < 3; ++i) _PyEval_EvalFrameDefault(); }' |
+// command:   clang-19 -rdynamic -xc - -o future; corescope -f folded $SCRIPT -c ./future
+// expect-regex: ^_start;.*;main;_PyEval_EvalFrameDefault;\w*getppid 3$
+// expect-stderr-count future have only native frames: its Python is 3.99: 1

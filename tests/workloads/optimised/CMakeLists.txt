@@ -1,0 +1,9 @@
+# Programs and a library as distributions ship them: optimised, and without frame pointers.
+add_compile_options(-O2 -fomit-frame-pointer)
+add_executable(frameless frameless.cpp)
+add_executable(jumper jumper.cpp)
+add_library(frameless_library MODULE library.cpp)
+set_target_properties(frameless jumper frameless_library PROPERTIES PREFIX ""
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/workloads
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/workloads)
+add_dependencies(workloads frameless jumper frameless_library)
