@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <optional>
 #include <set>
 
 #include "frontend/types/layout.h"
+#include "system/base/numbers.h"
 #include "system/base/system.h"
 
 namespace corescope {
@@ -90,10 +90,10 @@ std::optional<std::pair<size_t, std::string_view>> number_after(std::string_view
                                                                 std::string_view prefix) {
   size_t start = text.find(prefix);
   if (start == std::string_view::npos) return std::nullopt;
-  size_t number = 0;
-  auto [end, error] = std::from_chars(text.begin() + start + prefix.size(), text.end(), number);
-  if (error != std::errc()) return std::nullopt;
-  return std::pair(number, std::string_view(end, text.end()));
+  text.remove_prefix(start + prefix.size());
+  const std::optional<size_t> number = take_number<size_t>(text);
+  if (!number) return std::nullopt;
+  return std::pair(*number, text);
 }
 
 std::string with_names(const Program& program, const std::string& text) {

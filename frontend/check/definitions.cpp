@@ -163,8 +163,10 @@ void Definitions::declare(const Ast& file, Names& names, Diagnostics& diagnostic
 }
 
 void Definitions::read_c(const Invocation& invocation) {
-  std::vector<ast::CText> text;
-  for (const Ast* file : files_) text.insert(text.end(), file->c_text.begin(), file->c_text.end());
+  std::vector<CRequest::Piece> text;
+  for (const Ast* file : files_) {
+    for (const ast::CText& piece : file->c_text) text.push_back({piece.span, piece.text});
+  }
   if (text.empty() && invocation.include_files.empty()) return;
   std::set<std::string> wanted;
   const auto note =
@@ -178,7 +180,13 @@ void Definitions::read_c(const Invocation& invocation) {
     for_each_expr(*file, [&](const ast::Expr& expr) { std::visit(note, expr.node); });
   }
   wanted.erase("");
-  c_ = read_c_declarations(text, wanted, invocation, kernel_);
+  const Machine& machine = kernel_.machine();
+  c_ = read_c_declarations(
+      {std::move(text),
+       std::move(wanted),
+       invocation.include_folders,
+       invocation.include_files,
+       {[this] { return kernel_.types(""); }, machine.release, machine.page_size}});
 }
 
 bool may_name(Span from, std::string_view name) {

@@ -8,8 +8,12 @@
 #include <unordered_map>
 
 #include "frontend/program/node.h"
+#include "frontend/program/settings.h"
+#include "frontend/syntax/ast.h"
+#include "frontend/types/btf_types.h"
 #include "system/base/diagnostics.h"
 #include "system/binaries/c_declarations.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 

@@ -1,5 +1,5 @@
-// kprobe and kretprobe: breakpoints in the kernel's functions. Their context is the registers,
-// which BTF gives names and types to where it describes the function.
+// kprobe and kretprobe: breakpoints in the kernel's functions. Their context is the saved
+// registers. If BTF describes the function, the arguments in those registers get names and types.
 #include <fmt/core.h>
 #include <linux/btf.h>
 
@@ -116,7 +116,7 @@ std::vector<Hook> resolve_kprobe(const Pattern& pattern, const ProbeEnvironment&
   throw pattern.missing(wanted.name, similar_functions(wanted, kernel));
 }
 
-// The rest of a register may hold anything.
+// Cuts a register down to the width of `type`. Its other bits may hold anything.
 Node narrowed(Node word, const Type& type) {
   if (type.is(Kind::boolean)) word = build::convert(std::move(word), Type::integer(1, false));
   return build::convert(std::move(word), type);
@@ -129,7 +129,7 @@ std::optional<Arguments> kprobe_arguments(const Hook& hook, const ProbeEnvironme
   if (!prototype || prototype->result.type.size > 16) return std::nullopt;
   Arguments result;
   for (const Parameter& parameter : prototype->parameters) {
-    if (parameter.type.size > 16) break;  // it is passed in memory, and moves those after it
+    if (parameter.type.size > 16) break;  // passed in memory, so the later slots are wrong
     if (!parameter.type.is_scalar()) continue;
     result.push_back({parameter.name, narrowed(call_argument(parameter.slot), parameter.type),
                       parameter.declaration});
@@ -151,7 +151,8 @@ Node kprobe_result(const Hook& hook, const ProbeEnvironment& environment) {
 std::optional<Hook> as_trampoline(const Hook& plain, const ProbeEnvironment& environment) {
   Kernel& kernel = environment.kernel;
   const KernelName function = kernel_name(plain);
-  // The kernel refuses trampolines on what they call themselves, and on what never returns.
+  // The kernel refuses a trampoline on a function that trampolines themselves call, and on one
+  // that never returns.
   constexpr const char* refused[] = {"*rcu_read_*lock*", "*migrate_*able", "preempt_count_*",
                                      "*_exit",           "*_exit_group",   "*_task_dead",
                                      "*kunit*"};

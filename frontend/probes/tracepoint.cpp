@@ -107,9 +107,36 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
   }
   Node value = build::context(field_type(field, category, environment.kernel), field.offset);
   if (!field.is_array || field.element != "char") return value;
-  // Only a task's name is sure to leave room for its NUL.
+  // The text may fill the whole array, so the string needs one more byte for its NUL. The exception
+  // is the name of a task, which the kernel always ends with one.
   const uint32_t size = field.size + (field.name.ends_with("comm") ? 0 : 1);
   return build::convert(std::move(value), Type::string(size, true));
+}
+
+std::optional<uint64_t> system_call_number(const hook::TraceEvent& traced) {
+  // The name is sys_enter_CALL or sys_exit_CALL.
+  std::string_view name = std::string_view(traced.name).substr(traced.name.find('_', 4) + 1);
+  // An event is named after the kernel's function, which for these is not the name of the call.
+  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
+      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
+      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
+      {"fadvise64_64", "fadvise64"}};
+  for (const auto& [event, call] : renamed) {
+    if (name == event) name = call;
+  }
+  static const std::vector<std::string> names = system_call_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
+}
+
+// Linux 6.1 hands a program the call's number at offset 8, whatever the format says. With
+// PREEMPT_RT the format says 12, so the number is then taken from the event's name.
+std::optional<uint64_t> misplaced_number(const hook::TraceEvent& event, const FormatField& field,
+                                         Kernel& kernel) {
+  if (!is_system_call_number(field) || field.offset == 8 || kernel.is_recording())
+    return std::nullopt;
+  return system_call_number(event);
 }
 
 std::optional<Arguments> tracepoint_arguments(const Hook& hook,
@@ -120,7 +147,8 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
   const std::string side = argument_group(hook);
   Arguments result;
   for (const FormatField& field : format.fields) {
-    // The kernel overwrites the common fields before it runs a program, so two are made anew.
+    // The kernel overwrites the common fields before it runs a program, so the two that scripts use
+    // are computed instead.
     if (field.name == "common_type") {
       result.push_back({field.name, build::constant(Type::integer(2, false), format.id)});
     } else if (field.name == "common_pid") {
@@ -128,6 +156,9 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
       result.push_back({field.name, build::convert(std::move(tid), Type::integer(4, true))});
     } else if (is_common(field)) {
       continue;
+    } else if (const auto number = misplaced_number(*event, field, environment.kernel)) {
+      result.push_back(
+          {field.name, build::constant(Type::integer(4, true), *number), field.declaration});
     } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
       const bool is_uniform = side == "exit" || (side == "entry" && is_system_call_number(field));
       result.push_back({field.name, std::move(*value), field.declaration, is_uniform});
@@ -155,26 +186,12 @@ Node system_call_record(const TracepointFormat& format) {
   return build::tuple(type, std::move(words));
 }
 
-std::optional<uint64_t> system_call_number(std::string_view name) {
-  // Events are named after the kernel's functions, and these differ from the calls.
-  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
-      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
-      {"fadvise64_64", "fadvise64"}};
-  for (const auto& [event, call] : renamed) {
-    if (name == event) name = call;
-  }
-  static const std::vector<std::string> names = system_call_names();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return found - names.begin();
-}
-
 std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
                                          const std::shared_ptr<btf>& types) {
   const bool is_entry = event.name.starts_with("sys_enter_");
-  const auto number = system_call_number(event.name.substr(event.name.find('_', 4) + 1));
-  // It is the first member of task_struct.
+  const auto number = system_call_number(event);
+  // thread_info is the first member of task_struct, so an offset in one is also an offset in the
+  // other.
   const std::optional<Type> thread = find_btf_type(types, "struct thread_info");
   const auto flags = thread ? find_field(*thread, native_processor.compat_field) : std::nullopt;
   if (!number || !flags) return std::nullopt;

@@ -16,6 +16,11 @@
 namespace corescope {
 namespace {
 
+std::optional<Type> type_in_binary(const std::string& path, const std::string& name) {
+  const std::optional<DwarfType> found = find_dwarf_type(path, name);
+  return found ? std::optional(type_from_btf(found->types, found->id)) : std::nullopt;
+}
+
 struct DescribedFile {
   std::map<uint64_t, FunctionPoint> unread;
   std::map<uint64_t, DwarfFunction> read;
@@ -188,7 +193,7 @@ Node goroutine_id(const Hook& hook) {
   const std::optional<int> release = go_release(machine_code(site->path));
   std::optional<uint32_t> offset = release ? goroutine_id_offset(*release) : std::nullopt;
   if (!offset && release >= first_go_release_with_registers) {
-    const std::optional<Type> goroutine = find_dwarf_type(site->path, "struct runtime.g");
+    const std::optional<Type> goroutine = type_in_binary(site->path, "struct runtime.g");
     if (const auto field = goroutine ? find_field(*goroutine, "goid") : std::nullopt)
       offset = field->bit_offset / 8;
   }
@@ -203,7 +208,7 @@ Node goroutine_id(const Hook& hook) {
 std::optional<Type> find_probe_type(const Hook& hook, std::string_view name,
                                     const ProbeEnvironment& environment) {
   if (const auto* code = hook.as<hook::UserCode>())
-    return find_dwarf_type(code->path, std::string(name));
+    return type_in_binary(code->path, std::string(name));
   std::string module;
   if (const auto* place = hook.as<hook::InKernel>()) module = place->module;
   // A tracepoint's category is often also the name of its module.

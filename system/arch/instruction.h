@@ -7,6 +7,8 @@
 #include <optional>
 #include <string_view>
 
+#include "system/arch/processor.h"
+
 namespace corescope {
 
 struct Instruction {
@@ -48,11 +50,8 @@ struct InstructionSet {
 
 extern const InstructionSet x86_64_instructions, arm64_instructions;
 
-#ifdef __aarch64__
-inline const InstructionSet& native_instructions = arm64_instructions;
-#else
-inline const InstructionSet& native_instructions = x86_64_instructions;
-#endif
+inline const InstructionSet& native_instructions =
+    native_processor.elf_machine == EM_AARCH64 ? arm64_instructions : x86_64_instructions;
 
 constexpr size_t longest_instruction = 15;
 constexpr size_t longest_stub = 24;

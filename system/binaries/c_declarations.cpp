@@ -20,13 +20,10 @@ ModuleReply::ModuleReply(std::string_view reply) {
   if (!types) throw Error("cannot represent these C types as BTF");
 }
 
-CDeclarations read_c_declarations(const std::vector<ast::CText>& text,
-                                  const std::set<std::string>& wanted, const Invocation& invocation,
-                                  Kernel& kernel) {
+CDeclarations read_c_declarations(const CRequest& request) {
   const ModuleReply reply(run_in_child("Clang", [&] {
     std::string result;
-    reinterpret_cast<ReadC*>(load_module("c_declarations", "corescope_read_c"))(
-        text, wanted, invocation, kernel, result);
+    reinterpret_cast<ReadC*>(load_module("c_declarations", "corescope_read_c"))(request, result);
     return result;
   }));
   CDeclarations declarations{.types = reply.types};

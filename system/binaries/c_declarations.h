@@ -1,14 +1,35 @@
 // The C that a script brings, read by the Clang libraries in a child process.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
+#include <string>
+#include <vector>
 
-#include "frontend/program/settings.h"
-#include "frontend/syntax/ast.h"
-#include "system/kernel/kernel.h"
+#include "system/base/source.h"
+#include "system/binaries/btf_index.h"
 
 namespace corescope {
+
+// What the C may need to know of the traced kernel.
+struct KernelForC {
+  std::function<std::shared_ptr<btf>()> types;  // called only if they are needed; may give null
+  std::string release;                          // names the folder of its headers
+  uint32_t page_size = 0;
+};
+
+struct CRequest {
+  struct Piece {
+    Span span;
+    std::string text;
+  };
+
+  std::vector<Piece> pieces;
+  std::set<std::string> wanted;  // every name and type name ("struct x") that the script uses
+  std::vector<std::string> include_folders, include_files;
+  KernelForC kernel;
+};
 
 struct CDeclarations {
   std::shared_ptr<btf> types;  // the structs, unions, enums and typedefs
@@ -19,10 +40,8 @@ struct CDeclarations {
   std::string help;
 };
 
-// `wanted` holds every name and type name ("struct x") that the script uses. A kernel header that
-// is not installed is replaced by the kernel's BTF and the usual constants. Throws Error.
-CDeclarations read_c_declarations(const std::vector<ast::CText>& text,
-                                  const std::set<std::string>& wanted, const Invocation& invocation,
-                                  Kernel& kernel);
+// A kernel header that is not installed is replaced by the kernel's BTF and the usual constants.
+// Throws Error.
+CDeclarations read_c_declarations(const CRequest& request);
 
 }  // namespace corescope

@@ -1,6 +1,5 @@
 #include "system/binaries/dwarf.h"
 
-#include "frontend/types/btf_types.h"
 #include "system/base/child_process.h"
 #include "system/base/loadable_modules.h"
 #include "system/base/numbers.h"
@@ -48,14 +47,14 @@ std::map<uint64_t, DwarfFunction> read_dwarf_functions(
   return found;
 }
 
-std::optional<Type> find_dwarf_type(const std::string& path, const std::string& name) {
+std::optional<DwarfType> find_dwarf_type(const std::string& path, const std::string& name) {
   // The checker asks again for each hook and each cast.
-  static std::map<std::pair<std::string, std::string>, std::optional<Type>> answers;
+  static std::map<std::pair<std::string, std::string>, std::optional<DwarfType>> answers;
   const auto [answer, is_new] = answers.try_emplace({path, name});
   if (is_new) {
     const ModuleReply reply = ask<FindByName>("corescope_find_type", path, name);
     if (!reply.rows.empty()) {
-      answer->second = type_from_btf(reply.types, number_in<uint32_t>(reply.rows[0], 0));
+      answer->second = DwarfType{reply.types, number_in<uint32_t>(reply.rows[0], 0)};
     }
   }
   return answer->second;

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/types/type.h"
+#include "system/binaries/btf_index.h"
 
 namespace corescope {
 
@@ -38,7 +38,12 @@ struct DwarfFunction {
 std::map<uint64_t, DwarfFunction> read_dwarf_functions(
     const std::string& path, const std::map<uint64_t, FunctionPoint>& points);
 
-std::optional<Type> find_dwarf_type(const std::string& path, const std::string& name);
+struct DwarfType {
+  std::shared_ptr<btf> types;
+  uint32_t id = 0;
+};
+
+std::optional<DwarfType> find_dwarf_type(const std::string& path, const std::string& name);
 
 struct Statement {
   uint64_t address = 0;

@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "frontend/types/btf_types.h"
 #include "system/arch/processor.h"
 #include "system/base/diagnostics.h"
 #include "system/binaries/btf_index.h"

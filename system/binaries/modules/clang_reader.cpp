@@ -80,17 +80,16 @@ Macros read_macros(CXTranslationUnit unit) {
 
 class Reader {
  public:
-  Reader(const std::vector<ast::CText>& text, const std::set<std::string>& wanted,
-         const Invocation& invocation, Kernel& kernel)
-      : wanted_(wanted), kernel_(kernel) {
-    for (const std::string& file : invocation.include_files) {
+  explicit Reader(const CRequest& request) : wanted_(request.wanted), kernel_(request.kernel) {
+    const std::vector<CRequest::Piece>& text = request.pieces;
+    for (const std::string& file : request.include_files) {
       code_ += fmt::format("#include \"{}\"\n", file);
     }
-    for (const ast::CText& piece : text) {
+    for (const CRequest::Piece& piece : text) {
       pieces_.emplace_back(code_.size(), piece.span);
       code_ += piece.text + "\n";
     }
-    for (const std::string& folder : invocation.include_folders) folders_.push_back("-I" + folder);
+    for (const std::string& folder : request.include_folders) folders_.push_back("-I" + folder);
     if (!text.empty() && text[0].span.source != nullptr) {
       const std::string& script = text[0].span.source->name;
       folders_.push_back("-iquote" + script.substr(0, script.rfind('/') + 1) + ".");
@@ -174,8 +173,8 @@ class Reader {
     if (std::ranges::none_of(signs, is_said)) return false;
     std::string name = subject.starts_with("const ") ? subject.substr(6) : subject;
     if (!tried_.insert(name).second) return false;
-    if (!kernel_types_) kernel_types_ = kernel_.types("");
-    const std::string declaration = stand_in_for(name, kernel_types_.get());
+    if (!kernel_types_) kernel_types_ = kernel_.types();
+    const std::string declaration = stand_in_for(name, kernel_types_.get(), kernel_.page_size);
     files_[stand_in_file] += declaration;
     return !declaration.empty();
   }
@@ -232,17 +231,17 @@ class Reader {
     bool may_lack_one = false;
     for (const std::string& name : wanted_) {
       if (macros.contains(name)) continue;
-      if (const auto value = kernel_constant(name)) {
+      if (const auto value = kernel_constant(name, kernel_.page_size)) {
         macros[name] = std::to_string(*value);
       } else {
         may_lack_one |= is_identifier(name) && std::ranges::none_of(name, ::islower) &&
                         name != "BEGIN" && name != "END";
       }
     }
-    const std::vector<std::string> arguments = kernel_header_arguments();
+    const std::vector<std::string> arguments = kernel_header_arguments(kernel_.release);
     if (arguments.empty()) {
       return fmt::format("if it is a macro of the kernel's headers, install {} or #define it\n",
-                         kernel_header_package());
+                         kernel_header_package(kernel_.release));
     }
     if (may_lack_one) {
       files_[stand_in_file].clear();
@@ -267,7 +266,7 @@ class Reader {
   };
 
   const std::set<std::string>& wanted_;
-  Kernel& kernel_;
+  const KernelForC& kernel_;
   std::shared_ptr<btf> kernel_types_;
   Owned<void, clang_disposeIndex> index_{clang_createIndex(0, 0)};
   std::string code_;
@@ -279,14 +278,11 @@ class Reader {
 
 }  // namespace
 
-CORESCOPE_EXPORT void corescope_read_c(const std::vector<ast::CText>& text,
-                                       const std::set<std::string>& wanted,
-                                       const Invocation& invocation, Kernel& kernel,
-                                       std::string& reply) {
+CORESCOPE_EXPORT void corescope_read_c(const CRequest& request, std::string& reply) {
   limit_this_child(uint64_t{1} << 30, 60);
   dup2(Descriptor(open("/dev/null", O_WRONLY)).get(),
        STDERR_FILENO);  // where libclang reports a crash at length
-  reply = Reader(text, wanted, invocation, kernel).read();
+  reply = Reader(request).read();
 }
 
 }  // namespace corescope

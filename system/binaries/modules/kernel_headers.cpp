@@ -8,7 +8,7 @@
 #include <net/if.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,12 +69,6 @@ constexpr Constant constants[] = {
 };
 // clang-format on
 
-std::string release() {
-  utsname system{};
-  uname(&system);
-  return system.release;
-}
-
 std::optional<int64_t> enumerator(const std::string& name, const btf* kernel) {
   for (uint32_t id = 1; id < btf__type_cnt(kernel); ++id) {
     const btf_type* type = btf__type_by_id(kernel, id);
@@ -98,12 +92,12 @@ bool is_kernel_header(std::string_view path) {
          std::ranges::any_of(folders, [&](auto folder) { return path.starts_with(folder); });
 }
 
-std::optional<int64_t> kernel_constant(const std::string& name) {
+std::optional<int64_t> kernel_constant(const std::string& name, uint32_t page_size) {
   for (const Constant& constant : constants) {
     if (constant.name == name) return constant.value;
   }
-  if (name == "PAGE_SIZE") return getpagesize();
-  if (name == "PAGE_SHIFT") return __builtin_ctz(getpagesize());
+  if (name == "PAGE_SIZE") return page_size;
+  if (name == "PAGE_SHIFT") return __builtin_ctz(page_size);
   for (int number = 1; number < 256; ++number) {
     const char* error = strerrorname_np(number);
     if (error != nullptr && name == error) return number;
@@ -111,8 +105,8 @@ std::optional<int64_t> kernel_constant(const std::string& name) {
   return signal_number(name);
 }
 
-std::string stand_in_for(const std::string& name, const btf* kernel) {
-  std::optional<int64_t> value = kernel_constant(name);
+std::string stand_in_for(const std::string& name, const btf* kernel, uint32_t page_size) {
+  std::optional<int64_t> value = kernel_constant(name, page_size);
   if (!value && kernel != nullptr) value = enumerator(name, kernel);
   if (value) return fmt::format("#define {} ({})\n", name, *value);
   if (kernel == nullptr) return "";
@@ -139,9 +133,9 @@ std::string stand_in_for(const std::string& name, const btf* kernel) {
                                   : fmt::format("{} {};\n", name, body);
 }
 
-std::vector<std::string> kernel_header_arguments() {
+std::vector<std::string> kernel_header_arguments(const std::string& release) {
   const std::string architecture = fmt::format("/arch/{}", native_processor.kernel_name);
-  const std::string folder = "/lib/modules/" + release();
+  const std::string folder = "/lib/modules/" + release;
   if (access((folder + "/build/include").c_str(), R_OK) != 0) return {};
   std::vector<std::string> arguments = {"-nostdlibinc", "-D__KERNEL__", "-DKBUILD_MODNAME=\"\"",
                                         "-include", "linux/kconfig.h"};
@@ -155,6 +149,6 @@ std::vector<std::string> kernel_header_arguments() {
   return arguments;
 }
 
-std::string kernel_header_package() { return "linux-headers-" + release(); }
+std::string kernel_header_package(const std::string& release) { return "linux-headers-" + release; }
 
 }  // namespace corescope

@@ -1,5 +1,5 @@
-// What the frontend's modules export. Each brings large libraries, so only a forked child loads it.
-// All throw Error.
+// What the modules in this folder export. Each brings large libraries, so only a forked child loads
+// it. All throw Error.
 #pragma once
 
 #include <sys/resource.h>
@@ -9,9 +9,8 @@
 #include <map>
 #include <set>
 
-#include "frontend/program/settings.h"
-#include "frontend/syntax/ast.h"
-#include "system/kernel/kernel.h"
+#include "system/base/diagnostics.h"
+#include "system/binaries/c_declarations.h"
 
 namespace corescope {
 
@@ -37,7 +36,6 @@ struct ModuleReply {
 
 // "corescope_read_c" in c_declarations. The rows are "NAME, TEXT" for a macro, and one of a single
 // field for CDeclarations::help.
-using ReadC = void(const std::vector<ast::CText>& text, const std::set<std::string>& wanted,
-                   const Invocation& invocation, Kernel& kernel, std::string& reply);
+using ReadC = void(const CRequest& request, std::string& reply);
 
 }  // namespace corescope
