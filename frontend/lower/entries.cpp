@@ -6,6 +6,7 @@
 //   fentry:vfs_* { @ = count(); }        one program for each function
 #include <map>
 
+#include "frontend/lower/equal_handlers.h"
 #include "frontend/lower/lower.h"
 
 namespace corescope {
@@ -18,6 +19,7 @@ constexpr size_t most_dispatched_cases = 64;
 }  // namespace
 
 void make_entries(CheckedScript& script, bool replaying) {
+  share_equal_handlers(script);
   Program& program = script.program;
   using Group = std::pair<const HookKind*, bool>;  // stdlib/'s probes never share with the script's
   struct CasePlace {

@@ -74,23 +74,6 @@ class FastPaths {
   std::map<std::tuple<uint32_t, const HookKind*, uint32_t>, std::optional<uint32_t>> rewritten_;
 };
 
-// Drops the handlers that no hook runs any more. The others keep their order.
-void drop_unused_handlers(CheckedScript& script) {
-  std::map<uint32_t, uint32_t> new_index;
-  for (const Trigger& trigger : script.triggers) {
-    for (const uint32_t handler : trigger.handlers) new_index[handler] = 0;
-  }
-  std::vector<Handler> kept;
-  for (auto& [old_index, index] : new_index) {
-    index = kept.size();
-    kept.push_back(std::move(script.program.handlers[old_index]));
-  }
-  script.program.handlers = std::move(kept);
-  for (Trigger& trigger : script.triggers) {
-    for (uint32_t& handler : trigger.handlers) handler = new_index[handler];
-  }
-}
-
 }  // namespace
 
 void take_fast_paths(CheckedScript& script, Kernel& kernel) {
@@ -98,7 +81,6 @@ void take_fast_paths(CheckedScript& script, Kernel& kernel) {
   for (Trigger& trigger : script.triggers) by_hook[trigger.hook].push_back(&trigger);
   FastPaths paths(script.program, kernel);
   for (const auto& [hook, triggers] : by_hook) paths.try_hook(hook, triggers);
-  drop_unused_handlers(script);
 }
 
 }  // namespace corescope

@@ -13,13 +13,14 @@ begin { print(syscall_name(63)); }
 // expect: syscall_63
 
 // case: a_long_has_the_recorded_size
-// The size of `commit` in a page's header is that of the kernel's long. With 4 bytes, the six words of
-// raw_syscalls's `args` become twelve. Nothing is replayed, since the pages were not rewritten.
+// The size of `commit` in a page's header is that of the kernel's long. With 4 bytes, an array of
+// 16 bytes holds four longs. Nothing is replayed, since the pages were not rewritten.
 // needs: root program:trace-cmd program:perl
 // command: cd $SCRATCH; unshare -m trace-cmd convert -i $OLDPWD/recordings/workloads.dat -o 64.dat --file-version 6 --compression none >/dev/null 2>&1
+// command: perl -0777 -i -pe 's/char prev_comm/long prev_comm/' 64.dat
 // command: perl -0777 -pe 's/(local_t commit;\toffset:8;\tsize:)8/${1}4/' 64.dat >32.dat
 // command: for file in 64 32; do corescope --check --replay $file.dat $SCRIPT 2>&1 && echo "$file fits"; done; true
-tracepoint:raw_syscalls:sys_enter { @ = args.args[11]; }
+tracepoint:sched:sched_switch { @ = args.prev_comm[3]; }
 // expect: 32 fits
 // expect-absent: 64 fits
 
