@@ -23,6 +23,12 @@ const Hook& CurrentProbe::tie_to_hook(const char* what) {
 }
 
 std::vector<Argument> CurrentProbe::arguments() const {
+  std::vector<Argument> readable = declared_arguments();
+  std::erase_if(readable, [](const Argument& argument) { return !argument.problem.empty(); });
+  return readable;
+}
+
+std::vector<Argument> CurrentProbe::declared_arguments() const {
   const Hook& current = hook("`args`");
   std::optional<std::vector<Argument>> arguments = named_arguments(current, environment_.probes());
   if (arguments) return std::move(*arguments);

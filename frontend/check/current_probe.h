@@ -42,6 +42,7 @@ class CurrentProbe {
 
   // The fields of `args`. Whoever uses one that is not uniform must tie the block to the hook.
   std::vector<Argument> arguments() const;
+  std::vector<Argument> declared_arguments() const;  // also those that cannot be read
   // Hook::name or Hook::func of the hook that fired.
   Node text_of(std::string Hook::* part);
   // The statement that leaves the probe's block.

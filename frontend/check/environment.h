@@ -15,7 +15,9 @@ struct CheckEnvironment {
   const Settings& settings;
   Kernel& kernel;
 
-  ProbeEnvironment probes() const { return {kernel, invocation.target, settings}; }
+  ProbeEnvironment probes() const {
+    return {kernel, invocation.target, settings, invocation.unsafe};
+  }
 };
 
 }  // namespace corescope

@@ -102,9 +102,14 @@ Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span
 Node read_argument(Checker& checker, const ast::Member& member) {
   std::vector<std::string> names;
   std::string listing;
-  for (Argument& argument : checker.probe.arguments()) {
+  for (Argument& argument : checker.probe.declared_arguments()) {
     if (argument.name == member.field) {
       if (!argument.is_uniform) checker.probe.tie_to_hook("`args`");
+      if (!argument.problem.empty()) {
+        throw Error(member.field_span,
+                    fmt::format("the argument `{}` of {} {}", member.field,
+                                checker.probe.hook("`args`").name, argument.problem));
+      }
       return readable(checker, std::move(argument.value));
     }
     names.push_back(argument.name);

@@ -45,7 +45,7 @@ std::vector<KernelName> find_functions(const KernelName& wanted, Kernel& kernel)
 }
 
 // The compiler may have dropped an argument of a clone, or passed a field in place of a pointer.
-Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment) {
+Node kernel_clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment) {
   warn_about_file(
       fmt::format("the kernel has `{}` only as `{}`, whose arguments the compiler may have changed",
                   hook.func, kernel_name(hook).name),
@@ -55,7 +55,7 @@ Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& en
 
 // It is not in the table of providers. It takes over the kprobes that landed on a clone.
 const Provider clone_provider = {.help = {.name = "kprobe"},
-                                 .numbered_argument = clone_argument,
+                                 .numbered_argument = kernel_clone_argument,
                                  .context_value = register_context};
 
 // Well-known tools probe these functions, which can no longer be probed. Linux 6.5 put tracepoints

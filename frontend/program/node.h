@@ -75,8 +75,9 @@ struct Tuple {};
 struct Element {
   uint32_t index;
 };
-// (container, byte offset) -> the C value at that offset of a string, buffer, array, struct or
-// aggregation state. An offset out of bounds gives zeros, and counts as a loss except in a string.
+// (container, byte offset) -> the C value at that offset of a string, buffer, array, struct, tuple
+// or aggregation state. An offset out of bounds gives zeros, and counts as a loss except in a
+// string.
 struct Extract {};
 // (index) -> that string of the table. An index past the end gives the last string.
 struct Lookup {

@@ -72,7 +72,7 @@ std::string translate(const std::string& placeholder, std::string text, Span spa
     return std::to_string(parse_number<uint64_t>(text).value_or(0) * jiffy_nanoseconds());
   if (placeholder == "TRACEPOINT" && !text.ends_with(":*")) text.erase(0, text.find(':') + 1);
   if (placeholder == "FUNCTION" && text.find('@') != std::string::npos) {
-    throw Error(span, "choosing functions by their source file is not supported",
+    throw Error(span, "choosing the kernel's functions by their source file is not supported",
                 "name them without `@file`");
   }
   return text;

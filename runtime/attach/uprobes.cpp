@@ -31,7 +31,7 @@ struct UprobeLink {
 };
 
 bool traces_one_process(const Target& target) {
-  return target.limits_probes && !target.follow_forks;
+  return target.limits_probes && target.pid != 0 && !target.follow_forks;
 }
 
 // A thread is on its way out if it is exiting, or if SIGKILL is pending or has been taken.
