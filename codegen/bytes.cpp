@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "codegen/packing.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -185,8 +184,6 @@ void convert_into(Frame& frame, const Type& from, const Type& to, Reg value, Reg
       from_offset += layout_size(element);
       to_offset += layout_size(to.elements()[i]);
     }
-  } else if (from.is(Kind::tuple)) {
-    pack_into(frame, from, value, to, address, 0);
   } else if (to.is(Kind::summary)) {
     unit.copy(address, value, size);
   } else {

@@ -339,7 +339,7 @@ void GuardedHash::remove(Reg entry, Reg key, const std::optional<Reg>& site) {
 }
 
 void GuardedHash::change_value(Reg key, Purpose purpose,
-                               const std::function<void(Reg value)>& change) {
+                               const std::function<void(Reg value)>& change, bool keeps_rest) {
   Block done = ir_.block();
   const Reg entry = pin(key, purpose, done);
   if (map_.listed) {
@@ -353,6 +353,8 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
     });
   }
   const Reg version = field(entry, version_field);
+  if (keeps_rest)
+    unit_.copy(value_of(entry, version + 1), value_of(entry, version), hash_copy_size(map_));
   change(value_of(entry, version + 1));
   const auto publish = [&] {
     unit_.copy(entry + header_key_offset(map_), key, header_key_size(map_));
@@ -387,6 +389,10 @@ void GuardedHash::write(Reg key, const std::function<void(Reg value)>& change) {
   }
   change_value(key, Purpose::write, change);
   ir_.resume(done);
+}
+
+void GuardedHash::amend(Reg key, const std::function<void(Reg value)>& change) {
+  change_value(key, Purpose::write, change, has_two_copies(map_));
 }
 
 void GuardedHash::zero(Reg key) {

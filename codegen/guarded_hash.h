@@ -45,6 +45,8 @@ class GuardedHash {
 
   // Adds the key if it is absent. `change` gets the address of the value, and must not jump away.
   void write(Reg key, const std::function<void(Reg value)>& change);
+  // The same, for a change to only a part of the value.
+  void amend(Reg key, const std::function<void(Reg value)>& change);
   // Does nothing if the key is absent.
   void zero(Reg key);
   // Gives 1 if the key was there, and otherwise 0.
@@ -82,7 +84,8 @@ class GuardedHash {
   Reg pin(Reg key, Purpose purpose, Block failed);
   void unpin(Reg entry, Reg key, Purpose purpose, const std::optional<Reg>& site);
   void remove(Reg entry, Reg key, const std::optional<Reg>& site);
-  void change_value(Reg key, Purpose purpose, const std::function<void(Reg value)>& change);
+  void change_value(Reg key, Purpose purpose, const std::function<void(Reg value)>& change,
+                    bool keeps_rest = false);
   void each_key(const std::function<void(Reg key, Reg slot, Block skip)>& body);
 
   Frame& frame_;

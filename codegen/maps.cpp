@@ -335,6 +335,28 @@ Reg MapAccess::perform(MapOp op, Reg key, Reg value) {
   return ir_.load(result);
 }
 
+Reg MapAccess::change_field(MapOp op, Reg key, uint32_t offset, const Type& type, Reg value) {
+  Frame::Mark mark(frame_);
+  Reg before = ir_.local();
+  ir_.store(before, 0);
+  const auto change_at = [&](Reg address) {
+    if (op == MapOp::set) return store_value(unit_, type, address + offset, value);
+    ir_.store(before, ir_.atomic_add(address + offset, value));
+  };
+  if (map_.guarded) {
+    key = hash_key(key);
+    with_hash([&](const HashTable& table) {
+      GuardedHash(frame_, table, site_).amend(key, change_at);
+      return 0;
+    });
+  } else {
+    Block done = ir_.block();
+    change_at(find(key, Absent::create, done));
+    ir_.resume(done);
+  }
+  return ir_.load(before);
+}
+
 Reg MapAccess::perform_compactly(MapOp op, Reg key, Reg value) {
   bool is_short = map_.storage == Storage::mapped && ir_.is_constant(key) && op != MapOp::update;
   bool moves_memory = (op == MapOp::get || op == MapOp::set) && !is_word(map_.value);

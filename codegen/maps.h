@@ -20,6 +20,8 @@ class MapAccess {
   // The same for a large program: all such operations on the map share one function, where that is
   // possible and shorter.
   Reg perform_compactly(MapOp op, Reg key, Reg value);
+  // `set` or `add` on the field of this type at `offset` in the key's value.
+  Reg change_field(MapOp op, Reg key, uint32_t offset, const Type& type, Reg value);
   Reg size();
   void clear();
   // `body` runs in a callback of the frame.

@@ -7,6 +7,8 @@
 
 #include "codegen/emitter.h"
 #include "codegen/maps.h"
+#include "codegen/packing.h"
+#include "frontend/program/tree.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -236,6 +238,8 @@ Reg Emitter::emit(const op::Convert& /*convert*/, const Node& node, const Into& 
   if (from.kind == node.type.kind && !from.is(Kind::tuple) && from.size <= node.type.size) {
     store(operand, to);
     unit_.zero(to + layout_size(from), layout_size(node.type) - layout_size(from));
+  } else if (from.is(Kind::tuple) && node.type.is(Kind::buffer)) {
+    pack_into(frame_, from, evaluate(operand), node.type, to, node.site);
   } else {
     convert_into(frame_, from, node.type, evaluate(operand), to);
   }
@@ -275,6 +279,9 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
   Reg to = access.copies_result(map.op) ? destination(node, into) : ir_.number(0);
   Frame::Mark mark(frame_);
   std::vector<Reg> operands = evaluate_operands(node);
+  if (const std::optional<uint32_t> offset = changed_field(node)) {
+    return access.change_field(map.op, operands[0], *offset, node.operands[1].type, operands[1]);
+  }
   operands.resize(2, to);
   return facts_.is_large ? access.perform_compactly(map.op, operands[0], operands[1])
                          : access.perform(map.op, operands[0], operands[1]);

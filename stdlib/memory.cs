@@ -87,3 +87,7 @@ fn __decimal($number) {
   }
   return $digits;
 }
+
+/// The pointer to a struct of that type, given a pointer to one of its fields.
+/// Example: begin { print(container_of(&curtask.se, struct task_struct, se).pid); }
+macro container_of(pointer, type, field) { (typeof(type) *)((uint64)pointer - offsetof(type, field)) }

@@ -103,3 +103,7 @@ fn memcmp($left, $right, $count) {
   }
   return 0;
 }
+
+/// One string after the other. This is bpftrace's name for `concat`.
+/// Example: begin { print(str_concat(comm, "!")); }
+macro str_concat(left, right) { concat(left, right) }

@@ -22,7 +22,8 @@ Node size_of(const Call& call) {
       std::bit_ceil<uint64_t>((std::bit_width(literal->constant()->bits()) + 7) / 8));
 }
 
-Field field_at(Checker& checker, const Type& record, const ast::Expr& path) {
+Field field_at(Checker& checker, const Type& record, const ast::Expr& written) {
+  const ast::Expr& path = checker.scopes.spelled(written);
   if (const auto* name = std::get_if<ast::Name>(&path.node))
     return field_named(checker, record, name->name, path.span);
   const auto* member = std::get_if<ast::Member>(&path.node);
@@ -93,7 +94,7 @@ Node is_unsigned(const Call& call) {
 
 Node fail(const Call& call) {
   const std::vector<Node> operands = format_arguments(call);
-  const Format format = parse_format(call.constant_text(0));
+  const Format format = parse_format(operands[0].constant()->bytes());
   std::string message;
   for (size_t i = 0; i < format.conversions.size(); ++i) {
     const Node argument = call.checker.constant(call[i + 1], "an argument of fail()");

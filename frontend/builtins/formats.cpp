@@ -33,9 +33,8 @@ void check_argument(const Conversion& conversion, const Type& type) {
   }
 }
 
-}  // namespace
-
-void check_format(const Format& format, const std::vector<Type>& arguments) {
+// For each argument of a format, the conversion that takes it. A `*` takes one too.
+std::vector<const Conversion*> argument_takers(const Format& format) {
   static const Conversion star{.letters = "*"};
   std::vector<const Conversion*> takers;
   for (const Conversion& conversion : format.conversions) {
@@ -43,6 +42,26 @@ void check_format(const Format& format, const std::vector<Type>& arguments) {
     if (conversion.precision == Conversion::from_argument) takers.push_back(&star);
     takers.push_back(&conversion);
   }
+  return takers;
+}
+
+// In C, "% d" is a conversion with a space for its flag. In "100% done" it is surely none. So a
+// percent sign before a space is taken for text, if the format fits its arguments only that way.
+std::string with_plain_percents(const std::string& text, size_t arguments) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    plain += text[i];
+    if (text[i] != '%' || i + 1 == text.size()) continue;
+    if (text[i + 1] == '%' || text[i + 1] == ' ') plain += '%';
+    if (text[i + 1] == '%') ++i;
+  }
+  return argument_takers(parse_format(plain)).size() == arguments ? plain : text;
+}
+
+}  // namespace
+
+void check_format(const Format& format, const std::vector<Type>& arguments) {
+  const std::vector<const Conversion*> takers = argument_takers(format);
   if (takers.size() != arguments.size()) {
     throw Error(fmt::format("the format takes {} argument{}, but is given {}", takers.size(),
                             takers.size() == 1 ? "" : "s", arguments.size()));
@@ -51,15 +70,11 @@ void check_format(const Format& format, const std::vector<Type>& arguments) {
 }
 
 std::vector<Node> format_arguments(const Call& call) {
-  const std::string text = call.checker.constant_text(call[0], "a format");
+  const std::string text =
+      with_plain_percents(call.checker.constant_text(call[0], "a format"), call.size() - 1);
   const Format format = parse_format(text);
   const Conversion other;
-  std::vector<const Conversion*> wanted;
-  for (const Conversion& conversion : format.conversions) {
-    if (conversion.width == Conversion::from_argument) wanted.push_back(&other);
-    if (conversion.precision == Conversion::from_argument) wanted.push_back(&other);
-    wanted.push_back(&conversion);
-  }
+  std::vector<const Conversion*> wanted = argument_takers(format);
   wanted.resize(call.size(), &other);
   std::vector<Node> operands = nodes(build::string(text));
   std::vector<Type> types;

@@ -15,7 +15,7 @@ Node with_key(const Call& call, MapOp op) {
   const ast::Exprs keys =
       is_older_form ? index->keys : ast::Exprs(call.arguments.begin() + 1, call.arguments.end());
   return call.checker.maps.access(op, name, Type::boolean(),
-                                  nodes(call.checker.maps.key({name, keys})));
+                                  nodes(call.checker.maps.lookup_key({name, keys})));
 }
 
 template <MapOp Op>

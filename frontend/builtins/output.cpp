@@ -141,6 +141,35 @@ Node override_return(const Call& call) {
                  call.integer(0));
 }
 
+Node write_to_process(const Call& call) {
+  call.require_unsafe();
+  Checker& checker = call.checker;
+  if (!checker.probe.in_kernel()) {
+    throw Error("this writes to the traced process, so it needs a kernel probe");
+  }
+  Node destination = build::convert(call.integer(0), Type::uint64());
+  Node source = as_memory(call.value(1));
+  const uint64_t length = call.constant_integer(2);
+  if (length == 0 || length > call.settings().max_strlen) {
+    throw Error(call[2].span,
+                fmt::format("the length is from 1 to {}", call.settings().max_strlen));
+  }
+  const Type bytes = Type::array(Type::integer(1, false), length);
+  if (is_reference(source)) {
+    source = Node(std::move(source.operands[0]));
+  } else if (source.type.is(Kind::pointer)) {
+    source = build::load(bytes, std::move(source));
+  }
+  if (source.type.is(Kind::tuple) || source.type.is(Kind::buffer) || length > source.type.size) {
+    throw Error(call[1].span,
+                fmt::format("{} has no {} bytes to write", source.type.name(), length));
+  }
+  Node status = builtin(Builtin::helper, Type::int64(), build::integer(BPF_FUNC_probe_write_user),
+                        std::move(destination), build::convert(std::move(source), bytes),
+                        build::integer(length));
+  return comparison(checker, BinaryOp::equal, std::move(status), build::integer(0));
+}
+
 // A function of bpftrace's that corescope lacks. The row's example says what to do instead.
 Node left_out(const Call& call) {
   throw Error(fmt::format("{}() is not supported", call.name), std::string(call.row.example));
@@ -238,6 +267,14 @@ constexpr FunctionRow output_rows[] = {
      override_return,
      "Skips a function that allows error injection, and returns `result` from it. Needs --unsafe.",
      "kprobe:__x64_sys_getuid /pid == cpid/ { override(1000); }"},
+    {"write_user",
+     {3, 3},
+     "(destination, source, length) -> bool",
+     write_to_process,
+     "Writes bytes of a string, an array or `&$variable` to the traced process, and says whether "
+     "that "
+     "worked. The length is a constant. Needs --unsafe.",
+     R"(tracepoint:syscalls:sys_enter_unlink /pid == cpid/ { write_user(args.pathname, "x", 2); })"},
     {"skboutput",
      {1, Arity::any},
      "(values...)",

@@ -16,11 +16,13 @@ namespace corescope {
 
 std::span<const FunctionRow> aggregation_functions();
 std::span<const FunctionRow> map_functions();
+std::span<const FunctionRow> value_functions();
 std::span<const FunctionRow> output_functions();
 std::span<const FunctionRow> text_functions();
 std::span<const FunctionRow> probe_functions();
 std::span<const FunctionRow> machine_functions();
 std::span<const FunctionRow> compile_time_functions();
+std::span<const FunctionRow> try_functions();
 
 // A primitive, which the back ends implement.
 template <typename... Nodes>

@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include "frontend/check/conversions.h"
-#include "frontend/check/members.h"
+#include "frontend/check/fields.h"
 #include "frontend/check/operators.h"
 #include "frontend/check/variables.h"
 
 namespace corescope {
 namespace {
-
-// Which value an expression such as `$x += 1` or `$x++` gives.
-enum class Gives { nothing, old_value, new_value };
 
 // The way out for something that cannot be assigned or changed.
 std::string help_for_target(const ast::Expr& target) {
@@ -22,14 +19,8 @@ std::string help_for_target(const ast::Expr& target) {
     if (const auto* name = std::get_if<ast::Name>(&index->object->node)) {
       return fmt::format("a map's name starts with `@`: write `@{}`", name->name);
     }
-    const auto* inner = std::get_if<ast::Index>(&index->object->node);
-    if (inner != nullptr && std::holds_alternative<ast::Map>(inner->object->node)) {
-      return fmt::format("a map's keys share one pair of brackets: write `{}[{}, {}]`",
-                         inner->object->span.text(), inner->keys[0]->span.text(),
-                         index->keys[0]->span.text());
-    }
   }
-  return "tuples and traced memory are read-only";
+  return "traced memory is read-only";
 }
 
 // Runs `declare`. If that has a mistake the variable is declared all the same, with an unknown
@@ -105,6 +96,9 @@ Node modify(Checker& checker, const ast::Expr& target, BinaryOp op, Computed ope
   if (const std::optional<MapPlace> place = checker.maps.place_of(target)) {
     return modify_map(checker, *place, op, std::move(operand), gives);
   }
+  if (const std::optional<FieldPlace> field = field_place(checker, target)) {
+    return change_field(checker, *field, op, std::move(operand), gives);
+  }
   const auto* variable = std::get_if<ast::Variable>(&target.node);
   if (variable == nullptr) {
     throw Error(target.span, "only a variable or a map can be changed", help_for_target(target));
@@ -163,6 +157,10 @@ Node check_assignment(Checker& checker, const ast::Assign& assign, bool is_used)
   }
   if (const std::optional<MapPlace> place = checker.maps.place_of(target)) {
     return assign_to_map(checker, *place, *assign.value, is_used);
+  }
+  if (const std::optional<FieldPlace> field = field_place(checker, target)) {
+    return change_field(checker, *field, std::nullopt, compute(checker, *assign.value),
+                        is_used ? Gives::new_value : Gives::nothing);
   }
   if (const auto* variable = std::get_if<ast::Variable>(&target.node)) {
     Node statement = assign_to_variable(checker, variable->name, assign);

@@ -7,6 +7,7 @@
 
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
+#include "frontend/check/members.h"
 #include "frontend/check/operators.h"
 #include "frontend/check/variables.h"
 #include "frontend/syntax/limits.h"
@@ -99,10 +100,33 @@ Node range_loop(Checker& checker, const ast::For& loop) {
   return build::sequence(std::move(statements));
 }
 
+// In `for ($key, $value : @m)` the two names stand for the parts of each entry. `work` sees them.
+Node with_entry_named(Checker& checker, const ast::For& loop, const Local& entry,
+                      const std::function<Node()>& work) {
+  const Scopes::Block block(checker.scopes);
+  if (loop.value_variable.empty()) {
+    checker.scopes.bind(loop.variable, entry);
+    return work();
+  }
+  const Type& type = *entry.declared;
+  if (!type.is(Kind::tuple) || type.elements().size() != 2) {
+    throw Error(loop.over->span, "two variables take the keys and the values of a map");
+  }
+  std::vector<Node> statements;
+  for (const std::string* name : {&loop.variable, &loop.value_variable}) {
+    const Inference::Mark since = checker.inference.mark();
+    Node part = build::element(read_local(checker, entry), statements.size());
+    statements.push_back(declare_variable(checker, {.name = *name, .site = name, .is_steady = true},
+                                          Computed{readable(checker, std::move(part)), since}));
+    checker.inference.forget(since);
+  }
+  statements.push_back(work());
+  return build::sequence(std::move(statements));
+}
+
 Node list_loop(Checker& checker, const ast::For& loop, Computed list) {
   Inference& inference = checker.inference;
-  const Scopes::Block block(checker.scopes);
-  Local variable = new_local(checker, &loop);
+  Local variable = new_local(checker, &loop.body);
   variable.declared = list.node.type.element();
   const Node any_element = build::node(op::Variable{variable.index}, *variable.declared);
   checker.program.variables[variable.index] =
@@ -113,11 +137,14 @@ Node list_loop(Checker& checker, const ast::For& loop, Computed list) {
 
   Node limit = loop.limit ? build::convert(checker.integer(*loop.limit), Type::int64())
                           : build::constant(Type::int64(), UINT64_MAX);
-  checker.scopes.bind(loop.variable, variable);
-  Node sort_key = loop.sort_key ? checker.value(*loop.sort_key) : build::integer(0);
+  Node sort_key = with_entry_named(checker, loop, variable, [&] {
+    return loop.sort_key ? checker.value(*loop.sort_key) : build::integer(0);
+  });
   const uint32_t label = checker.scopes.new_label();
+  Node body = with_entry_named(checker, loop, variable,
+                               [&] { return loop_body(checker, *loop.body, label); });
   Node each = build::node(op::Each{variable.index, loop.descending}, Type::nothing(),
-                          std::move(list.node), loop_body(checker, *loop.body, label));
+                          std::move(list.node), std::move(body));
   if (loop.sort_key || loop.limit) {
     each.operands.push_back(std::move(sort_key));
     each.operands.push_back(std::move(limit));

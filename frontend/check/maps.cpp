@@ -6,6 +6,7 @@
 #include "frontend/check/variables.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/aggregation.h"
+#include "frontend/types/packed_text.h"
 
 namespace corescope {
 namespace {
@@ -87,6 +88,18 @@ Node Maps::key(const MapPlace& place) {
   return key;
 }
 
+Node Maps::lookup_key(const MapPlace& place) {
+  Node found = key(place);
+  if (checker_.probe.in_kernel() && holds_packed_text(found.type)) {
+    checker_.reporter.warn(
+        fmt::format("the keys of {} are text of several shapes, and a kernel probe finds one only "
+                    "if it is put together in the same way",
+                    place.name),
+        "build each key with one sprintf(), or use its parts as the key");
+  }
+  return found;
+}
+
 Type Maps::value_type(const std::string& name) {
   return held_type(checker_.inference.read(checker_.inference.map_value(name)));
 }
@@ -118,7 +131,7 @@ Node Maps::read(const MapPlace& place) {
     inference.forget(start);
     return read(place.name, build::nothing());
   }
-  return read(place.name, key(place));
+  return read(place.name, lookup_key(place));
 }
 
 Node Maps::write(const std::string& name, Node key, Computed value) {

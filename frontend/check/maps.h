@@ -33,6 +33,8 @@ class Maps {
 
   // The keys of a place as one value, of the map's key type.
   Node key(const MapPlace& place);
+  // The same, for reading or deleting an entry that was made elsewhere.
+  Node lookup_key(const MapPlace& place);
   // For an aggregation, this is the type of its state.
   Type value_type(const std::string& name);
   // The tuple of a key and a value.

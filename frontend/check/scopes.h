@@ -118,6 +118,7 @@ class Scopes {
 
   // Follows a macro's parameter to the expression that was passed for it. Any other expression is
   // given back as it is.
+  ExpressionArgument follow(const ast::Expr& expr) const;
   const ast::Expr& spelled(const ast::Expr& expr) const { return *follow(expr).expr; }
   // The map that an expression names as a whole, directly or through parameters.
   std::optional<std::string> map_name(const ast::Expr& expr) const;
@@ -126,8 +127,6 @@ class Scopes {
   uint32_t new_label() { return ++labels_; }
 
  private:
-  ExpressionArgument follow(const ast::Expr& expr) const;
-
   ScopeFrame outermost_;
   ScopeFrame* frame_ = &outermost_;
   uint32_t labels_ = 0;

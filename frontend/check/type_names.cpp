@@ -90,7 +90,10 @@ std::optional<Type> Names::find_type(const std::string& name, Span from) {
 }
 
 Type Names::type_of(const ast::TypeName& name, uint32_t inferred_bytes) {
-  std::optional<Type> type = name.of ? type_of(*name.of) : find_type(name.name, name.span);
+  const ast::Expr parameter = {name.span, ast::Name{name.name}};
+  std::optional<Type> type = name.of                           ? type_of(*name.of)
+                             : checker_.scopes.find(name.name) ? type_of(parameter)
+                                                               : find_type(name.name, name.span);
   if (!type) {
     const bool has_tag = name.name.find(' ') != std::string::npos;
     throw Error(name.span, fmt::format("unknown type `{}`", name.name),
@@ -119,7 +122,10 @@ Type Names::type_of(const ast::TypeName& name, uint32_t inferred_bytes) {
 }
 
 Type Names::type_of(const ast::Expr& type_or_value) {
-  const ast::Expr& expr = checker_.scopes.spelled(type_or_value);
+  // A macro's parameter may stand for a type, which is then looked up with the caller's names.
+  const auto [argument_expr, frame] = checker_.scopes.follow(type_or_value);
+  const auto in_caller = checker_.scopes.enter(*frame);
+  const ast::Expr& expr = *argument_expr;
   if (const auto* argument = std::get_if<ast::TypeArgument>(&expr.node)) {
     return type_of(argument->type);
   }
@@ -127,7 +133,7 @@ Type Names::type_of(const ast::Expr& type_or_value) {
       name != nullptr && !checker_.try_quietly(expr)) {
     if (std::optional<Type> type = find_type(name->name, expr.span)) return *type;
   }
-  return as_memory(checker_.check(type_or_value)).type;
+  return as_memory(checker_.check(expr)).type;
 }
 
 }  // namespace corescope

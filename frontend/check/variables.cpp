@@ -122,7 +122,7 @@ Node write_local(Checker& checker, const Local& local, Computed value, const std
 
 Node declare_variable(Checker& checker, const Declaration& declaration,
                       std::optional<Computed> value) {
-  const auto& [name, site, type, is_parameter] = declaration;
+  const auto& [name, site, type, is_parameter, is_steady] = declaration;
   Local& local = std::get<Local>(checker.scopes.bind(name, new_local(checker, site, type)));
   if (!value) {
     const Type stored = checker.inference.storage_type(checker.inference.variable(local.instance));
@@ -134,8 +134,8 @@ Node declare_variable(Checker& checker, const Declaration& declaration,
   if (is_constant_argument && local.declared) {
     value->node = cast(checker, std::move(value->node), *local.declared);
   }
-  const bool may_be_alias =
-      is_constant_argument || (!local.declared && exists_only_while_checking(value->node));
+  const bool may_be_alias = is_constant_argument || is_steady ||
+                            (!local.declared && exists_only_while_checking(value->node));
   if (!may_be_alias || checker.scopes.facts.is_reassigned(local.instance)) {
     return write_local(checker, local, std::move(*value), name);
   }

@@ -18,6 +18,7 @@ struct Declaration {
   const void* site;  // its place in the syntax tree
   std::optional<Type> type;
   bool is_parameter = false;
+  bool is_steady = false;  // its value has no effects, and stays the same while the variable lives
 };
 
 // Both give the statement that sets the variable; with no value, it starts as zero.

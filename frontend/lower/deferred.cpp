@@ -1,6 +1,11 @@
-// print(@m) in a kernel probe is finished later, by user space. Where the probe itself writes the
-// map, or it holds one value, the probe sends the entries instead: they go into a map of the same
-// name that only user space has, which is then printed and cleared.
+// Printing a map from a kernel probe. The kernel cannot print, so the probe normally asks user
+// space to read and print the map a moment later. By then the map may have changed:
+//
+//   @n++; print(@n); @n++; print(@n);   // would print 2 and 2
+//
+// So if the probe itself writes the map, or the map holds only one value, the probe sends the
+// entries as they are now. User space collects them in a private map of the same name, and then
+// prints and clears that.
 #include <fmt/core.h>
 
 #include <map>

@@ -1,6 +1,16 @@
-// Cuts out of each handler what its side cannot do. A kernel probe sends the raw values of a
-// statement, and user space finishes it; user space sends the operands of a kernel-only operation,
-// and a small BPF program gives the result.
+// Cuts out of each handler what its side cannot do, and hands that to the other side.
+//
+// The kernel cannot format text or compute with floats. So a kernel probe sends the raw values of
+// such a statement as an *output*, and user space finishes the statement:
+//
+//   printf("%.1f\n", args.bytes / 1024.0)
+//   kernel: Output{0}(args.bytes)       user space: printf("%.1f\n", Input{0} / 1024.0)
+//
+// User space cannot read the kernel's memory, or add to a shared map atomically. So it passes the
+// operands to a *service*, which is a small BPF program that it runs on demand:
+//
+//   begin { print(*$address); }
+//   user space: print(Service{0}($address))       kernel: *Input{0}
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +30,7 @@ bool has_float(const Type& type) {
          (type.is(Kind::tuple) && std::ranges::any_of(type.elements(), has_float));
 }
 
-// Floats travel like any word; only working on them is beyond the kernel.
+// The kernel can store a float and pass it on, like any other word, but cannot compute with it.
 bool is_float_work(const Node& node) {
   const bool computes = node.as<op::Unary>() != nullptr || node.as<op::Binary>() != nullptr ||
                         node.as<op::Convert>() != nullptr;
@@ -43,7 +53,9 @@ bool needs_user_space(const Node& node) {
 
 Error misplaced(const Node& node) {
   const char* elsewhere =
-      "do this in `begin`, `end` or `interval`, or inside the arguments of printf() or print()";
+      "do this in `begin`, `end` or `interval`, inside the arguments of printf() or print(), or in "
+      "the "
+      "condition of an `if` that only prints";
   if (is_float_work(node)) return {node.span, "the kernel cannot compute with floats", elsewhere};
   if (is_rendering(node)) {
     return {node.span,
@@ -58,6 +70,7 @@ Error misplaced(const Node& node) {
           node.type.is(Kind::list) ? "do this in `begin`, `end` or `interval`" : elsewhere};
 }
 
+// Gives the new nodes of a tree the place in the script that `like` has.
 Node stamped(Node node, const Node& like) {
   for_each_node(node, [&](Node& inner) {
     if (inner.span.source != nullptr) return;
@@ -82,6 +95,8 @@ struct Inputs {
   }
 };
 
+// Splits one statement. Each largest part that the kernel can evaluate becomes an input of the
+// output, and what is left becomes the output's body.
 class OutputCutter {
  public:
   explicit OutputCutter(Program& program) : program_(program) {}
@@ -93,7 +108,7 @@ class OutputCutter {
     program_.outputs.push_back(
         {Type::tuple(std::move(inputs_.types)), std::move(body), std::move(maps)});
     if (!pending_.empty()) {
-      // What is left over still has to run after the inputs.
+      // These statements came after the last input, so the inputs must be evaluated before them.
       for (Node& input : inputs_.values) input = keep(program_, std::move(input), earlier_);
     }
     std::ranges::move(pending_, std::back_inserter(earlier_));
@@ -161,12 +176,75 @@ class OutputCutter {
   std::set<uint32_t> user_variables_;
 };
 
-void cut_outputs(Program& program, Node& body) {
-  for_each_node(body, [&](Node& node) {
-    if (needs_user_space(node) && node.type.is(Kind::nothing) && node.as<op::Each>() == nullptr) {
-      node = OutputCutter(program).cut(std::move(node));
-    }
+bool has_user_space_work(const Node& tree) {
+  return needs_user_space(tree) || std::ranges::any_of(tree.operands, has_user_space_work);
+}
+
+// Whether the kernel would be none the worse for running `part` of a handler in vain: it changes no
+// map, jumps nowhere, and assigns only variables that the rest of the handler does not read.
+bool only_prints(const Node& part, const Node& handler) {
+  bool has_effect = false;
+  std::set<uint32_t> assigned;
+  std::set<uint32_t> exits;
+  for_each_node(part, [&](const Node& node) {
+    const auto* access = node.as<op::Map>();
+    has_effect |= access != nullptr && access->op != MapOp::get && access->op != MapOp::has;
+    has_effect |= node.calls(Builtin::exit) || node.calls(Builtin::helper) ||
+                  node.calls(Builtin::pointer_helper) || node.calls(Builtin::lose);
+    if (const auto* assign = node.as<op::Assign>()) assigned.insert(assign->index);
+    if (const auto* leave = node.as<op::Leave>()) exits.insert(leave->label);
+    if (const auto* scope = node.as<op::Scope>()) exits.erase(scope->label);
   });
+  const auto reads_in = [&](const Node& tree) {
+    size_t reads = 0;
+    for_each_node(tree, [&](const Node& node) {
+      const auto* variable = node.as<op::Variable>();
+      reads += variable != nullptr && assigned.contains(variable->index) ? 1 : 0;
+    });
+    return reads;
+  };
+  return !has_effect && exits.empty() && reads_in(part) == reads_in(handler);
+}
+
+// Turns `{ if (test) {} else { leave } body }`, which is what a predicate is, into
+// `{ if (test) { body } }` where only user space can work out the test.
+void move_body_under_predicate(Node& handler) {
+  if (handler.as<op::Scope>() == nullptr || handler.operands[0].as<op::Sequence>() == nullptr)
+    return;
+  std::vector<Node>& statements = handler.operands[0].operands;
+  if (statements.size() < 2) return;
+  Node& guard = statements[statements.size() - 2];
+  if (guard.as<op::If>() == nullptr || guard.operands[2].as<op::Leave>() == nullptr ||
+      !guard.operands[1].operands.empty() || !has_user_space_work(guard.operands[0])) {
+    return;
+  }
+  guard.operands[2] = std::exchange(guard.operands[1], std::move(statements.back()));
+  statements.pop_back();
+}
+
+// An `if` whose condition only user space can work out goes there whole, if its branches only
+// print:
+//
+//   if (regex_match(comm, "^k")) { printf("%d\n", pid); }   // always sends `comm` and `pid`
+void cut_statements(Program& program, Node& node, const Node& handler) {
+  const bool is_statement = node.type.is(Kind::nothing) && node.as<op::Each>() == nullptr;
+  bool is_decided_later = false;
+  for (Node& operand : node.operands) {
+    cut_statements(program, operand, handler);
+    is_decided_later = is_statement && node.as<op::If>() != nullptr &&
+                       &operand == node.operands.data() && has_user_space_work(operand) &&
+                       only_prints(node.operands[1], handler) &&
+                       only_prints(node.operands[2], handler);
+    if (is_decided_later) break;
+  }
+  if (is_decided_later || (is_statement && needs_user_space(node))) {
+    node = OutputCutter(program).cut(std::move(node));
+  }
+}
+
+void cut_outputs(Program& program, Node& body) {
+  move_body_under_predicate(body);
+  cut_statements(program, body, body);
   for_each_node(body, [](const Node& node) {
     if (needs_user_space(node)) throw misplaced(node);
   });
@@ -175,14 +253,14 @@ void cut_outputs(Program& program, Node& body) {
 bool needs_kernel(const Program& program, const Node& node) {
   if (const auto* access = node.as<op::Map>()) {
     const Map& map = program.maps[access->map];
-    return (access->op == MapOp::add || access->op == MapOp::update) &&
+    return (access->op == MapOp::add || access->op == MapOp::update || changed_field(node)) &&
            map.storage != Storage::local && !map.windowed;
   }
   const auto* call = node.as<op::Call>();
   return node.as<op::Load>() != nullptr || (call != nullptr && needs_kernel(call->builtin));
 }
 
-// User space would answer these for this process and this day, and not for the recorded ones.
+// A recording does not hold these. User space would give corescope's own ids and today's date.
 bool is_about_this_machine(const Node& node) {
   return node.calls(Builtin::uid) || node.calls(Builtin::gid) || node.calls(Builtin::time) ||
          node.type.rendering == Rendering::timestamp ||
@@ -198,9 +276,9 @@ void cut_services(Program& program, Node& body, bool replaying) {
                   "use the event's own fields, or put this behind `!replaying`");
     }
     Inputs inputs;
-    const auto* access = node.as<op::Map>();
+    const auto* access = changed_field(node) ? nullptr : node.as<op::Map>();
     for (Node& operand : node.operands) {
-      // All the updates of a map share one program, so even their constants are inputs.
+      // All the updates of a whole value share one program, so even their constants are inputs.
       if (access != nullptr && operand.constant() != nullptr) {
         operand = stamped(build::node(op::Sequence{}, operand.type, operand), node);
       }

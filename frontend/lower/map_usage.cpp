@@ -103,6 +103,14 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
     const auto* access = node.as<op::Map>();
     if (access == nullptr) return;
     MapUsage& usage = usages[access->map];
+    // Changing one field keeps the others, so it is like reading the value and adding to it.
+    if (changed_field(node)) {
+      MapOps& ops = in_kernel ? usage.kernel : entry.kind().recurs ? usage.periodic : usage.user;
+      for (MapOps* each : {&ops, in_kernel ? &ops : &usage.user}) {
+        each->add(MapOp::get);
+        each->add(MapOp::add);
+      }
+    }
     const bool has_key = MapOps{access->op}.any_of(
         {MapOp::get, MapOp::has, MapOp::set, MapOp::add, MapOp::update, MapOp::erase});
     const bool reads_sum = access->op == MapOp::add && !node.type.is(Kind::nothing);
@@ -112,8 +120,10 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
       usage.key_bound =
           std::max(usage.key_bound, bound_of(node.operands[0], program.possible_cpus));
     }
-    usage.is_counter |= access->op == MapOp::add ||
-                        (access->op == MapOp::set && has_term_from(node.operands[1], access->map));
+    usage.is_counter |=
+        !changed_field(node) &&
+        (access->op == MapOp::add ||
+         (access->op == MapOp::set && has_term_from(node.operands[1], access->map)));
     if (by_kernel) {
       usage.kernel.add(access->op);
       if (reads_sum) usage.kernel.add(MapOp::get);

@@ -39,6 +39,11 @@ bool is_reference(const Node& node) {
   return node.as<op::Unary>() != nullptr && node.as<op::Unary>()->op == UnaryOp::address_of;
 }
 
+std::optional<uint32_t> changed_field(const Node& node) {
+  if (node.as<op::Map>() == nullptr || node.operands.size() != 3) return std::nullopt;
+  return node.operands[2].constant()->bits();
+}
+
 Node new_variable(Program& program, const Type& type) {
   const auto index = static_cast<uint32_t>(program.variables.size());
   return build::node(op::Variable{index}, program.variables.emplace_back(type));

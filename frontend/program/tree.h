@@ -1,6 +1,7 @@
 // Walking a tree of nodes, and asking what a tree does.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "frontend/program/build.h"
@@ -36,6 +37,10 @@ bool always_leaves(const Node& node);
 // Whether a node is `&` of a variable or a map. Those have no address when the script runs, so such
 // a node exists only during checking, until a `*` takes it off again.
 bool is_reference(const Node& node);
+
+// A `set` or an `add` of a map may have a third operand, a constant offset into the map's value. It
+// then changes only the field that lies there, in place. This gives that offset.
+std::optional<uint32_t> changed_field(const Node& node);
 
 // Adds a variable to the program, and gives the node that reads it.
 Node new_variable(Program& program, const Type& type);

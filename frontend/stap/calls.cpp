@@ -87,9 +87,11 @@ Lowering::Value Lowering::call(const Call& call, Builder at) {
     unify(first.type, second.type, arguments[1]->span);
     return {at.make(If{test, first.expr, second.expr}), first.type, Value::typed};
   }
-  if (name == "=~" || name == "!~")
-    throw Error(at.span, "regular expressions are not supported",
-                "`isinstr` looks for a part of a string");
+  if (name == "=~" || name == "!~") return match(call, at);
+  if (name == "pn" && count == 0) {
+    passes_point_name_ |= !scope_->handler;
+    return {point_name(at), string_type};
+  }
   if (name == "<<<" || name.starts_with("@hist_"))
     throw Error(at.span, fmt::format("`{}` has no value to use here", name),
                 "a histogram is printed by itself, or read a bucket at a time");
@@ -112,8 +114,33 @@ Lowering::Value Lowering::call_function(const Function& function,
     if (!is_macro) unify(parameter.type, arguments[i].type, arguments[i].expr->span);
     lowered.push_back(is_macro || parameter.is_followed ? arguments[i].expr : plain(arguments[i]));
   }
+  if (passes_point_name_ && takes_point_name(function)) lowered.push_back(point_name(at));
   return {at.call("stap_" + function.result.name, lowered), callee.result,
           function.body ? Value::plain : Value::typed};
+}
+
+Lowering::Value Lowering::match(const Call& call, Builder at) {
+  const bool remembers = std::ranges::count(called_, find_function("matched", 1)) > 0;
+  std::vector<Value> operands;
+  for (const ExprPtr& operand : call.arguments) {
+    operands.push_back({as(string_type, *operand), string_type});
+  }
+  const Function* function = find_function(remembers ? "__matches_and_remembers" : "__matches", 2);
+  const ExprPtr matches = call_function(*function, operands, at).expr;
+  return {call.name == "=~" ? matches : at.make(Unary{UnaryOp::logical_not, matches}), long_type,
+          Value::typed};
+}
+
+// The value of pn(). For the point `syscall.*` it is "syscall." joined with the call's name.
+ExprPtr Lowering::point_name(Builder at) {
+  if (!scope_->handler) return at.variable("__point_name");
+  const std::string& point = scope_->handler->point;
+  const std::string& wildcard = scope_->handler->wildcard;
+  const size_t start = point.find(wildcard);
+  if (wildcard.empty() || start == std::string::npos) return at.string(point);
+  const ExprPtr head =
+      at.call("concat", {at.string(point.substr(0, start)), at.call("stap_function_name")});
+  return at.call("concat", {head, at.string(point.substr(start + wildcard.size()))});
 }
 
 // Strings that are joined only to be printed are joined in user space, where they have no limit.

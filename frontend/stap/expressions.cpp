@@ -45,6 +45,7 @@ ExprPtr Lowering::statement(const Expr& expr) try {
   }
   if (const auto* called = std::get_if<Call>(&expr.node)) {
     if (called->name == "delete") return erase(*called->arguments[0]);
+    if (called->name == "try") return try_statement(*called, at);
     if (called->name == "<<<") return aggregate(*called, at);
     if (called->name == ".=") return assignment(expr, false).expr;
     const Function* function = find_function(called->name, called->arguments.size());
@@ -57,6 +58,22 @@ ExprPtr Lowering::statement(const Expr& expr) try {
   if (steps_ > limits::operations) throw;
   diagnostics_.error(error.span.source ? error : Error(expr.span, error.what(), error.help));
   return Builder{expr.span}.block({});
+}
+
+ExprPtr Lowering::try_statement(const Call& call, Builder at) {
+  const std::string name = temporary();
+  const ExprPtr outcome = at.variable(name);
+  const ExprPtr attempt = Builder::private_call("__try", {statement(*call.arguments[0])});
+  Exprs handler;
+  if (call.arguments.size() > 2) {
+    const Place message = place(*call.arguments[2]);
+    unify(string_type, message.variable.type, call.arguments[2]->span);
+    message.variable.is_written = true;
+    handler.push_back(at.assign(reference(message, at), at.member(outcome, "message")));
+  }
+  handler.push_back(statement(*call.arguments[1]));
+  return at.block(
+      {at.let(name, attempt), at.make(If{at.member(outcome, "failed"), at.block(handler)})});
 }
 
 ExprPtr Lowering::jump(const Jump& jump, Builder at) {

@@ -36,6 +36,11 @@ struct Builder {
 // In a tapset, `%{ ... %}` holds an expression in corescope's own dialect.
 ast::ExprPtr embedded_code(Span text);
 
+// Only the script's own functions can call pn().
+inline bool takes_point_name(const Function& function) {
+  return !function.result.span.source->is_library;
+}
+
 class Lowering {
  public:
   Lowering(const Script& script, const StapOptions& options, Diagnostics& diagnostics);
@@ -110,11 +115,14 @@ class Lowering {
   Value context_variable(const ast::Expr& expr, const std::string& name);
   Value pointer(const ast::Expr& expr);
   Value member(const ast::Member& member, Builder at);
+  ast::ExprPtr try_statement(const ast::Call& call, Builder at);
   ast::ExprPtr jump(const ast::Jump& jump, Builder at);
 
   // calls.cpp
   Value call(const ast::Call& call, Builder at);
   Value call_function(const Function& function, const std::vector<Value>& arguments, Builder at);
+  Value match(const ast::Call& call, Builder at);
+  ast::ExprPtr point_name(Builder at);
   Value print(const ast::Call& call, Builder at);
   ast::ExprPtr printed(TypeId type, const ast::Expr& expr);
   Value cast(const ast::Call& call, Builder at);
@@ -149,6 +157,7 @@ class Lowering {
   std::vector<const Function*> called_;
   Scope* scope_ = nullptr;
   bool is_at_entry_ = false;
+  bool passes_point_name_ = false;  // to every function, because one of them calls pn()
   size_t temporaries_ = 0;
   size_t steps_ = 0;
 };

@@ -1,6 +1,8 @@
 // Reads a SystemTap script and the tapsets, resolves its probe points, and lowers it.
 #include "frontend/stap/parse.h"
 
+#include <unistd.h>
+
 #include <ctime>
 
 #include "frontend/stap/grammar.h"
@@ -14,6 +16,7 @@ void read(const Source& source, const StapOptions& options, stap::Script& script
           Diagnostics& diagnostics) {
   syntax::Reader reader(stap::Parser::token::START_STAP,
                         stap::stap_tokens(source, options.arguments), diagnostics);
+  reader.read_string = syntax::lenient_string_value;
   stap::Parser(script, reader).parse();
 }
 
@@ -46,6 +49,7 @@ Ast parse_stap(const Source& source, const StapOptions& options, Diagnostics& di
   // BPF has no wall clock, so the tapsets add the time of the boot to the time since.
   ast.constants = {{at.span, "stap_boot_time",
                     at.integer(nanoseconds(CLOCK_REALTIME) - nanoseconds(CLOCK_BOOTTIME))},
+                   {at.span, "stap_own_pid", at.integer(getpid())},
                    {at.span, "stap_jiffy", at.integer(stap::jiffy_nanoseconds())}};
   try {
     stap::Script script;

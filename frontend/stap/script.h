@@ -2,6 +2,7 @@
 // local or a global, a Variable is a `$context` variable, and these have no node of their own:
 //
 //   a <<< b, a . b, a .= b, a =~ b, delete a   a Call of that operator or word
+//   try { a } catch (c) { b }                  a Call of "try", with a, b and c
 //   [a, b] in array                            a Call of "in", with the array first
 //   @count(a), @cast(a, b)                     a Call, with its `@`
 //   foreach (v = [a, b] in array- limit n)     a For: `variable` is v, `range_end` a Tuple of the
@@ -71,6 +72,8 @@ syntax::Tokens stap_tokens(const Source& source, const std::vector<std::string>&
 // A handler at one of corescope's own probes, with the code of its aliases around its body.
 struct Handler {
   ast::ProbeName name;               // without a text if it never fires
+  std::string point;                 // as the script wrote it, for pn()
+  std::string wildcard;              // the part of `point` that stands for the function's name
   std::string entry;                 // for a return probe, where the call began
   std::vector<std::string> unless;   // it is left out if any of these probes exists
   int64_t order = 0;                 // of `begin(N)` and `end(N)`

@@ -3,7 +3,7 @@
 #include "frontend/stap/script.h"
 };
 %token START_STAP PROBE "`probe`" FUNCTION STAP_GLOBAL POINT_WORD "a probe point" KEYS "`[`";
-%token STAP_IF STAP_WHILE STAP_FOR FOREACH STAP_RETURN DELETE NEXT;
+%token STAP_IF STAP_WHILE STAP_FOR FOREACH STAP_RETURN DELETE NEXT TRY CATCH;
 
 %type <ast::ExprPtr> stap_block statement simple_statement optional_expr array;
 %type <ast::Exprs> stap_statements;
@@ -93,6 +93,8 @@ statement:
     std::erase(parts, nullptr);
     $$ = make(@$, Block{parts});
   }
+| TRY stap_block CATCH stap_block               { $$ = make(@$, Call{"try", {$2, $4}}); }
+| TRY stap_block CATCH '(' NAME ')' stap_block  { $$ = make(@$, Call{"try", {$2, $7, make(@5, Name{text(@5)})}}); }
 | FOREACH '(' foreach_head limit ')' statement {
     For loop = $3; loop.limit = $4; loop.body = $6; $$ = make(@$, std::move(loop));
   }

@@ -22,15 +22,24 @@ using syntax::Tokens;
 using T = Parser::token;
 using Range = std::span<const Token>;
 
-constexpr std::pair<std::string_view, int> keywords[] = {
-    {"probe", T::PROBE},        {"function", T::FUNCTION},
-    {"global", T::STAP_GLOBAL}, {"private", T::STAP_GLOBAL},
-    {"if", T::STAP_IF},         {"else", T::ELSE},
-    {"while", T::STAP_WHILE},   {"for", T::STAP_FOR},
-    {"foreach", T::FOREACH},    {"in", T::IN},
-    {"limit", T::LIMIT},        {"return", T::STAP_RETURN},
-    {"delete", T::DELETE},      {"next", T::NEXT},
-    {"break", T::BREAK},        {"continue", T::CONTINUE}};
+constexpr std::pair<std::string_view, int> keywords[] = {{"probe", T::PROBE},
+                                                         {"function", T::FUNCTION},
+                                                         {"global", T::STAP_GLOBAL},
+                                                         {"private", T::STAP_GLOBAL},
+                                                         {"if", T::STAP_IF},
+                                                         {"else", T::ELSE},
+                                                         {"while", T::STAP_WHILE},
+                                                         {"for", T::STAP_FOR},
+                                                         {"foreach", T::FOREACH},
+                                                         {"in", T::IN},
+                                                         {"limit", T::LIMIT},
+                                                         {"return", T::STAP_RETURN},
+                                                         {"delete", T::DELETE},
+                                                         {"next", T::NEXT},
+                                                         {"break", T::BREAK},
+                                                         {"continue", T::CONTINUE},
+                                                         {"try", T::TRY},
+                                                         {"catch", T::CATCH}};
 
 bool is(const Token& token, std::string_view text) { return token.span.text() == text; }
 
@@ -262,9 +271,6 @@ Tokens settle(const Tokens& tokens) {
       continue;
     }
     if (token.kind == T::NAME && previous != '.') {
-      if (is(token, "try"))
-        throw Error(token.span, "`try` and `catch` are not supported",
-                    "a read that fails gives 0 or a marker, and is counted");
       for (const auto& [word, kind] : keywords) token.kind = is(token, word) ? kind : token.kind;
     }
     if (is(token, "private") && (is(tokens[i + 1], "global") || is(tokens[i + 1], "function")))

@@ -138,6 +138,7 @@ struct For {
   bool descending = false;
   ExprPtr limit;
   ExprPtr body;
+  std::string value_variable;  // of `for ($key, $value : @m)`, where `variable` is the key
 };
 enum class JumpKind { leave_loop, next_iteration, leave_function, leave_probe };
 struct Jump {

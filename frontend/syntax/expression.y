@@ -138,8 +138,8 @@ expr:
 ;
 
 string:
-  STRING                    { $$ = reader.value(string_value, @1); }
-| string STRING             { $$ = $1 + reader.value(string_value, @2); check_length(@$, $$); }
+  STRING                    { $$ = reader.value(reader.read_string, @1); }
+| string STRING             { $$ = $1 + reader.value(reader.read_string, @2); check_length(@$, $$); }
 ;
 
 exprs: expr { $$ = {$1}; } | exprs ',' expr { $$ = with($1, $3); };

@@ -37,6 +37,12 @@ int take_number(std::string_view& text, int otherwise) {
   return number;
 }
 
+// A percent sign that no letter follows, after any flags and digits, starts no conversion.
+bool is_lone_percent(std::string_view text) {
+  const size_t next = text.find_first_not_of("-+ #'.*0123456789", 1);
+  return next == std::string_view::npos || !std::isalpha(static_cast<unsigned char>(text[next]));
+}
+
 // `text` starts after the percent sign.
 Conversion take_conversion(std::string_view& text) {
   std::string_view start = text;
@@ -70,7 +76,8 @@ Format parse_format(std::string_view text) {
   while (!text.empty()) {
     if (take(text, "%%")) {
       format.tail += '%';
-    } else if (take(text, "%")) {
+    } else if (text[0] == '%' && !is_lone_percent(text)) {
+      text.remove_prefix(1);
       format.conversions.push_back(take_conversion(text));
       std::swap(format.conversions.back().before, format.tail);
     } else {

@@ -99,7 +99,7 @@ void check_length(Span literal, const std::string& value) {
   }
 }
 
-std::string string_value(Span token) {
+static std::string unescaped(Span token, bool is_lenient) {
   static constexpr std::string_view letters = "abefnrtv\\\"'?";
   static constexpr std::string_view meanings = "\a\b\x1b\f\n\r\t\v\\\"'?";
   std::string value;
@@ -118,6 +118,7 @@ std::string string_value(Span token) {
     } else if (letter != '\n') {
       const auto error =
           letter == 'x' ? take_digits(rest, code, 16, 2) : take_digits(rest, code, 8, 3);
+      if (error != std::errc() && is_lenient && letter != 'x') continue;
       if (error != std::errc() || code > 0xff) {
         throw Error(
             {token.source, begin, begin + 1}, "this backslash starts no known escape",
@@ -130,11 +131,11 @@ std::string string_value(Span token) {
   return value;
 }
 
+std::string string_value(Span token) { return unescaped(token, false); }
+std::string lenient_string_value(Span token) { return unescaped(token, true); }
+
 BinaryOp binary_operator(std::string_view text) {
-  auto op = BinaryOp::add;
-  while (op != BinaryOp::glob && spelling(op) != text)
-    op = static_cast<BinaryOp>(static_cast<int>(op) + 1);
-  return op;
+  return std::ranges::find(binary_spellings, text, &BinarySpelling::text)->op;
 }
 
 Error explain_invalid(Span token) {

@@ -5,7 +5,7 @@
 
 namespace corescope {
 
-enum class UnaryOp { negate, complement, logical_not, dereference, address_of };
+enum class UnaryOp { negate, complement, logical_not, dereference, address_of, square_root };
 
 enum class BinaryOp {
   add,
@@ -42,6 +42,22 @@ constexpr bool is_bitwise(BinaryOp op) {
 constexpr bool is_shift(BinaryOp op) {
   return op == BinaryOp::shift_left || op == BinaryOp::shift_right;
 }
+
+struct BinarySpelling {
+  BinaryOp op;
+  std::string_view text;
+};
+inline constexpr BinarySpelling binary_spellings[] = {
+    {BinaryOp::add, "+"},          {BinaryOp::subtract, "-"},
+    {BinaryOp::multiply, "*"},     {BinaryOp::divide, "/"},
+    {BinaryOp::remainder, "%"},    {BinaryOp::bit_and, "&"},
+    {BinaryOp::bit_or, "|"},       {BinaryOp::bit_xor, "^"},
+    {BinaryOp::shift_left, "<<"},  {BinaryOp::shift_right, ">>"},
+    {BinaryOp::equal, "=="},       {BinaryOp::not_equal, "!="},
+    {BinaryOp::less, "<"},         {BinaryOp::less_equal, "<="},
+    {BinaryOp::greater, ">"},      {BinaryOp::greater_equal, ">="},
+    {BinaryOp::logical_and, "&&"}, {BinaryOp::logical_or, "||"},
+    {BinaryOp::glob, "~"}};
 
 std::string_view spelling(BinaryOp op);
 

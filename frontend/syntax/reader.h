@@ -30,6 +30,7 @@ class Reader {
     }
   }
 
+  std::string (*read_string)(Span) = string_value;  // a dialect may have other escapes
   Diagnostics& diagnostics;
   Ast* ast = nullptr;
   ast::ExprPtr expression;

@@ -135,6 +135,7 @@ for_head:
 ;
 for_source:
   VARIABLE ':' expr            { $$ = {text(@1), $3}; }
+| VARIABLE ',' VARIABLE ':' expr { $$ = {.variable = text(@1), .over = $5, .value_variable = text(@3)}; }
 | VARIABLE ':' expr RANGE expr { $$ = {text(@1), $3, $5}; }
 ;
 
@@ -146,6 +147,11 @@ expr:
 | '(' exprs ')'                  { $$ = parenthesized(@$, $2, false, reader.diagnostics); }
 | '(' exprs ',' ')'              { $$ = parenthesized(@$, $2, true, reader.diagnostics); }
 | '(' type ')' expr %prec PREFIX { $$ = make(@$, Cast{$2, $4}); }
+| expr '?' ':' expr {
+    // `a ?: b` is `a ? a : b`, but it evaluates `a` once. No script can name this variable.
+    const ExprPtr first = make(@1, Variable{"$?"});
+    $$ = make(@$, Block{{make(@1, Let{"$?", {}, $1})}, make(@$, If{first, first, $4})});
+  }
 | COMPTIME expr %prec PREFIX     { $$ = make(@$, Call{"comptime", {$2}}); }
 | VALUE_BRACE rest_of_block { $$ = finish(@$, $2); }
 | VALUE_IF branch                { $$ = $2; }

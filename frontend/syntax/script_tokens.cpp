@@ -91,6 +91,17 @@ bool opens_type(const Tokens& tokens, const std::vector<uint32_t>& partner, size
          (is_known && next.kind == T::NAME);
 }
 
+// Whether the argument that starts at `first` can only be a type, as `struct path` and `uint8 *`
+// can.
+bool is_type_argument(const Tokens& tokens, size_t first) {
+  size_t end = first;
+  while (tokens[end].kind == T::NAME && keyword(reserved_words, tokens[end].span.text()) == T::NAME)
+    ++end;
+  const bool has_name = end > first;
+  while (tokens[end].kind == '*') ++end;
+  return has_name && end - first > 1 && is_any(tokens[end].kind, {',', ')'});
+}
+
 void settle(Tokens& tokens) {
   const std::vector<uint32_t> partner = pair_brackets(tokens);
   bool wants_operand = true;
@@ -105,6 +116,8 @@ void settle(Tokens& tokens) {
         kind = keyword(loop_words, tokens[i].span.text());
     }
     if (kind == '(' && opens_type(tokens, partner, i)) tokens[i + 1].kind = T::TYPE_WORD;
+    const bool starts_argument = kind == ',' || (kind == '(' && previous == T::NAME);
+    if (starts_argument && is_type_argument(tokens, i + 1)) tokens[i + 1].kind = T::TYPE_WORD;
     if (kind == '{' && wants_operand) kind = T::VALUE_BRACE;
     if (kind == T::IF && wants_operand) kind = T::VALUE_IF;
     if (kind == ')') {
@@ -231,7 +244,9 @@ class TopLevel {
       push({T::PROBE_NAME,
             {&source_, token.span.begin, probe_name_end(source_.text, token.span.begin)}});
       if (token = peek(); token.kind != ',') return;
-      push(token);
+      // A comma may also follow the last name.
+      at_ = token.span.end;
+      if (!is_any(peek().kind, {'{', '/'})) push(token);
     }
   }
 

@@ -32,6 +32,8 @@ std::vector<uint32_t> pair_brackets(const Tokens& tokens);
 uint64_t integer_value(Span token);
 double float_value(Span token);
 std::string string_value(Span token);
+// The same, except that an unknown escape is no error: "\q" is "q".
+std::string lenient_string_value(Span token);
 void check_length(Span literal, const std::string& value);
 BinaryOp binary_operator(std::string_view text);
 

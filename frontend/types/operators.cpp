@@ -121,6 +121,7 @@ Value to_scalar(const Type& from, const Type& to, const Value& value) {
 }  // namespace
 
 Value apply(UnaryOp op, const Type& type, const Value& operand) {
+  if (op == UnaryOp::square_root) return Value::of_float(std::sqrt(operand.number()));
   if (type.is(Kind::floating)) {
     return op == UnaryOp::negate ? Value::of_float(-operand.number())
                                  : truth(operand.number() == 0);

@@ -94,6 +94,11 @@ Type packed_text(uint32_t bytes, uint32_t text_size) {
   return Type::rendered(Rendering::packed, {Type::buffer(std::min(room, most))});
 }
 
+bool holds_packed_text(const Type& type) {
+  return type.rendering == Rendering::packed ||
+         (type.is(Kind::tuple) && std::ranges::any_of(type.elements(), holds_packed_text));
+}
+
 uint64_t shape_number(const Type& type) {
   std::deque<Type>& shapes = known_shapes();
   const Type shape = shape_of(type);

@@ -32,6 +32,9 @@ uint32_t packed_size(const Type& type);
 // less.
 Type packed_text(uint32_t bytes, uint32_t text_size);
 
+// Whether the type is packed text, or a tuple with some in it.
+bool holds_packed_text(const Type& type);
+
 // The number that stands for this type in packed text, for as long as this process lives.
 uint64_t shape_number(const Type& type);
 

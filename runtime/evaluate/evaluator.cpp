@@ -5,9 +5,11 @@
 #include <numeric>
 #include <utility>
 
+#include "frontend/program/tree.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "frontend/types/operators.h"
+#include "frontend/types/packed_text.h"
 #include "runtime/evaluate/interpreter.h"
 #include "runtime/output/entries.h"
 
@@ -212,6 +214,10 @@ Value Interpreter::compute(const op::Convert&, const Node& node, Operands operan
   if (from.rendering != Rendering::none && node.type.is(Kind::string)) {
     return printer_.renderer().text(from, operands[0], Escaping::terminal);
   }
+  if (from.is(Kind::tuple) && node.type.is(Kind::buffer) &&
+      pack(from, operands[0]).size() > node.type.size) {
+    host_.lose(node.site, Loss::string_cut);
+  }
   return convert(from, node.type, operands[0]);
 }
 
@@ -257,7 +263,11 @@ std::vector<MapEntry> Interpreter::entries_to_loop_over(uint32_t map) {
 
 // Once a loop has been given one key for several, that key stands for them all, in any map.
 AlikeKeys* Interpreter::alike_keys(uint32_t map) {
-  if (alike_.empty() || !AlikeKeys::may_occur_in(program_.maps[map])) return nullptr;
+  const Map& described = program_.maps[map];
+  // Packed text is always found by how it reads, since a script cannot spell how it was put
+  // together.
+  const bool is_wanted = !alike_.empty() || holds_packed_text(described.key);
+  if (!is_wanted || !AlikeKeys::may_occur_in(described)) return nullptr;
   if (!alike_.contains(map)) entries_to_loop_over(map);
   return &alike_.at(map);
 }
@@ -268,6 +278,16 @@ Value Interpreter::compute(const op::Map& access, const Node& node, Operands ope
   auto count_if_full = [&](bool done) {
     if (!done) host_.lose(node.site, Loss::map_full);
   };
+  if (const std::optional<uint32_t> offset = changed_field(node)) {
+    const Type& type = node.operands[1].type;
+    std::string bytes(layout_size(map.value), '\0');
+    encode(map.value, store.get(operands[0]).value_or(zero_value(map.value)), bytes.data());
+    Value before = decode(type, &bytes[*offset]);
+    encode(type, access.op == MapOp::add ? before.bits() + operands[1].bits() : operands[1],
+           &bytes[*offset]);
+    count_if_full(store.set(operands[0], decode(map.value, bytes.data())));
+    return before;
+  }
   switch (access.op) {
     case MapOp::get:
     case MapOp::has: {

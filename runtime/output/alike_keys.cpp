@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "frontend/types/aggregation.h"
+#include "frontend/types/packed_text.h"
 #include "runtime/maps/kernel_map.h"
 #include "runtime/output/entries.h"
 
@@ -13,6 +14,10 @@ namespace {
 bool has_rendering(const Type& type) {
   if (!type.is(Kind::tuple)) return false;
   return !is_plain_tuple(type) || std::ranges::any_of(type.elements(), has_rendering);
+}
+
+bool adds_up(const Map& map) {
+  return map.is_counter || (map.value.is(Kind::summary) && !keeps_states(map.value));
 }
 
 std::string printed_key(const Map& map, Renderer& renderer, const Value& key) {
@@ -35,8 +40,7 @@ void drop_repeated_rows(const Map& map, Renderer& renderer, std::vector<MapEntry
 }
 
 bool AlikeKeys::may_occur_in(const Map& map) {
-  const bool adds_up = map.is_counter || (map.value.is(Kind::summary) && !keeps_states(map.value));
-  return adds_up && has_rendering(map.key);
+  return holds_packed_text(map.key) || (adds_up(map) && has_rendering(map.key));
 }
 
 AlikeKeys::AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& entries)
@@ -45,7 +49,7 @@ AlikeKeys::AlikeKeys(const Map& map, Renderer& renderer, std::vector<MapEntry>& 
   for (MapEntry& entry : entries) {
     Group& group = group_of(entry.key);
     group.keys.push_back(entry.key);
-    if (group.keys.size() == 1) {
+    if (group.keys.size() == 1 || !adds_up(map)) {
       group.place = distinct.size();
       distinct.push_back(std::move(entry));
     } else {
@@ -72,7 +76,7 @@ std::optional<Value> AlikeKeys::get(MapStore& store, const Value& key) {
   std::optional<Value> sum;
   for (const Value& alike : keys_like(key)) {
     std::optional<Value> value = store.get(alike);
-    if (sum && value) add(*sum, *value);
+    if (sum && value && adds_up(map_)) add(*sum, *value);
     if (!sum) sum = std::move(value);
   }
   return sum;

@@ -41,8 +41,9 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   @keys[$key] = count();
   @last = $key;
 }
-end { print(strlen(@last)); }
+end { print(strlen(@last)); print(@keys["more than 1"]); }
 // expect: 11
+// expect: 2
 // expect: @keys[one]: 1
 // expect: @keys[more than 1]: 2
 // expect: @last: more than 1

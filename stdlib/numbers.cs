@@ -1,0 +1,38 @@
+// Arithmetic that has no operator.
+
+/// A number without its sign.
+/// Example: begin { print(abs(-3)); }
+fn abs($n) {
+  if (is_unsigned_integer($n)) { return $n; }
+  return $n < 0 ? -$n : $n;
+}
+
+// C would take a negative number for a very large one if the other side is unsigned.
+fn __is_less($left, $right) {
+  if (is_unsigned_integer($left) == is_unsigned_integer($right)) { return $left < $right; }
+  if (!is_integer($left) || !is_integer($right)) { return $left < $right; }
+  if (is_unsigned_integer($right)) { return $left < 0 || (uint64)$left < $right; }
+  return $right >= 0 && $left < (uint64)$right;
+}
+
+/// The lesser of two numbers. With one argument, `min` is the aggregation.
+/// Example: begin { print(min(ncpus, 4)); }
+fn min($one, $other) { return __is_less($other, $one) ? $other : $one; }
+
+/// The greater of two numbers. With one argument, `max` is the aggregation.
+/// Example: begin { print(max(ncpus, 4)); }
+fn max($one, $other) { return __is_less($one, $other) ? $other : $one; }
+
+/// The square root. That of an integer is an integer, rounded down, and 0 for a negative one.
+/// Example: begin { print(sqrt(17)); print(sqrt(2.0)); }
+fn sqrt($n) {
+  if (typeinfo($n).base_type == "float") { return __float_square_root($n); }
+  // Each bit of the root, from the highest down, is set if the square still fits.
+  $square = (uint64)max($n, 0);
+  $root = (uint64)0;
+  for ($step : 0..32) {
+    $larger = $root | (uint64)1 << 31 - $step;
+    if ($larger * $larger <= $square) { $root = $larger; }
+  }
+  return (int64)$root;
+}
