@@ -57,7 +57,9 @@ constexpr SettingRow rows[] = {
      "The size of the output ring, in pages; 0 sizes it by the script's records."},
     {"log_size", Number{&Settings::log_size, 1024, 1 << 30},
      "The room for the verifier's log, in bytes."},
-    {"cpp_demangle", &Settings::cpp_demangle, "Whether C++ names are demangled."},
+    {"cpp_demangle", &Settings::cpp_demangle, "Whether C++ and Rust names are demangled."},
+    {"show_debug_info", &Settings::show_debug_info,
+     "Whether user stacks show inlined frames and source lines, where there is DWARF."},
     {"print_maps_on_exit", &Settings::print_maps_on_exit,
      "Whether the maps are printed at the end."},
     {"fast_paths", &Settings::fast_paths,
@@ -82,7 +84,6 @@ constexpr SettingRow rows[] = {
     {"cache_user_symbols", Needless{},
      "symbols are cached for each file, and mappings for each process"},
     {"lazy_symbolication", Needless{}, "symbols are always read when they are first printed"},
-    {"show_debug_info", Needless{}, "stacks show no source lines"},
     {"symbol_source", Needless{}, "symbols come from ELF files"},
     {"max_type_res_iterations", Needless{}, "types are resolved when they are used"},
 };

@@ -56,6 +56,7 @@ struct Settings {
   uint64_t perf_rb_pages = 0;  // of the ring; 0 sizes it by the script's records
   uint64_t log_size = 1 << 24;
   bool cpp_demangle = true;
+  bool show_debug_info = false;
   bool print_maps_on_exit = true;
   bool fast_paths = true;
   MissingProbes missing_probes = MissingProbes::error_if_alone;

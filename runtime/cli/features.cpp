@@ -11,6 +11,7 @@
 #include "runtime/output/json_printer.h"
 #include "runtime/profiles/flame_graph.h"
 #include "runtime/profiles/folded.h"
+#include "runtime/profiles/pprof.h"
 #include "runtime/python/python.h"
 #include "runtime/replay/replay.h"
 
@@ -34,6 +35,7 @@ const Choices<OutputFormat>& output_formats() {
       {"json", printed_by<JsonPrinter>},
       {"folded", printed_by<FoldedPrinter>},
       {"flamegraph", printed_by<FlameGraphPrinter>},
+      {"pprof", printed_by<PprofPrinter>},
   };
   return formats;
 }
@@ -83,7 +85,7 @@ std::vector<Flag> feature_flags() {
          line.run.stays = true;
          line.invocation.serving = true;
        }},
-      {0, "replay", "FILE", "Run on a trace-cmd recording",
+      {0, "replay", "FILE", "Run on a recording of trace-cmd or perf",
        [](CommandLine& line, Word path) {
          line.source = [path] { return events_of_recording(path); };
          line.invocation.replaying = true;

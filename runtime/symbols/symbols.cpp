@@ -346,6 +346,7 @@ int Symbols::follow_processes(const Program& program) {
   }
   const Target& target = program.target;
   state_->target = target.pid;
+  state_->shows_source = program.settings.show_debug_info;
   const bool is_alone = target.limits_probes && !target.follow_forks;
   return state_->processes.follow(is_alone ? target.pid : 0);
 }

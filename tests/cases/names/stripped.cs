@@ -34,6 +34,15 @@ uprobe:./p:main.main { print(ustack(1)); }
 // The probe of a Go function sits just past the check of its stack.
 // expect-regex: ^\s*main\.main\+1?\d$
 
+// case: damaged_go_table_is_not_believed
+// needs: program:go
+// timeout: 120
+// command: go build -ldflags=-s -o p data/shop.go; objcopy -O binary --only-section .gopclntab p table
+// command: start=$(objdump -h p | awk '$2 == ".gopclntab" { print $6 }'); index=$(od -An -tu8 -j64 -N8 table)
+// command: printf '\1' | dd of=p bs=1 seek=$((0x$start + index + 800)) conv=notrunc status=none
+// command: corescope -l uprobe:./p:main.main
+// expect-error: cannot read Go's table of functions
+
 // case: rust_in_both_schemes
 // command: for name in '_ZN48_$LT$shop..Crate$LT$u32$GT$$u20$as$u20$Price$GT$5price17h0123456789abcdefE' _RNvCs1FGabcdefgh_4shop10CFGBuilder _RNvC1a1fINvC1a1bFGZZZZZZZZZZ_EuE; do
 // command:   echo "void f(void) __asm__(\"$name\"); void f(void) { } int main(void) { f(); }" | clang-19 -xc - -o p; corescope -c ./p $SCRIPT
