@@ -10,7 +10,7 @@
 
 #include "frontend/types/layout.h"
 #include "system/base/numbers.h"
-#include "system/base/system.h"
+#include "system/base/text.h"
 
 namespace corescope {
 namespace {

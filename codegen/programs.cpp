@@ -1,3 +1,9 @@
+// Writes the BPF program of each entry: the part that decides whether the handlers run, and then
+// the handlers. For a script that traces the system calls read and write, the program is:
+//
+//   if (number is neither read nor write) return;   // all system calls share one tracepoint
+//   if (the gate is closed) return;                 // `begin` has not finished, or the run is over
+//   if (number is read) { handlers of read } else { handlers of write }
 #include "codegen/programs.h"
 
 #include <algorithm>
@@ -73,7 +79,7 @@ class EntryWriter {
     if (!entry_.is_library) {
       ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, gate_open))) == 0, done);
     }
-    if (entry_.is<hook::Iterator>()) {  // whose last call has no object
+    if (entry_.is<hook::Iterator>()) {  // an iterator's last call has no object
       ir_.jump_if(ir_.load_field(frame_.context(), hook::Iterator::object_offset, 8) == 0, done);
     }
     if (cases.size() > 1) ir_.dispatch(system_call_number(), targets(cases), done);
@@ -111,7 +117,7 @@ class EntryWriter {
     return result;
   }
 
-  // Every call on the machine pays for this, so it comes first and returns at once.
+  // Every system call on the machine runs this test, so it comes first and returns at once.
   void skip_other_system_calls(Block done) {
     Block traced = ir_.block();
     ir_.dispatch(system_call_number(), targets(std::vector(entry_.cases.size(), traced)), done);

@@ -14,9 +14,11 @@
 #include "runtime/cli/help.h"
 #include "runtime/cli/script_file.h"
 #include "runtime/symbols/symbols.h"
+#include "system/base/child_process.h"
 #include "system/base/clock.h"
+#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
-#include "system/base/system.h"
+#include "system/kernel/features.h"
 
 namespace corescope {
 
@@ -170,6 +172,10 @@ class Command {
     open_source();
     Diagnostics diagnostics;
     const std::optional<Program> program = check(*ast, line_.invocation, kernel(), diagnostics);
+    // On a kernel that is too old, a correct script may name fields that do not exist yet.
+    if (diagnostics.failed() && !kernel().is_recording()) {
+      if (const std::optional<Error> too_old = find_missing_features()) diagnostics.error(*too_old);
+    }
     if (!report(diagnostics) || !program) return status_of_error;
     // A tool whose options have left it only `begin` and `end` attaches nothing.
     const auto is_lifecycle = [](const Hook& hook) {
