@@ -1,4 +1,4 @@
-// Calls: of functions, of the `print` family, and of the operators that start with `@`.
+// Translates calls of functions, of the `print` family, and of the operators that start with `@`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -56,7 +56,7 @@ Lowering::Value Lowering::call(const Call& call, Builder at) {
       (name == "@count" || name == "@sum" || name == "@min" || name == "@max" || name == "@avg")) {
     return {extract(name, aggregate_place(*arguments[0]), at)};
   }
-  // Its second argument buys precision with range, and the result here is exact without it.
+  // The second argument of @variance trades range for precision. Ours is exact, so it is ignored.
   if (name == "@variance" && (count == 1 || count == 2))
     return {extract(name, aggregate_place(*arguments[0]), at)};
   if (name == "@module_container_of" && count == 4)

@@ -1,4 +1,4 @@
-// Statements, operators, and the `$variables` of the probed code.
+// Translates statements, operators, and the `$variables` of the probed code.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -230,7 +230,7 @@ Lowering::Value Lowering::context_variable(const Expr& expr, const std::string& 
   return {at.member(at.make(Name{"args"}), name), long_type, Value::typed};
 }
 
-// What stands before `->` or `[`.
+// Translates the operand of `->` or `[`, which must keep its pointer type.
 Lowering::Value Lowering::pointer(const Expr& expr) {
   if (const auto* name = std::get_if<Name>(&expr.node)) {
     Variable& base = variable(name->name, expr.span);

@@ -1,5 +1,5 @@
-// A SystemTap script as written. Its code is held in the ordinary tree's nodes, where a Name is a
-// local or a global, a Variable is a `$context` variable, and these have no node of their own:
+// A SystemTap script as it was written. Its code reuses the nodes of ast.h. A Name is a local or a global,
+// and a Variable is a `$variable` of the probed code. These constructs have no node of their own:
 //
 //   a <<< b, a . b, a .= b, a =~ b, delete a   a Call of that operator or word
 //   try { a } catch (c) { b }                  a Call of "try", with a, b and c
@@ -59,14 +59,14 @@ struct Global {
   ast::ExprPtr value;
 };
 
-// The user's script, then the tapsets.
+// Holds the user's script, followed by the tapsets, which are SystemTap's standard library.
 struct Script {
   std::vector<Probe> probes;
   std::vector<Function> functions;
   std::vector<Global> globals;
 };
 
-// With conditions settled, and macros and arguments pasted in. Throws Error.
+// Gives the script's tokens after SystemTap's preprocessor has run. Throws Error.
 syntax::Tokens stap_tokens(const Source& source, const std::vector<std::string>& arguments);
 
 // A handler at one of corescope's own probes, with the code of its aliases around its body.

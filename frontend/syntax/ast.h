@@ -1,5 +1,7 @@
-// The script as written. Nothing here knows about types, and nothing changes it after parsing.
-// A statement is an expression whose value is not used.
+// The syntax tree: the script as it was written. Nothing here knows about types or about what a name
+// means. There is no node for a statement, which is simply an expression whose value is not used.
+//
+//   @bytes[comm] += 1;   is   Assign{add}( Index( Map{"@bytes"}, Name{"comm"} ), Integer{1} )
 #pragma once
 
 #include <cstdint>
@@ -18,6 +20,7 @@ struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 using Exprs = std::vector<ExprPtr>;
 
+// A type as it is written in a cast or a declaration, such as `struct path *` or `uint8[4]`.
 struct TypeName {
   struct Suffix {
     bool is_pointer = true;  // else an array
@@ -41,19 +44,19 @@ struct Boolean {
 struct String {
   std::string value;
 };
-// Also a call with no arguments: `pid`, `_`.
+// A bare word. It may turn out to be a constant, or a call with no arguments such as `pid`.
 struct Name {
   std::string name;
 };
-// With its `$`.
+// The name includes its `$`.
 struct Variable {
   std::string name;
 };
-// $1; 0 stands for $#.
+// An argument of the script, such as `$1`. The index 0 stands for `$#`.
 struct Positional {
   uint32_t index;
 };
-// With its `@`; @m[k] is an Index of a Map.
+// The name includes its `@`. `@m[k]` is an Index whose object is a Map.
 struct Map {
   std::string name;
 };
@@ -61,7 +64,7 @@ struct Index {
   ExprPtr object;
   Exprs keys;
 };
-// `.` and `->`; also `.0`.
+// `a.b` or `a->b`, which mean the same. In `$tuple.0` the field is "0".
 struct Member {
   ExprPtr object;
   std::string field;
@@ -80,6 +83,7 @@ struct Binary {
   ExprPtr left;
   ExprPtr right;
 };
+// `a = b`, or with an operator `a += b`.
 struct Assign {
   std::optional<BinaryOp> op;
   ExprPtr target;
@@ -94,22 +98,22 @@ struct Cast {
   TypeName type;
   ExprPtr operand;
 };
-// A type as the argument of sizeof, offsetof, typeof or typeinfo, which are Calls. A bare name
-// there is a Name, and offsetof's path is a Name with Members around it.
+// A type that is the argument of a call, as in `sizeof(struct path)`. A single word, as in
+// `sizeof(pid_t)`, could be a value too, so it stays a Name and the checker decides.
 struct TypeArgument {
   TypeName type;
 };
-// A record has names.
+// `(1, 2)`, or with names the record `(a = 1, b = 2)`.
 struct Tuple {
   Exprs elements;
   std::vector<std::string> names;
 };
-// value: a last expression with no `;`.
+// A block has a `value` if it ends in an expression with no `;` after it.
 struct Block {
   Exprs statements;
   ExprPtr value;
 };
-// Also `?:`.
+// An `if`, or the expression `a ? b : c`.
 struct If {
   ExprPtr condition;
   ExprPtr then;
@@ -120,7 +124,7 @@ struct Let {
   std::optional<TypeName> type;
   ExprPtr value;
 };
-// `continue` runs the step.
+// The `step` is the third part of a C-style `for`. It runs after the body, even after a `continue`.
 struct While {
   ExprPtr condition;
   ExprPtr body;
@@ -146,7 +150,7 @@ struct Jump {
   ExprPtr value;
 };
 
-// `comptime x` is a Call of "comptime".
+// The keyword in `comptime x` has no node of its own: it is a Call of "comptime".
 struct Expr {
   Span span;
   std::variant<Integer, Float, Boolean, String, Name, Variable, Positional, Map, Index, Member,
@@ -192,7 +196,7 @@ struct Function {
   ExprPtr body;
 };
 
-// `const`, a `#define` of an expression, and a `config` entry.
+// A `const`, a `#define` of an expression, or an entry of the `config` block.
 struct Constant {
   Span span;
   std::string name;
@@ -214,7 +218,7 @@ struct MapDeclaration {
   ExprPtr value;
 };
 
-// `option` and `argument`
+// An `option` or an `argument` of the script's command line.
 struct Option {
   Span span;
   std::string name;
@@ -229,7 +233,7 @@ struct Import {
   std::string path;
 };
 
-// A stretch of C that is still live: directives and struct, union and typedef declarations.
+// A piece of C that Clang must read: a `#` line, or the declaration of a struct, union or typedef.
 struct CText {
   Span span;
   std::string text;

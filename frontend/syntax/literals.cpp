@@ -1,4 +1,4 @@
-// What the text of a token or a comment means, and what is wrong with text that is no token.
+// Reads the values of literals and the text of comments, and explains text that is not a token.
 #include <fmt/core.h>
 
 #include <algorithm>

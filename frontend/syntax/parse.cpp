@@ -1,4 +1,4 @@
-// Runs the grammar over a list of tokens, words its complaints, and finds where to go on after one.
+// Runs the grammar over a list of tokens, and recovers from syntax errors. reader.h describes it.
 #include "frontend/syntax/parse.h"
 
 #include <fmt/core.h>
@@ -52,7 +52,7 @@ void Reader::unexpected(std::vector<std::string> expected) {
     if (name[0] == '\'') name.front() = name.back() = '`';
     if (wanted.find(name) == std::string::npos) wanted += (wanted.empty() ? "" : " or ") + name;
   }
-  // Something missing at the end of a line is shown there, not on the next one.
+  // If something is missing at the end of a line, the message points there and not at the next line.
   const Span last = tokens_[next_ - 2].span;
   const bool at_line_end =
       next_ > 2 && (found.kind == 0 || (last.line() != found.span.line() && wanted[0] == '`'));

@@ -1,4 +1,4 @@
-// Text to syntax trees.
+// The parsers, which turn text into syntax trees.
 #pragma once
 
 #include "frontend/syntax/ast.h"
@@ -6,14 +6,14 @@
 
 namespace corescope {
 
-// Goes on after a mistake; the tree is of use only if `diagnostics` has not failed.
+// Parsing goes on after a mistake, to report more of them. The tree can be used only if there was none.
 Ast parse(const Source& source, Diagnostics& diagnostics);
 
-// The whole of `source` as one expression. Throws Error.
+// Reads the whole of `source` as one expression. Throws Error.
 ast::ExprPtr parse_expression(const Source& source);
 
-// An ftrace filter, as an expression over `args`, whose `fields` are given. Throws Error, with a
-// span in `source` and the fields in its help.
+// Translates an ftrace filter, such as `bytes > 4096`, into an expression such as `args.bytes > 4096`.
+// `fields` are those of the event. Throws Error, whose help lists them.
 ast::ExprPtr parse_filter(const Source& source, const std::vector<std::string>& fields,
                           std::string_view event = "the event");
 

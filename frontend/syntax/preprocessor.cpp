@@ -1,4 +1,3 @@
-// Follows `#if` and its kin, keeps the `#define`s, and gathers the C that is still live.
 #include "frontend/syntax/preprocessor.h"
 
 #include "frontend/syntax/grammar.h"
@@ -11,7 +10,7 @@ Span after(Span whole, Span part) {
   return {whole.source, std::min(part.end, whole.end), whole.end};
 }
 
-// Empty if `text` does not start with a word.
+// Gives an empty result if `text` does not start with a word.
 Span first_word(Span text) {
   const Token token = scan(*text.source, text.begin);
   const bool found = token.kind == Parser::token::NAME && token.span.end <= text.end;
@@ -112,7 +111,7 @@ std::optional<int64_t> Preprocessor::holds(std::string_view word, Span rest) {
 
 std::optional<int64_t> Preprocessor::is_defined(std::string_view name) const {
   if (name == "BPFTRACE_HAVE_BTF" || defines_.contains(name)) return 1;
-  // Names such as __x86_64__ are the compiler's own.
+  // The C compiler defines names such as __x86_64__, so only it knows their values.
   if (has_include_ || name.starts_with("__")) return std::nullopt;
   return 0;
 }
@@ -152,7 +151,7 @@ void Preprocessor::define(Span line, Span rest) {
   try {
     if (!is_empty && !body.text().starts_with('(')) constant.value = read_expression(body);
   } catch (const Error&) {
-    // It may still be good C, such as a type.
+    // It is no expression of ours, but it may still be good C, such as the name of a type.
   }
   declaration(line, !is_empty && !constant.value);
   if (!is_deferred()) defines_[std::string(name.text())] = std::move(constant);

@@ -1,5 +1,5 @@
-// One run of a dialect's parser. The Reader feeds it tokens, words its complaints, finds where to
-// go on after a mistake, and holds what the parser builds.
+// The state of one run of a Bison parser. The Reader feeds the parser its tokens, turns a syntax error
+// into a readable message, finds where parsing can go on after it, and holds what the parser builds.
 #pragma once
 
 #include "frontend/syntax/tokens.h"
@@ -19,7 +19,7 @@ class Reader {
   bool skip_statement();
   bool skip_item();
 
-  // A literal's value. A bad one is reported, and parsing goes on.
+  // Gives a literal's value. A bad literal is reported, and parsing goes on.
   template <typename Value>
   Value value(Value (*read)(Span), Span token) {
     try {
@@ -41,10 +41,10 @@ class Reader {
   size_t resumed_ = 0;
 };
 
-// The whole of `text` as one expression. Throws Error.
+// Reads the whole of `text` as one expression. Throws Error.
 ast::ExprPtr read_expression(Span text);
 
-// The grammar's longer actions.
+// The grammar calls these where an action would be too long to stand in a rule.
 ast::ExprPtr binary(ast::ExprPtr left, Span op, ast::ExprPtr right, Span whole);
 ast::ExprPtr parenthesized(Span span, ast::Exprs elements, bool ends_in_comma,
                            Diagnostics& diagnostics);

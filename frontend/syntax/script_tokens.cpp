@@ -1,5 +1,6 @@
-// The tokens of a script, in two passes. The first follows the top level, where probe names and C
-// declarations are raw text. The second settles each token that depends on its neighbours.
+// Makes the tokens of a script, in two passes. The first walks the top level, where a probe's name or a
+// C declaration is taken as raw text. The second decides what each ambiguous token is by looking at its
+// neighbours: in `(uint8)-1` the `(` starts a cast, but in `(limit)-1` it starts a value.
 #include <algorithm>
 #include <cstring>
 
@@ -29,7 +30,7 @@ constexpr Keyword reserved_words[] = {{"if", T::IF},
                                       {"typeof", T::TYPEOF},
                                       {"true", T::BOOLEAN},
                                       {"false", T::BOOLEAN}};
-// Keywords only right after an operand, where no name could stand.
+// These words are keywords only right after an operand. Anywhere else they are ordinary names.
 constexpr Keyword loop_words[] = {
     {"by", T::BY}, {"asc", T::DIRECTION}, {"desc", T::DIRECTION}, {"limit", T::LIMIT}};
 constexpr Keyword type_functions[] = {
@@ -196,7 +197,7 @@ class TopLevel {
   }
 
  private:
-  // The next live token.
+  // Gives the next token that no `#if` has ruled out.
   Token peek() {
     for (;;) {
       const Token token = scan(source_, at_);

@@ -1,5 +1,6 @@
-// Text to tokens. `scan` cuts one token; a dialect's tokenizer then settles what depends on its
-// neighbours, so that the grammar needs no more than one token of lookahead.
+// Turns text into tokens, in two steps. `scan` cuts out one token without looking at its neighbours.
+// A dialect's tokenizer then decides what depends on them, such as whether a `/` divides or starts a
+// predicate. That way the grammar needs only one token of lookahead.
 #pragma once
 
 #include "frontend/syntax/ast.h"
@@ -16,19 +17,19 @@ using Tokens = std::vector<Token>;
 
 enum class Dialect { script, stap };
 
-// The first token at or after `at`. Every word is a NAME, and what is no token is INVALID.
+// Gives the first token at or after `at`. Even a keyword is a NAME, and text that is no token is INVALID.
 Token scan(const Source& source, uint32_t at, Dialect dialect = Dialect::script);
 Error explain_invalid(Span token);
 
-// A whole script. Its directives and C declarations go straight into `ast`.
+// Gives the tokens of a whole script. Its `#` lines and C declarations go straight into `ast`.
 Tokens script_tokens(const Source& source, Ast& ast, Diagnostics& diagnostics);
 Tokens expression_tokens(Span text);
 
-// For each bracket, the index of its partner; else that of the last token. Throws Error for
-// nesting past the limit.
+// Gives, for each bracket, the index of the one that matches it. A bracket with no match gets the
+// index of the last token. Throws Error if brackets nest past the limit.
 std::vector<uint32_t> pair_brackets(const Tokens& tokens);
 
-// The values of tokens. They throw Error.
+// These give the value that a literal stands for, and throw Error for a bad one.
 uint64_t integer_value(Span token);
 double float_value(Span token);
 std::string string_value(Span token);
@@ -37,11 +38,12 @@ std::string lenient_string_value(Span token);
 void check_length(Span literal, const std::string& value);
 BinaryOp binary_operator(std::string_view text);
 
-// Comments without their markers: the one that opens the text, and the `///` lines above `item`.
+// These give the text of a comment without its markers: the comment that opens the script, and the
+// `///` lines above `item`.
 std::string opening_comment(const Source& source);
 std::string doc_comment(Span item);
 
-// In backquotes, and cut short if it is long.
+// Puts a piece of the script in backquotes for a message, and cuts it short if it is long.
 std::string quote(std::string_view text);
 
 }  // namespace corescope::syntax
