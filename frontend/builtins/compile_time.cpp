@@ -5,6 +5,7 @@
 
 #include "frontend/builtins/rows.h"
 #include "frontend/check/options.h"
+#include "frontend/check/settings.h"
 #include "frontend/syntax/format.h"
 #include "frontend/types/layout.h"
 
@@ -150,6 +151,8 @@ constexpr FunctionRow compile_time_rows[] = {
      "Insists that a value is a constant. Any branch that a constant rules out is dropped, with or "
      "without it.",
      "begin { if comptime (sizeof(pid) == 4) { print(pid); } }"},
+    {"config", {0, 0}, "() -> record", [](const Call& call) { return settings_record(call.settings()); },
+     "The settings, each as a field. A constant.", "begin { print(config().max_strlen); }"},
     {"getopt",
      {1, 3},
      "(name[, default, description]) -> value",

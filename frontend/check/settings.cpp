@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/program/build.h"
 #include "frontend/syntax/limits.h"
 #include "system/base/numbers.h"
 #include "system/base/overloaded.h"
@@ -20,13 +21,19 @@ struct Number {
 };
 struct Choice {
   std::string_view words;  // separated by `|`
-  void (*set)(Settings& settings, size_t word);
+  struct Access {
+    void (*set)(Settings& settings, size_t word);
+    size_t (*get)(const Settings& settings);  // 0 for a value that has no word
+  } access;
 };
-// Sets a field to the value that stands at the same place in the list as the chosen word.
+// Each word stands for the value at the same place in this list.
 template <auto Field, auto... Values>
-void set_one_of(Settings& settings, size_t word) {
-  settings.*Field = std::array{Values...}.at(word);
-}
+constexpr Choice::Access one_of = {
+    [](Settings& settings, size_t word) { settings.*Field = std::array{Values...}.at(word); },
+    [](const Settings& settings) -> size_t {
+      constexpr std::array values{Values...};
+      return (std::ranges::find(values, settings.*Field) - values.begin()) % values.size();
+    }};
 // A setting of bpftrace's that corescope has no need of. It is accepted with a warning, which is
 // the row's summary.
 struct Needless {};
@@ -65,17 +72,17 @@ constexpr SettingRow rows[] = {
     {"fast_paths", &Settings::fast_paths,
      "Whether the compiler may choose cheaper hooks and kinds of map."},
     {"missing_probes",
-     Choice{"error|warn|ignore", set_one_of<&Settings::missing_probes, MissingProbes::error,
+     Choice{"error|warn|ignore", one_of<&Settings::missing_probes, MissingProbes::error,
                                             MissingProbes::warn, MissingProbes::ignore>},
      "What a probe that does not exist, or cannot be attached, leads to."},
     {"stack_mode",
      Choice{"bpftrace|perf|raw|build_id",
-            set_one_of<&Settings::stack_mode, StackMode::bpftrace, StackMode::perf, StackMode::raw,
+            one_of<&Settings::stack_mode, StackMode::bpftrace, StackMode::perf, StackMode::raw,
                        StackMode::build_id>},
      "How stacks are printed."},
     {"unwinder",
      Choice{"dwarf|frame_pointers",
-            set_one_of<&Settings::unwinder, UnwinderKind::dwarf, UnwinderKind::frame_pointers>},
+            one_of<&Settings::unwinder, UnwinderKind::dwarf, UnwinderKind::frame_pointers>},
      "How `ustack` finds frames: by each file's unwind information, or by the kernel's own walk, "
      "which is right only for code that keeps frame pointers."},
     {"str_trunc_trailer", &Settings::cut_mark, "What a string that was cut ends in."},
@@ -112,7 +119,7 @@ void set(Settings& settings, const SettingRow& row, const std::string& text) {
                  },
                  [&](bool Settings::* flag) { settings.*flag = choose("false|true|0|1") % 2 == 1; },
                  [&](std::string Settings::* field) { settings.*field = text; },
-                 [&](const Choice& choice) { choice.set(settings, choose(choice.words)); },
+                 [&](const Choice& choice) { choice.access.set(settings, choose(choice.words)); },
                  [](Needless) {}},
       row.kind);
 }
@@ -187,6 +194,27 @@ Settings read_settings(const Ast& ast, Diagnostics& diagnostics) {
     }
   }
   return settings;
+}
+
+Node settings_record(const Settings& settings) {
+  std::vector<Node> values;
+  std::vector<Type> types;
+  std::vector<std::string> names;
+  for (const SettingRow& row : rows) {
+    Node value = std::visit(
+        Overloaded{
+            [&](const Number& number) { return build::constant(Type::uint64(), settings.*number.field); },
+            [&](bool Settings::* flag) { return build::boolean(settings.*flag); },
+            [&](std::string Settings::* field) { return build::string(settings.*field); },
+            [&](const Choice& choice) { return build::string(split(choice.words, '|').at(choice.access.get(settings))); },
+            [](Needless) { return build::nothing(); }},
+        row.kind);
+    if (value.type.is(Kind::nothing)) continue;
+    names.emplace_back(row.name);
+    types.push_back(value.type);
+    values.push_back(std::move(value));
+  }
+  return build::tuple(Type::tuple(std::move(types), std::move(names)), std::move(values));
 }
 
 std::vector<FunctionHelp> setting_help() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/check/function_help.h"
+#include "frontend/program/node.h"
 #include "frontend/program/settings.h"
 #include "frontend/syntax/ast.h"
 #include "system/base/diagnostics.h"
@@ -9,6 +10,9 @@
 namespace corescope {
 
 Settings read_settings(const Ast& ast, Diagnostics& diagnostics);
+
+// The value of config(): a constant record with one field for each setting.
+Node settings_record(const Settings& settings);
 
 // Every setting, sorted by name.
 std::vector<FunctionHelp> setting_help();

@@ -7,7 +7,7 @@
 
 namespace corescope {
 
-std::optional<Program> check(const Ast& ast, const Invocation& invocation, Kernel& kernel,
+std::optional<Program> make_program(const Ast& ast, const Invocation& invocation, Kernel& kernel,
                              Diagnostics& diagnostics) {
   try {
     std::optional<CheckedScript> script =

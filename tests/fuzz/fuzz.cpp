@@ -50,7 +50,7 @@ void fuzz_checker(const Source& source, Diagnostics& diagnostics) {
       std::ranges::any_of(ast.probes, names_file)) {
     return;
   }
-  require(check(ast, {}, *kernel, diagnostics).has_value() != diagnostics.failed());
+  require(make_program(ast, {}, *kernel, diagnostics).has_value() != diagnostics.failed());
 }
 
 using Fuzzer = void (*)(const Source&, Diagnostics&);

@@ -48,7 +48,7 @@ inline Translated translate(const std::string& text) {
   Diagnostics diagnostics;
   const Ast ast = parse(add_source("test", text), diagnostics);
   Translated result;
-  if (!diagnostics.failed()) result.program = check(ast, {}, *kernel, diagnostics);
+  if (!diagnostics.failed()) result.program = make_program(ast, {}, *kernel, diagnostics);
   for (const Diagnostic& one : diagnostics.all()) result.messages += one.message + "\n";
   return result;
 }
