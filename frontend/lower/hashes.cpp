@@ -11,8 +11,8 @@
 namespace corescope {
 namespace {
 
-// A probe may use 64 of the kernel's maps, and shards take one more for each of the script's.
-constexpr size_t most_maps_with_shards = 16;
+// Each may take three of the kernel's maps: two generations, and the shards.
+constexpr size_t few_maps = 16;
 
 // Between two CPUs, moving a cache line was measured to cost less than the lookup of a share.
 constexpr uint32_t least_cpus_for_shards = 3;
@@ -113,6 +113,14 @@ void add_services(Program& program, uint32_t index, const MapUsage& usage, bool 
 
 }  // namespace
 
+bool has_maps_to_spare(const Program& program) {
+  return program.settings.fast_paths && program.maps.size() <= few_maps;
+}
+
+bool gets_shards(const Program& program) {
+  return has_maps_to_spare(program) && program.possible_cpus >= least_cpus_for_shards;
+}
+
 void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool serving) {
   Map& map = program.maps[index];
   const MapOps concurrent = concurrent_ops(map, usage);
@@ -123,10 +131,8 @@ void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool se
                 (!map.is_keyless() && usage.kernel.any_of({MapOp::size}));
   map.guarded = map.listed || (map.loses_entries && can_race(map, usage, concurrent));
   if (map.guarded) add_services(program, index, usage, serving);
-  map.sharded = program.settings.fast_paths && program.possible_cpus >= least_cpus_for_shards &&
-                !map.loses_entries && !map.preallocated && !map.is_keyless() &&
-                usage.tid_places == 0 && is_only_gathered(map, usage) &&
-                program.maps.size() <= most_maps_with_shards;
+  map.sharded = gets_shards(program) && !map.loses_entries && !map.preallocated &&
+                !map.is_keyless() && usage.tid_places == 0 && is_only_gathered(map, usage);
 }
 
 }  // namespace corescope

@@ -60,6 +60,11 @@ std::vector<MapUsage> survey_maps(const Program& program);
 // Whether each CPU could keep a share of the map's values, to be added up when they are read.
 bool is_only_gathered(const Map& map, const MapUsage& usage);
 
+// Whether the script can afford further kernel maps that only make it faster. A probe may use 64.
+bool has_maps_to_spare(const Program& program);
+// Whether a hash that is only gathered gets shards.
+bool gets_shards(const Program& program);
+
 // Decides what a hash needs beside its values, and adds the services that user space then needs.
 void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool serving);
 

@@ -105,7 +105,8 @@ void choose(Map& map, const MapUsage& usage, const Program& program, const Invoc
   // In the shared memory, all CPUs would write one cache line, unless the key is `cpu`.
   const bool is_contended = is_only_gathered(map, usage) && !usage.key_is_cpu;
   const uint64_t slots = map.is_keyless() ? 1 : usage.key_bound;
-  if (is_contended && (map.is_keyless() || has_small_keys) &&
+  const bool is_worth_a_map = (is_summary && map.is_keyless()) || has_maps_to_spare(program);
+  if (is_contended && is_worth_a_map && (map.is_keyless() || has_small_keys) &&
       slots * (8 + size) <= most_per_cpu_bytes) {
     // The kernel does not run one of these programs again while it is running on the same CPU.
     map.exclusive = settings.fast_paths && usage.kernel_entries.size() == 1 &&
@@ -119,7 +120,7 @@ void choose(Map& map, const MapUsage& usage, const Program& program, const Invoc
     return has_words ? take(Storage::mapped, 1, "it has no key")
                      : take(Storage::hash, 1, "its value is replaced or deleted whole");
   }
-  if (has_small_keys && !is_contended) {
+  if (has_small_keys && !(is_contended && gets_shards(program))) {
     return take(Storage::mapped, usage.key_bound, "its keys are few and small");
   }
   const bool is_unseen = usage.user.within({MapOp::clear}) && !usage.used_outside_end &&
