@@ -3,6 +3,7 @@
 //
 //   getppid, getuid, ping_pong   the nanoseconds that tracing adds to one call or round trip
 //   deep                         the same for getppid under a stack of 20 frames
+//   two_threads                  the same for getppid, while a thread on CPU 0 calls it too
 //   paced RATE                   calls getppid that often for two seconds; the rate reached
 //   keys                         calls lseek with a million different offsets
 //   once                         calls getppid once
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 static int there[2], back[2];
+static _Alignas(64) volatile long partner_calls;  // stays 0 if no second thread calls getppid
 
 static double seconds(void) {
   struct timespec time;
@@ -26,6 +28,15 @@ static double seconds(void) {
 static void* return_balls(void* unused) {
   for (char ball; read(there[0], &ball, 1) == 1 && write(back[1], &ball, 1) == 1;) {
   }
+  return unused;
+}
+
+static void* call_getppid_on_first_cpu(void* unused) {
+  cpu_set_t first;
+  CPU_ZERO(&first);
+  CPU_SET(0, &first);
+  sched_setaffinity(0, sizeof first, &first);
+  for (;; ++partner_calls) getppid();
   return unused;
 }
 
@@ -40,10 +51,13 @@ static void ping_pong(void) {
 static __attribute__((noinline)) double nanoseconds_each(void (*step)(void)) {
   const int steps = step == ping_pong ? 300 : 3000;
   double best = 1e9;
-  for (const double end = seconds() + 0.25; seconds() < end;) {
+  for (const double end = seconds() + 0.25; seconds() < end || best == 1e9;) {
+    const long partner_before = partner_calls;
     const double start = seconds();
     for (int i = 0; i < steps; ++i) step();
     const double time = seconds() - start;
+    // A stretch in which the second thread was off its CPU had nothing to contend with.
+    if (partner_before != 0 && partner_calls - partner_before < steps * 3 / 4) continue;
     if (time < best) best = time;
   }
   return best * 1e9 / steps;
@@ -82,6 +96,13 @@ int main(int count, char** words) {
     pthread_t partner;
     if (pipe(there) || pipe(back) || pthread_create(&partner, NULL, return_balls, NULL)) return 1;
     step = ping_pong;
+  }
+  if (strcmp(kind, "two_threads") == 0) {
+    pthread_t partner;
+    if (sysconf(_SC_NPROCESSORS_ONLN) < 2) return 1;
+    if (pthread_create(&partner, NULL, call_getppid_on_first_cpu, NULL)) return 1;
+    while (partner_calls == 0) sched_yield();
+    step = call_getppid;
   }
   const double untraced = step ? descend(frames, step) : 0;
   setlinebuf(stdout);
