@@ -5,8 +5,9 @@
 // the translation it measures each program against the kernel's limits, so that the user gets an
 // error at the probe in the script instead of a verifier log.
 //
-// The limit that is easiest to reach is the 512-byte stack. A program that passes it is compiled
-// again in "frugal" mode, which gives up some speed to use less stack.
+// The limits that are easiest to reach are the 512-byte stack and the 8 levels of calls. A program
+// that passes one is compiled again in "frugal" mode, which gives up some speed so that neither
+// grows with the script: values live in the scratch slot, and nested loops share one function.
 #include "frontend/program/compiler.h"
 
 #include <fmt/core.h>
@@ -26,6 +27,13 @@ namespace corescope {
 namespace {
 
 constexpr uint32_t stack_limit = 512;
+constexpr uint32_t call_depth_limit = 8;
+constexpr uint32_t function_limit = 256;
+
+bool needs_frugal_mode(const Footprint& footprint) {
+  return footprint.stack_bytes > stack_limit || footprint.call_depth > call_depth_limit ||
+         footprint.functions > function_limit;
+}
 
 void check_limits(const BpfProgram& program, const Footprint& footprint) {
   auto check = [&](uint64_t used, uint64_t limit, const char* what, const char* help) {
@@ -37,13 +45,15 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
   const char* shorten = "make it shorter, or use a loop in place of repeated statements";
   check(footprint.instructions, 250000, "instructions", shorten);
   check(footprint.branches, 8192, "branches in a row", shorten);
-  check(footprint.call_depth, 8, "levels of nested calls in the kernel", "nest fewer loops");
-  check(footprint.functions, 256, "functions in the kernel", "each loop takes one; use fewer");
+  check(footprint.functions, function_limit, "functions in the kernel",
+        "each outermost loop takes one; use fewer");
   check(footprint.maps, 64, "maps in the kernel", "merge some, with one more key");
-  check(footprint.stack_bytes, stack_limit, "bytes of the kernel's stack", "nest fewer loops");
+  const char* split = "split it into several blocks, and please report this with the script";
+  check(footprint.call_depth, call_depth_limit, "levels of nested calls in the kernel", split);
+  check(footprint.stack_bytes, stack_limit, "bytes of the kernel's stack", split);
 }
 
-// Returns nothing if a program needs too much stack and frugal mode has not been tried yet.
+// Returns nothing if a program needs frugal mode, and that has not been tried yet.
 std::optional<std::string> try_compile(const Program& program, Emit emit, bool frugal) {
   Unit unit(program, frugal);
   define_maps(unit);
@@ -52,13 +62,15 @@ std::optional<std::string> try_compile(const Program& program, Emit emit, bool f
   unit.finish();
 
   Backend backend(unit.ir, frugal);
-  for (const BpfProgram& each : programs) check_limits(each, backend.footprint(each.name));
-  std::string result = backend.translate(emit);
-  for (const BpfProgram& each : programs) {
-    Footprint footprint = backend.footprint(each.name);
-    if (footprint.stack_bytes > stack_limit && !frugal) return std::nullopt;
+  const auto fits = [&](const BpfProgram& each) {
+    const Footprint footprint = backend.footprint(each.name);
+    if (!frugal && needs_frugal_mode(footprint)) return false;
     check_limits(each, footprint);
-  }
+    return true;
+  };
+  if (!std::ranges::all_of(programs, fits)) return std::nullopt;
+  std::string result = backend.translate(emit);
+  if (!std::ranges::all_of(programs, fits)) return std::nullopt;  // now the stack is known
   return emit == Emit::explanation ? explain(program, programs, result) : result;
 }
 

@@ -15,6 +15,8 @@ namespace {
 constexpr uint32_t slots_per_cpu = 6;
 constexpr uint32_t most_scratch_bytes = 4 << 20;
 constexpr uint32_t cache_line = 64;
+// Enough for the key and the temporaries of a map operation that is a function of its own.
+constexpr uint32_t most_frugal_stack_bytes = 96;
 
 }  // namespace
 
@@ -29,6 +31,7 @@ Frame::Mark::~Mark() {
 }
 
 Frame::Frame(Unit& unit, Reg context, uint32_t stack_budget) : unit(unit), ir(unit.ir) {
+  if (unit.frugal) stack_budget = std::min(stack_budget, most_frugal_stack_bytes);
   functions_.push_back({.context = context,
                         .scratch = ir.promise(),
                         .stack = ir.stack(),
@@ -102,6 +105,57 @@ Reg Frame::environment() {
   ir.store(address, context());
   ir.store(address + 8, scratch(0));
   return address;
+}
+
+void Frame::loop(Reg site, const std::function<void(Block stop)>& round) {
+  if (functions_.back().resume_at) return inner_loop(round);
+  const Mark mark(*this);
+  const uint32_t resume_at = reserve_scratch(unit.frugal ? 8 : 0);
+  if (unit.frugal) ir.store(scratch(resume_at), 0);
+  Reg function = callback(1, [&](const std::vector<Reg>& arguments) {
+    Block stop = ir.block();
+    Block cut_off = ir.block();
+    ir.jump_if(extend(arguments[0], 4, false) == most_rounds - 1, cut_off);
+    if (unit.frugal) {
+      share_with_inner_loops(resume_at, [&] { round(stop); });
+    } else {
+      round(stop);
+    }
+    ir.finish(0);
+    ir.resume(cut_off);
+    unit.lose(site, Loss::loop_bound);
+    ir.resume(stop);
+    ir.finish(1);
+  });
+  ir.helper(BPF_FUNC_loop, {most_rounds, function, environment(), 0});
+}
+
+// The jump to the inner loops runs first, but can be emitted only once `body` has listed them.
+void Frame::share_with_inner_loops(uint32_t resume_at, const Ir::Action& body) {
+  functions_.back().resume_at = resume_at;
+  Block choice = ir.block();
+  Block start = ir.block();
+  ir.jump(choice);
+  ir.resume(start);
+  body();
+  ir.finish(0);
+  ir.resume(choice);
+  Reg wanted = ir.load(scratch(resume_at));
+  ir.store(scratch(resume_at), 0);
+  ir.dispatch(wanted, functions_.back().inner_loops, start);
+}
+
+void Frame::inner_loop(const std::function<void(Block stop)>& round) {
+  Block start = ir.block();
+  Block stop = ir.block();
+  const uint64_t number = functions_.back().inner_loops.size() + 1;
+  functions_.back().inner_loops.emplace_back(number, start);
+  const uint32_t resume_at = functions_.back().resume_at.value_or(0);
+  ir.resume(start);
+  round(stop);
+  ir.store(scratch(resume_at), number);
+  ir.finish(0);
+  ir.resume(stop);
 }
 
 // Tries this CPU's slots in turn, and takes the first whose `claimed` word it can change from 0

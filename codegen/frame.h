@@ -8,6 +8,17 @@
 // The state of loops is kept in the slot too. The verifier tracks the values on the stack but not
 // those in a map, so every iteration then looks the same to it, and it checks the loop's body only
 // once.
+//
+// A loop's body is a callback, so each nested loop takes one of the kernel's 8 levels of calls and
+// some of its stack. In frugal mode, all the loops inside another share its callback instead. An
+// inner loop ends each round by noting where to go on, and returning:
+//
+//   while (a) { A; while (b) { B; } C; }      callback: switch (take(resume_at)) {
+//                                               case 0: if (!a) return STOP; A;
+//                                               case 1: if (b) { B; resume_at = 1; return AGAIN; }
+//                                                       C; return AGAIN; }
+//
+// No register survives that return, but frugal mode keeps every value in the slot anyway.
 #pragma once
 
 #include <optional>
@@ -84,6 +95,11 @@ class Frame {
   Reg callback(uint32_t arguments, const std::function<void(const std::vector<Reg>&)>& body);
   Reg environment();
 
+  // Runs `round` again and again, until it jumps to `stop`. A loop that the kernel cuts off, after
+  // `most_rounds`, is counted as a loss at `site`.
+  static constexpr uint32_t most_rounds = 1 << 23;
+  void loop(Reg site, const std::function<void(Block stop)>& round);
+
   // Emits the end of the function. If the firing claimed a scratch slot, this runs `last` and then
   // releases the slot.
   void close(Reg site, const Ir::Action& last = {});
@@ -101,7 +117,14 @@ class Frame {
     uint32_t stack_used = 0;
     uint32_t stack_peak = 0;
     std::map<uint32_t, LastFound> last_found;
+    // In a callback that inner loops share: the scratch offset of the number of the loop that is to
+    // go on, and where the round of each starts.
+    std::optional<uint32_t> resume_at;
+    std::vector<std::pair<uint64_t, Block>> inner_loops;
   };
+
+  void inner_loop(const std::function<void(Block stop)>& round);
+  void share_with_inner_loops(uint32_t resume_at, const Ir::Action& body);
 
   Reg claim_scratch(Reg site, Block failed);
 

@@ -8,8 +8,6 @@
 namespace corescope {
 namespace {
 
-constexpr uint32_t most_loop_rounds = 1 << 23;  // the kernel's limit for one bpf_loop
-
 struct SlotRequest {
   uint64_t first_word;
   uint64_t taken;  // the slot plus one
@@ -92,25 +90,17 @@ void KeyList::each_slot(Frame& frame, Reg site, const std::function<void(Reg slo
   const uint32_t end = frame.reserve_scratch(8);
   ir_.store(frame.scratch(next), 0);
   ir_.store(frame.scratch(end), ir_.load_afresh(table_.census(offsetof(Census, slots_used))));
-  const Reg callback = frame.callback(1, [&](const std::vector<Reg>& arguments) {
+  frame.loop(site, [&](Block stop) {
     const Reg from = ir_.load(frame.scratch(next));
-    ir_.when(ir_.load(frame.scratch(end)) <= from, [&] { ir_.finish(1); });
-    if (uint64_t{words_} * 64 >= most_loop_rounds) {
-      ir_.rarely(extend(arguments[0], 4, false) == most_loop_rounds - 1, [&] {
-        unit_.lose(site, Loss::loop_bound);
-        ir_.finish(1);
-      });
-    }
+    ir_.jump_if(ir_.load(frame.scratch(end)) <= from, stop);
     const Reg ahead = ir_.load_afresh(bitmap_word(from >> 6)) >> (from & 63);
-    ir_.when(ahead == 0, [&] {
-      ir_.store(frame.scratch(next), (from | 63) + 1);
-      ir_.finish(0);
+    const auto skip_word = [&] { ir_.store(frame.scratch(next), (from | 63) + 1); };
+    ir_.either(ahead == 0, skip_word, [&] {
+      const Reg slot = from + floor_log2(lowest_bit(ahead));
+      ir_.store(frame.scratch(next), slot + 1);
+      body(slot);
     });
-    const Reg slot = from + floor_log2(lowest_bit(ahead));
-    ir_.store(frame.scratch(next), slot + 1);
-    body(slot);
   });
-  ir_.helper(BPF_FUNC_loop, {most_loop_rounds, callback, frame.environment(), 0});
 }
 
 Reg KeyList::advance_clock_hand() const {

@@ -18,8 +18,6 @@
 namespace corescope {
 namespace {
 
-constexpr uint64_t most_rounds = 1 << 23;  // of one bpf_loop
-
 // Lists the variables that the node uses, and for each whether it is used inside a loop's callback.
 void find_variables(const Node& node, bool in_callback, std::map<uint32_t, bool>& variables) {
   if (const auto* variable = node.as<op::Variable>()) variables[variable->index] |= in_callback;
@@ -182,19 +180,20 @@ void Emitter::run_callbacks(const Ir::Action& call) {
 }
 
 Reg Emitter::emit(const op::Loop& /*loop*/, const Node& node, const Into& /*into*/) {
-  uint64_t bound = std::min(unit_.program.settings.max_loop_iterations, most_rounds - 1);
+  // The round that reports the bound must come before the one in which the Frame cuts a loop off.
+  uint64_t bound =
+      std::min<uint64_t>(unit_.program.settings.max_loop_iterations, Frame::most_rounds - 2);
   run_callbacks([&] {
-    Reg body = frame_.callback(1, [&](const std::vector<Reg>&) {
+    frame_.loop(node.site, [&](Block stop) {
       Reg iterations = frame_.scratch(offsetof(ScratchHeader, iterations));
       Reg before = ir_.load(iterations);
       ir_.store(iterations, before + 1);
       ir_.rarely(bound <= before, [&] {
         ir_.when(before == bound, [&] { unit_.lose(node.site, Loss::loop_bound); });
-        ir_.finish(1);
+        ir_.jump(stop);
       });
       run(node.operands[0]);
     });
-    ir_.helper(BPF_FUNC_loop, {bound + 1, body, frame_.environment(), 0});
   });
   return 0;
 }

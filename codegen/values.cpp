@@ -98,7 +98,9 @@ std::vector<Reg> Emitter::evaluate_operands(const Node& node) {
     std::span later(operand + 1, node.operands.end());
     bool is_moved = false;
     if (!is_word(operand->type)) {
+      // The address of a table's row is in a register, which an inner loop would not keep.
       is_moved = borrows_from<op::Map>(*operand) ||
+                 (unit_.frugal && borrows_from<op::Lookup>(*operand)) ||
                  (borrows_from<op::Variable>(*operand) && std::ranges::any_of(later, assigns));
     } else if (unit_.frugal && !operand->constant()) {
       // LLVM would spill it to the stack.

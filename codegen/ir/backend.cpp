@@ -11,6 +11,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -128,6 +129,22 @@ void promote_locals(llvm::Function& function) {
   }
 }
 
+// Computes each address that is a fixed offset from another again at each use. It then takes no
+// register or stack in between, and is there for a loop that resumes in the middle of its callback.
+void recompute_addresses(llvm::Function& function) {
+  const llvm::DataLayout& layout = function.getDataLayout();
+  for (llvm::Instruction& user : llvm::instructions(function)) {
+    if (llvm::isa<llvm::PHINode>(user)) continue;
+    for (llvm::Use& use : user.operands()) {
+      if (!llvm::isa<llvm::GetElementPtrInst>(use.get())) continue;
+      llvm::APInt offset(64, 0);
+      llvm::Value* base = use->stripAndAccumulateConstantOffsets(layout, offset, true);
+      llvm::IRBuilder<> builder(&user);
+      if (base != use.get()) use.set(builder.CreatePtrAdd(base, builder.getInt(offset)));
+    }
+  }
+}
+
 // The time that LLVM takes for a basic block grows with the square of its length, so this cuts long
 // blocks up. LLVM would merge blocks that are joined by a plain jump, so the parts are joined by an
 // empty `asm goto` instead.
@@ -153,6 +170,7 @@ void split_long_blocks(llvm::Function& function) {
 
 Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   state_.debug.finalize();
+  if (frugal) llvm::for_each(state_.module, recompute_addresses);
   // Eliminating common subexpressions keeps values alive for reuse. In a long function those would
   // soon fill the stack, so the pass is skipped there.
   bool is_large = llvm::any_of(state_.module, [](const llvm::Function& function) {
