@@ -231,6 +231,30 @@ std::optional<Enumerator> Definitions::c_enumerator(const std::string& name) {
   return entry->second;
 }
 
+ast::ExprPtr Definitions::public_constant(const std::string& name) {
+  if (std::ranges::any_of(name, ::islower)) return nullptr;
+  if (!public_constants_) {
+    CRequest request{.kernel = {.page_size = kernel_.machine().page_size},
+                     .searches_public_headers = true};
+    for (const Ast* file : files_) {
+      for_each_expr(*file, [&](const ast::Expr& expr) {
+        const auto* used = std::get_if<ast::Name>(&expr.node);
+        if (used != nullptr && std::ranges::none_of(used->name, ::islower)) {
+          request.wanted.insert(used->name);
+        }
+      });
+    }
+    request.wanted.insert(name);
+    public_constants_.emplace();  // so that a failure of Clang is reported only once
+    public_constants_ = read_c_declarations(request).macros;
+  }
+  const auto text = public_constants_->find(name);
+  if (text == public_constants_->end()) return nullptr;
+  ast::ExprPtr& constant = macros_[name];
+  if (!constant) constant = parse_expression(add_source("macro " + name, text->second));
+  return constant;
+}
+
 std::optional<Type> Definitions::c_type(const std::string& name) const {
   return c_.types ? find_btf_type(c_.types, name) : std::nullopt;
 }

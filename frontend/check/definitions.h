@@ -63,6 +63,9 @@ class Definitions {
   ast::ExprPtr c_macro(const std::string& name);
   const std::string& c_help() const { return c_.help; }  // for an unknown macro
   std::optional<Enumerator> c_enumerator(const std::string& name);
+  // A constant in capitals that only the user-space headers have, such as DT_REG. The first call
+  // runs Clang, so this is the last resort for a name.
+  ast::ExprPtr public_constant(const std::string& name);
   std::optional<Type> c_type(const std::string& name) const;
   std::optional<Type> kernel_type(const std::string& name);
   const std::vector<Field>& fields(const Type& record);
@@ -82,6 +85,7 @@ class Definitions {
   std::set<std::string> written_maps_;
   bool counts_arguments_ = false;
   CDeclarations c_;
+  std::optional<std::map<std::string, std::string>> public_constants_;
   std::unordered_map<std::string, ast::ExprPtr> macros_;
   std::unordered_map<std::string, std::optional<Type>> kernel_types_;
   std::unordered_map<std::string, std::optional<Enumerator>> enumerators_;

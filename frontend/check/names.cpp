@@ -10,7 +10,8 @@
 namespace corescope {
 
 // A name is, in this order: a macro's parameter, something that the script or stdlib/ declares, a C
-// macro, a function that takes no arguments, or a value of a C enum.
+// macro, a function that takes no arguments, a value of a C enum, or a constant of the user-space
+// headers.
 Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_used) {
   const CheckEnvironment& environment = checker_.environment;
   if (const Binding* binding = checker_.scopes.find(name)) {
@@ -23,11 +24,14 @@ Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_use
   }
   if (std::optional<Node> value = declared_value(name, expr, is_used)) return std::move(*value);
   const bool is_in_library = expr.span.source->is_library;
-  if (const ast::ExprPtr macro = is_in_library ? nullptr : environment.definitions.c_macro(name)) {
+  const auto expand = [&](const ast::Expr& macro) {
     const Span span = checker_.reporter.span;
-    Node node = checker_.check(*macro, is_used);
+    Node node = checker_.check(macro, is_used);
     node.span = span;
     return node;
+  };
+  if (const ast::ExprPtr macro = is_in_library ? nullptr : environment.definitions.c_macro(name)) {
+    return expand(*macro);
   }
   if (std::optional<Node> result = call_if_known(checker_, name, {}, expr, is_used)) {
     return std::move(*result);
@@ -37,6 +41,12 @@ Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_use
   }
   if (is_in_library && environment.invocation.replaying) {
     throw Error("a recording cannot answer this, since it needs the live kernel");
+  }
+  // The headers describe this machine, which need not be the one that made a recording.
+  if (!is_in_library && !environment.invocation.replaying) {
+    if (const ast::ExprPtr constant = environment.definitions.public_constant(name)) {
+      return expand(*constant);
+    }
   }
   UnknownName error = unknown(name, expr.span, "name");
   if (error.help.empty() && std::ranges::none_of(name, ::islower)) {

@@ -29,6 +29,8 @@ struct CRequest {
   std::set<std::string> wanted;  // every name and type name ("struct x") that the script uses
   std::vector<std::string> include_folders, include_files;
   KernelForC kernel;
+  // Looks the wanted names up as constants in the user-space headers, in place of reading any C.
+  bool searches_public_headers = false;
 };
 
 struct CDeclarations {

@@ -78,6 +78,12 @@ Macros read_macros(CXTranslationUnit unit) {
   return macros;
 }
 
+std::string rows_of(const Macros& macros) {
+  std::string rows;
+  for (const auto& [name, text] : macros) rows += fmt::format("{}\t{}\n", name, text);
+  return rows;
+}
+
 class Reader {
  public:
   explicit Reader(const CRequest& request) : wanted_(request.wanted), kernel_(request.kernel) {
@@ -108,14 +114,36 @@ class Reader {
       unit = parse(code_, folders_);
     }
     Macros macros = read_macros(unit.get());
-    std::string rows = add_kernel_macros(unit.get(), macros);
-    for (const auto& [name, text] : macros) rows += fmt::format("{}\t{}\n", name, text);
-    return ModuleReply::encode(rows, types_as_btf(unit.get(), wanted_, kernel_types_.get()));
+    const std::string help = add_kernel_macros(unit.get(), macros);
+    return ModuleReply::encode(help + rows_of(macros),
+                               types_as_btf(unit.get(), wanted_, kernel_types_.get()));
+  }
+
+  // Those of the names that are numbers in the table of usual constants or in a user-space header.
+  Macros public_constants(const std::set<std::string>& names) {
+    Macros found;
+    for (const std::string& name : names) {
+      if (const auto value = kernel_constant(name, kernel_.page_size)) {
+        found[name] = std::to_string(*value);
+      }
+    }
+    for (const std::string& includes : public_headers_for(names)) {
+      if (found.size() == names.size()) break;
+      for (const auto& [name, text] : read_macros(parse(includes, {}, names).get())) {
+        if (text.find_first_not_of("-0123456789") == std::string::npos) found.emplace(name, text);
+      }
+    }
+    return found;
   }
 
  private:
   Unit parse(const std::string& code, const std::vector<std::string>& more_arguments) {
-    files_[main_file] = code + macro_variables(wanted_);
+    return parse(code, more_arguments, wanted_);
+  }
+
+  Unit parse(const std::string& code, const std::vector<std::string>& more_arguments,
+             const std::set<std::string>& macro_names) {
+    files_[main_file] = code + macro_variables(macro_names);
     std::vector<CXUnsavedFile> files;
     for (const auto& [path, text] : files_) {
       files.push_back({path.c_str(), text.data(), text.size()});
@@ -174,7 +202,12 @@ class Reader {
     std::string name = subject.starts_with("const ") ? subject.substr(6) : subject;
     if (!tried_.insert(name).second) return false;
     if (!kernel_types_) kernel_types_ = kernel_.types();
-    const std::string declaration = stand_in_for(name, kernel_types_.get(), kernel_.page_size);
+    std::string declaration = stand_in_for(name, kernel_types_.get(), kernel_.page_size);
+    if (declaration.empty() && is_identifier(name) && std::ranges::none_of(name, ::islower)) {
+      for (const auto& [constant, value] : public_constants({name})) {
+        declaration = fmt::format("#define {} ({})\n", constant, value);
+      }
+    }
     files_[stand_in_file] += declaration;
     return !declaration.empty();
   }
@@ -282,7 +315,9 @@ CORESCOPE_EXPORT void corescope_read_c(const CRequest& request, std::string& rep
   limit_this_child(uint64_t{1} << 30, 60);
   dup2(Descriptor(open("/dev/null", O_WRONLY)).get(),
        STDERR_FILENO);  // where libclang reports a crash at length
-  reply = Reader(request).read();
+  Reader reader(request);
+  reply = request.searches_public_headers ? ModuleReply::encode(rows_of(reader.public_constants(request.wanted)), "")
+                                          : reader.read();
 }
 
 }  // namespace corescope

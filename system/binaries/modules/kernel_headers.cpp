@@ -17,6 +17,7 @@
 #include <cstring>
 
 #include "system/arch/processor.h"
+#include "system/base/files.h"
 
 namespace corescope {
 namespace {
@@ -81,7 +82,41 @@ std::optional<int64_t> enumerator(const std::string& name, const btf* kernel) {
   return std::nullopt;
 }
 
+// Whether the header has `#define NAME` for one of the names. A false match does no harm.
+bool defines_any(std::string_view header, const std::set<std::string>& names) {
+  constexpr std::string_view directive = "define";
+  for (size_t at = 0; (at = header.find(directive, at)) != std::string_view::npos;) {
+    at = header.find_first_not_of(" \t", at + directive.size());
+    if (at == std::string_view::npos) break;
+    const size_t end = header.find_first_of(" \t\n(", at);
+    if (names.contains(std::string(header.substr(at, end - at)))) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+std::vector<std::string> public_headers_for(const std::set<std::string>& names) {
+  std::string of_kernel;
+  // <asm/param.h> is left out, because its HZ is not the kernel's.
+  for (const char* name :
+       {"fcntl", "ioctls", "mman", "poll", "resource", "siginfo", "signal", "socket", "unistd"}) {
+    of_kernel += fmt::format("#include <asm/{}.h>\n", name);
+  }
+  for (const std::string& file : list_folder("/usr/include/linux")) {
+    if (!file.ends_with(".h")) continue;
+    if (defines_any(read_file("/usr/include/linux/" + file).value_or(""), names)) {
+      of_kernel += fmt::format("#include <linux/{}>\n", file);
+    }
+  }
+  // The kernel keeps these constants in its private headers, and the C library repeats them.
+  std::string of_library;
+  for (const char* name : {"dirent", "net/if_arp", "netinet/icmp6", "netinet/in", "netinet/ip",
+                           "netinet/tcp", "sys/socket", "sys/stat"}) {
+    of_library += fmt::format("#include <{}.h>\n", name);
+  }
+  return {of_kernel, of_library};
+}
 
 bool is_kernel_header(std::string_view path) {
   constexpr std::string_view folders[] = {"linux/", "net/",  "asm/",  "asm-generic/", "uapi/",
