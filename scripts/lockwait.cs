@@ -1,0 +1,75 @@
+#!/usr/bin/env corescope
+// Shows which locks threads wait for, where they wait, and who makes them wait.
+//
+// A thread that finds a mutex taken sleeps in the system call `futex`, and the thread that releases
+// the mutex wakes it. Condition variables, semaphores and joins sleep in the same way, so idle
+// workers show up too. A lock that is free, or that is won by spinning, costs nothing and is not seen.
+//
+//     sudo lockwait.cs -p PID --duration 10
+//     sudo lockwait.cs -n 3 -s 1 -c CMD
+
+/// Show this many locks.
+option(-n) top = 5;
+/// For each lock, show this many stacks of waiters, and as many of releasers.
+option(-s) stacks = 3;
+
+global @waiting;   // by thread
+global @woken_by;  // by the thread that was woken
+global @locks;
+global @longest;
+global @waiters;
+global @releasers;
+
+begin /top < 1 || stacks < 0/ { usage("--top must be at least 1, and --stacks at least 0"); }
+
+// WAIT, LOCK_PI, WAIT_BITSET, WAIT_REQUEUE_PI and LOCK_PI2. The higher bits are flags.
+fn is_wait($op) { return $op == 0 || $op == 6 || $op == 9 || $op == 11 || $op == 13; }
+
+fn account($wait, $releaser) {
+  $took = nsecs - $wait.since;
+  @locks[$wait.lock] = stats($took);
+  @longest[$wait.lock] = max($took);
+  @waiters[$wait.lock, $wait.name, $wait.stack] = stats($took);
+  @releasers[$wait.lock, $releaser.name, $releaser.stack] = stats($took);
+}
+
+tracepoint:syscalls:sys_enter_futex /is_wait(args.op & 0x7f) && is_target(curtask)/ {
+  $lock = (process = pid, address = (uint64)args.uaddr);
+  @waiting[tid(init)] = (lock = $lock, since = nsecs, name = comm, stack = ustack);
+}
+
+// This fires in the thread that does the waking. Outside the target, only its name is taken.
+tracepoint:sched:sched_waking /has_key(@waiting, (uint32)args.pid)/ {
+  @woken_by[(uint32)args.pid] = (name = comm, stack = is_target(curtask) ? ustack : @woken_by[0].stack);
+}
+
+tracepoint:syscalls:sys_exit_futex /has_key(@waiting, tid(init))/ {
+  // After a timeout or a signal, whoever happened to wake the thread released nothing.
+  if (args.ret != 0) { delete(@woken_by, tid(init)); }
+  // EAGAIN means that the lock changed before the thread could go to sleep.
+  if (args.ret != -11) { account(@waiting[tid(init)], @woken_by[tid(init)]); }
+  delete(@waiting, tid(init));
+  delete(@woken_by, tid(init));
+}
+
+fn show_stacks(@times, $lock, $role) {
+  $shown = 0;
+  for ($key, $time : @times by $time.total desc) {
+    if ($key.0 == $lock && $shown++ < stacks) {
+      printf("  %.3f ms in %d waits, %s %s%s\n", $time.total / 1000000.0, $time.count, $role,
+             $key.1 == "" ? "nobody" : $key.1, $key.2);
+    }
+  }
+}
+
+end {
+  // The longest waits are often those that have not ended.
+  for ($thread, $wait : @waiting) { account($wait, @woken_by[$thread]); }
+  for ($lock, $time : @locks by $time.total desc limit top) {
+    printf("Lock %s in process %d: %.3f ms in %d waits, the longest %.3f ms\n",
+           usym($lock.address, $lock.process), $lock.process, $time.total / 1000000.0, $time.count,
+           @longest[$lock] / 1000000.0);
+    show_stacks(@waiters, $lock, "by");
+    show_stacks(@releasers, $lock, "released by");
+  }
+}
