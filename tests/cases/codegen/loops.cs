@@ -39,9 +39,45 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect-count ^line: 2000
 // expect-sum line: 1999000
 
-// case: too_deep
-tracepoint:syscalls:sys_enter_getppid {
-  for ($a : 0..2) { for ($b : 0..2) { for ($c : 0..2) { for ($d : 0..2) {
-  for ($e : 0..2) { for ($f : 0..2) { for ($g : 0..2) { for ($h : 0..2) { @++; } } } } } } } }
+// case: deeper_than_the_kernel_nests_calls
+// kernels: all
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  for ($a : 0..2) { for ($b : 0..2) { for ($c : 0..2) { for ($d : 0..2) { for ($e : 0..2) {
+  for ($f : 0..2) { for ($g : 0..2) { for ($h : 0..2) { for ($i : 0..2) { for ($j : 0..3) {
+    if ($j == 1) { continue; }
+    @++;
+    @last[comm] = (total = $a + $b + $c + $d + $e + $f + $g + $h + $i + $j, name = comm);
+  } } } } } } } } } }
 }
-// expect-error: this probe needs 9 levels of nested calls in the kernel, and the limit is 8
+// expect: @: 1024
+// expect: @last[getppid]: { .total = 11, .name = getppid }
+
+// case: values_outlive_an_inner_loop_that_shares_its_callback
+// kernels: all
+global @weights;
+fn deep($n) {
+  for ($a : 0..$n) { for ($b : 0..$n) { for ($c : 0..$n) { for ($d : 0..$n) { for ($e : 0..$n) {
+    $sum = 0;
+    for ($key, $value : @weights) { for ($other : @weights) { $sum += $value * $other.1; } }
+    printf("%s %d\n", concat(comm, substr(comm, strlen(comm) - 3, 3)), $sum + $e * strstr(comm, "pid"));
+    if ($e == 1) { return (syscall_name($e), $sum + strlen(comm)); }
+  } } } } }
+  return ("", 0);
+}
+begin { @weights[1] = 2; @weights[500] = 3; }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(deep(strlen(comm)).1); }
+// expect: getppidpid 25
+// expect: getppidpid 29
+// expect: 32
+// expect-nothing-else:
+
+// case: the_bound_ends_loops_that_share_a_callback
+config = { max_loop_iterations = 1000 }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  while (true) { while (true) { while (true) { while (true) { while (true) {
+  while (true) { while (true) { while (true) { while (true) { @rounds++; } } } } } } } } }
+  print("after");
+}
+// expect: after
+// expect: @rounds: 992
+// expect-stderr-contains: 1 firing reached the loop bound

@@ -1,0 +1,27 @@
+// Known answers for scripts/lockwait.cs, on a program without frame pointers.
+// needs: root
+
+// case: waiters_and_releasers
+// kernels: all
+// command: scripts/lockwait.cs --strict -c 'contender --times 5 --ms 40' > out
+// command: awk '/^waited/ { own = $2 / 1000 } /^Lock busy_lock/ { seen = $6 } END { print "percent", int(100 * seen / own) }' out
+// command: awk '/^Lock/ { lock = $2 } /^  [0-9]/ { row = $4 " " $6 } /nobody/ { print lock, row, "by nobody" }
+// command:   /^ +(hold_the|want_the|wait_in)/ { sub(/\+.*/, ""); print lock, row, $1 }' out
+// expect-range percent: 70..100
+// expect: busy_lock 5 by want_the_lock
+// expect: busy_lock 5 released hold_the_lock
+// expect: never_posted 1 by wait_in_vain
+// expect: never_posted 1 released by nobody
+
+// case: priority_inheritance
+// command: scripts/lockwait.cs -n 1 -c 'contender --times 5 --ms 40 --inherit 1'
+// expect-regex: ^Lock busy_lock .* in 5 waits
+// expect-count ^Lock: 1
+// expect-contains: want_the_lock
+// expect-contains: hold_the_lock
+
+// case: a_wait_that_has_not_ended_counts
+// target: contender --times 0 --ms 20000
+// command: scripts/lockwait.cs -p $TARGET --duration 1
+// expect-regex: ^Lock never_posted .* in 1 waits
+// expect-range the longest: 300..1500

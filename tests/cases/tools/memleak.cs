@@ -1,0 +1,43 @@
+// Known answers for scripts/memleak.cs, on a program without frame pointers.
+// needs: root
+
+// case: the_whole_family
+// kernels: all
+// Each line is the bytes and blocks of one stack, and the workload's function in it.
+// command: scripts/memleak.cs --strict -n 99 -c 'leaker --times 10' |
+// command:   awk '/ blocks from / { held = $1 " " $4 } /^ +(leak_|tidy)/ { sub(/\+.*/, ""); print held, $1 }'
+// expect: 4000000 10 leak_grown
+// expect: 11000 10 leak_despite_failed_realloc
+// expect: 10000 10 leak_posix_memalign
+// expect: 9000 10 leak_new
+// expect: 8000 10 leak_valloc
+// expect: 7000 10 leak_memalign
+// expect: 6400 10 leak_aligned_alloc
+// expect: 5000 10 leak_reallocarray
+// expect: 3000 10 leak_realloc_of_null
+// expect: 2000 10 leak_calloc
+// expect: 1000 10 leak_malloc
+// expect-nothing-else:
+
+// case: a_running_process_and_blocks_from_before
+// target: leaker --times 1
+// command: scripts/memleak.cs --strict -p $TARGET -n 1
+// expect: 406240 bytes in 11 blocks are still allocated
+// expect: 400000 bytes in 1 blocks from leaker
+// expect-regex: ^ +main\+
+// expect-count blocks from: 1
+
+// case: a_child_frees_only_its_own_copies
+// command: scripts/memleak.cs -g -f folded --follow-forks -c 'leaker --times 3 --fork 1'
+// expect-regex: ;main;leak_malloc 300$
+// expect-regex: ;main;leak_in_child 77$
+
+// case: exec_frees_everything
+// command: scripts/memleak.cs -n 999 -c 'sh -c "exec leaker --times 1"'
+// expect-contains: from leaker
+// expect-absent: from sh
+
+// case: young_blocks_are_left_out
+// command: scripts/memleak.cs --older-ms 600000 -c leaker
+// expect: 0 bytes in 0 blocks are still allocated
+// expect-nothing-else:
