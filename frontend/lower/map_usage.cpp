@@ -17,7 +17,7 @@ const Node& unconverted(const Node& node) {
   return widens ? unconverted(node.operands[0]) : node;
 }
 
-// One more than the greatest value that a key can have: 8 for `x & 7`, and 2 for a boolean.
+// One more than the greatest value that a key can have: 256 for a uint8, and 2 for a boolean.
 uint64_t bound_of(const Node& key, uint32_t cpus) {
   const Node& node = unconverted(key);
   if (!node.type.is_scalar()) return MapUsage::unbounded;

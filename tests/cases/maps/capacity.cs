@@ -20,5 +20,5 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @n++; @keys[@n * 7919] = c
 // expect-status: 3
 
 // case: counters do not use up the kernel maps that a probe may have
-// command: corescope -c 'getppid --calls 3' -e "t:syscalls:sys_enter_getppid /pid == cpid/ { $(seq -f '@n%g++;' 80) $(seq -f '@k%g[tid & 1] = count();' 80) }"
+// command: corescope -c 'getppid --calls 3' -e "t:syscalls:sys_enter_getppid /pid == cpid/ { $(seq -f '@n%g++;' 80) $(seq -f '@k%g[tid > 0] = count();' 80) }"
 // expect-count ^@[nk].*: 3$: 160

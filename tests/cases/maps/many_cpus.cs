@@ -12,7 +12,7 @@ tracepoint:syscalls:sys_exit_sched_setaffinity /pid == cpid/ {
   @n[comm]++;
   @s[comm] = stats(cpu);
   @most[comm] = max(cpu);
-  @small[args.ret & 3] = count();
+  @small[(uint8)args.ret] = count();
   @assigned[comm]++;
   @zeroed[comm] = count();
 }

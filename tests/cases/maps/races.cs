@@ -23,9 +23,9 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @slots[nsecs / 100000 % 40
 // workload: getppid --threads 2 --spread 2 --calls 300000
 // needs: two-cpus
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
-  if (cpu == 0) { delete(@m, pid & 1); return; }
-  @m[pid & 1] = avg(7);
-  $mean = @m[pid & 1];
+  if (cpu == 0) { delete(@m, (uint8)pid); return; }
+  @m[(uint8)pid] = avg(7);
+  $mean = @m[(uint8)pid];
   @wrong = sum($mean != 7 && $mean != 0);
 }
 // expect: @wrong: 0
