@@ -121,7 +121,13 @@ std::vector<std::string> CpuEvents::lost_counters() const {
   std::vector<std::string> sentences;
   for (const Set& set : sets_) {
     for (const auto& [cpu, open] : set.by_cpu) {
-      if (open.link || is_counting(open.event)) continue;
+      if (is_counting(open.event)) continue;
+      if (open.link) {
+        sentences.push_back(fmt::format(
+            "a `hardware` probe had no place on the counters of CPU {}, and missed samples there",
+            cpu));
+        continue;
+      }
       sentences.push_back(
           fmt::format("the counter `{}` lost its place on CPU {} to another user of the hardware",
                       set.counter, cpu));

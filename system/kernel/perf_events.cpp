@@ -123,7 +123,10 @@ std::span<const GenericEvent> generic_events() { return generic; }
 
 std::optional<PerfEvent> find_event(const std::string& name) {
   const bool only_user = name.ends_with(":u"), only_kernel = name.ends_with(":k");
-  auto event = find_plain_event(only_user || only_kernel ? name.substr(0, name.size() - 2) : name);
+  // libpfm4 reads the modifiers of its own names, since "NAME:u:c=1:k" counts in both modes.
+  if ((!only_user && !only_kernel) || name.find(':') != name.size() - 2)
+    return find_plain_event(name);
+  auto event = find_plain_event(name.substr(0, name.size() - 2));
   if (event) {
     event->exclude_kernel = only_user;
     event->exclude_user = only_kernel;
@@ -179,6 +182,9 @@ perf_event_attr attributes_of(const PerfEvent& event) {
   attributes.exclude_kernel = event.exclude_kernel;
   attributes.sample_period = event.period;
   attributes.freq = event.is_frequency;
+  // Otherwise hardware events take turns, and their samples silently cover only a part of the time.
+  attributes.pinned =
+      event.period != 0 && event.type != PERF_TYPE_SOFTWARE && event.type != PERF_TYPE_BREAKPOINT;
   attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;  // CpuEvents watches this time
   return attributes;
 }

@@ -13,6 +13,11 @@ CORESCOPE_EXPORT bool encode_processor_event(const char* name, corescope::PerfEv
           PFM_SUCCESS) {
     return false;
   }
-  *event = {attributes.type, attributes.config, attributes.config1, attributes.config2};
+  *event = {attributes.type,
+            attributes.config,
+            attributes.config1,
+            attributes.config2,
+            attributes.exclude_user != 0,
+            attributes.exclude_kernel != 0};
   return true;
 }
