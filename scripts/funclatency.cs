@@ -13,23 +13,30 @@ option(-b) binary = "";
 /// The function's name. A wildcard gives a histogram for each match.
 argument function;
 
-// Calls can nest, so each thread has a stack of start times.
+// A probe whose predicate is constantly false is dropped, so only one pair is attached.
+
+// In a program, `call_id` pairs a return with its entry. It does so in recursion, after an exception
+// has skipped some returns, and when a goroutine moves to another thread.
+global @called_at;
+
+uprobe:${binary}:${function} /binary != "" && is_target(curtask)/ { @called_at[call_id] = nsecs; }
+
+uretprobe:${binary}:${function} /binary != "" && has_key(@called_at, call_id)/ {
+  @nsecs[func] = hist(nsecs - @called_at[call_id]);
+  delete(@called_at, call_id);
+}
+
+// In the kernel every call returns, and calls can nest, so each thread has a stack of start times.
 global @depth;
 global @entered_at;
 
-fn enter() {
+kprobe:${function} /binary == "" && is_target(curtask)/ {
   @depth[tid]++;
   @entered_at[tid, @depth[tid]] = nsecs;
 }
 
-fn leave() {
+kretprobe:${function} /binary == "" && @depth[tid] > 0/ {
   @nsecs[func] = hist(nsecs - @entered_at[tid, @depth[tid]]);
   delete(@entered_at, (tid, @depth[tid]));
   @depth[tid]--;
 }
-
-// A probe whose predicate is constantly false is dropped, so only one pair is attached.
-kprobe:${function}              /binary == "" && is_target(curtask)/ { enter(); }
-kretprobe:${function}           /binary == "" && @depth[tid] > 0/    { leave(); }
-uprobe:${binary}:${function}    /binary != "" && is_target(curtask)/ { enter(); }
-uretprobe:${binary}:${function} /binary != "" && @depth[tid] > 0/    { leave(); }

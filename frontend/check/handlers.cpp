@@ -8,8 +8,8 @@
 #include "frontend/check/calls.h"
 #include "frontend/check/control.h"
 #include "frontend/check/variables.h"
+#include "frontend/probes/provider.h"
 #include "frontend/probes/tracepoint.h"
-#include "frontend/program/abi.h"
 
 namespace corescope {
 namespace {
@@ -51,12 +51,11 @@ std::vector<Node> prologue(Checker& checker, Firing& firing, bool is_limited) {
   if (is_limited) {
     statements.push_back(leave_unless(checker, call_library(checker, "__fires_for_target", {})));
   }
-  if (firing.hook->is<hook::Uretprobe>()) {
-    Node count = build::node(op::Call{Builtin::lose}, Type::nothing(),
-                             build::integer(static_cast<uint64_t>(Loss::return_depth)));
-    statements.push_back(build::branch(Type::nothing(),
-                                       call_library(checker, "__is_deepest_return", {}),
-                                       std::move(count), build::nothing()));
+  if (const Provider* provider = firing.hook->provider;
+      provider != nullptr && !provider->guard.empty()) {
+    Node block = build::integer(firing.end_label);
+    statements.push_back(leave_unless(
+        checker, call_library(checker, std::string(provider->guard), nodes(std::move(block)))));
   }
   return statements;
 }

@@ -15,8 +15,9 @@ constexpr uint32_t callee_return = 16;     // it returns
 constexpr uint32_t callee_tail_call = 32;  // it jumps on to yet another function
 constexpr uint32_t bound_by_loader = 64;   // the dynamic loader decides where the tail call goes
 constexpr uint32_t on_goroutine = 128;     // a register points to the current goroutine
+constexpr uint32_t out_of_sight = 256;     // the "return" is a jump to code that has no probes
 
 // The remaining bits tell a function from those that share its frame through tail calls.
-constexpr uint32_t of_function(uint64_t address) { return static_cast<uint32_t>(address << 8); }
+constexpr uint32_t of_function(uint64_t address) { return static_cast<uint32_t>(address << 9); }
 
 }  // namespace corescope::probe_tag

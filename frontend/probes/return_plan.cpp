@@ -79,12 +79,12 @@ class TailCallWalk {
  public:
   TailCallWalk(CodeSurvey& survey, const MachineCode& code, uint64_t entry) : survey_(survey) {
     reach({&code, entry, 0});
-    for (; !queue_.empty() && obstacle_.empty(); queue_.pop_front()) visit(queue_.front());
+    for (; !queue_.empty() && !has_failed_; queue_.pop_front()) visit(queue_.front());
   }
 
   ReturnPlan plan() const {
-    if (!obstacle_.empty()) return {.obstacle = obstacle_};
-    ReturnPlan plan;
+    ReturnPlan plan{.obstacle = obstacle_};
+    if (has_failed_) return plan;
     for (const auto& [place, breakpoint] : breakpoints_) plan.breakpoints.push_back(breakpoint);
     // Where no callee returns, as when they all abort, there is nothing to keep track of.
     if (!plan.has_marks()) {
@@ -112,19 +112,30 @@ class TailCallWalk {
   void reach(const Function& function) {
     if (!reached_.insert({function.code, function.entry}).second) return;
     if (reached_.size() > most_followed_functions) {
+      has_failed_ = true;
       obstacle_ =
           fmt::format("reaches more than {} functions by tail calls", most_followed_functions);
     }
     queue_.push_back(function);
   }
 
-  void obstruct(const Function& function, const std::string& reason) {
+  void explain(const Function& function, const std::string& reason) {
     const std::string name(function.code->name_at(function.entry));
     const std::string callee = name.empty() ? fmt::format("the code at {:#x}", function.entry)
                                             : fmt::format("`{}`", demangle(name.c_str(), false));
     obstacle_ = function.depth == 0
                     ? reason
                     : fmt::format("ends by jumping to {}, which {}", callee, reason);
+  }
+
+  void give_up(const Function& function, const std::string& reason) {
+    explain(function, reason);
+    has_failed_ = true;
+  }
+
+  void lose_sight(const Function& function, const TailCall& call, const std::string& reason) {
+    explain(function, reason);
+    put(function, call.address, function.return_tag() | probe_tag::out_of_sight);
   }
 
   void put(const Function& function, uint64_t address, uint32_t tag) {
@@ -139,15 +150,15 @@ class TailCallWalk {
 
   void visit(const Function& function) {
     const FunctionExits& exits = survey_.exits_of(*function.code, function.entry);
-    if (!exits.obstacle.empty()) return obstruct(function, exits.obstacle);
+    if (!exits.obstacle.empty()) return give_up(function, exits.obstacle);
     if (function.depth > 0) {
-      if (exits.has_irregular_return) return obstruct(function, "changes its return address");
+      if (exits.has_irregular_return) return give_up(function, "changes its return address");
       watch_entry(function);
     }
     for (const uint64_t address : exits.returns) put(function, address, function.return_tag());
     for (const TailCall& call : exits.tail_calls) {
-      if (call.slot != 0) {
-        visit_slot(function, call);
+      if (call.target == 0) {
+        visit_indirect(function, call);
       } else {
         put(function, call.address, function.tail_call_tag());
         reach({function.code, call.target, function.depth + 1});
@@ -167,14 +178,15 @@ class TailCallWalk {
     }
   }
 
-  void visit_slot(const Function& function, const TailCall& call) {
+  void visit_indirect(const Function& function, const TailCall& call) {
     LinkedLibraries& libraries = survey_.libraries;
     const std::string& path = function.code->path();
     const auto& slots = libraries.linking_of(path).slots;
     const auto slot = slots.find(call.slot);
     if (slot == slots.end()) {
-      return obstruct(function,
-                      fmt::format("may end by jumping through a pointer, at {:#x}", call.address));
+      return lose_sight(
+          function, call,
+          fmt::format("may end by jumping through a pointer, at {:#x}", call.address));
     }
     const auto& [name, address, is_chosen_at_run_time] = slot->second;
     const auto leave_to_kernel = [&] {
@@ -190,9 +202,10 @@ class TailCallWalk {
     const auto is_glibc = [&](const auto& callee) { return libraries.is_glibc(callee.path); };
     if (callees.empty() || std::ranges::any_of(callees, is_indirect)) {
       if (!callees.empty() && std::ranges::all_of(callees, is_glibc)) return leave_to_kernel();
-      return obstruct(
-          function, fmt::format("ends by jumping to {}, whose code is only known at run time",
-                                name.empty() ? "a function" : "`" + demangle(name.c_str()) + "`"));
+      return lose_sight(
+          function, call,
+          fmt::format("ends by jumping to {}, whose code is only known at run time",
+                      name.empty() ? "a function" : "`" + demangle(name.c_str()) + "`"));
     }
     put(function, call.address,
         function.tail_call_tag() | (name.empty() ? 0 : probe_tag::bound_by_loader));
@@ -206,6 +219,7 @@ class TailCallWalk {
   std::set<std::pair<const MachineCode*, uint64_t>> reached_;
   std::map<std::tuple<std::string, uint64_t, bool>, hook::Breakpoint> breakpoints_;
   std::string obstacle_;
+  bool has_failed_ = false;
 };
 
 ReturnPlan plan_return(CodeSurvey& survey, const MachineCode& code, uint64_t entry) {
@@ -244,6 +258,13 @@ ReturnPlan decode_plan(std::vector<std::string>::const_iterator& field) {
 }
 
 }  // namespace
+
+bool ReturnPlan::sees_returns() const {
+  return std::ranges::any_of(breakpoints, [](const hook::Breakpoint& one) {
+    return (one.tag & (probe_tag::own_return | probe_tag::callee_return)) != 0 &&
+           (one.tag & probe_tag::out_of_sight) == 0;
+  });
+}
 
 bool ReturnPlan::has_marks() const {
   return std::ranges::any_of(breakpoints, [](const hook::Breakpoint& one) {

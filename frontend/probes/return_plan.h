@@ -11,7 +11,8 @@
 //   2. Otherwise `g` is probed too. The jump marks the call as one of `f`, and a return of `g`
 //      fires only for a marked call. stdlib/user_probes.cs keeps the marks.
 //   3. If `g` is unknown, as after a jump through a pointer, only the kernel's uretprobe on `f` can
-//      tell. That is used in a program that leaves its stacks alone, and refused elsewhere.
+//      see it return. That is used in a program that leaves its stacks alone. Elsewhere the jump
+//      counts as a loss, and a function that has no other way to end is refused.
 #pragma once
 
 #include <string>
@@ -24,9 +25,10 @@ namespace corescope {
 
 struct ReturnPlan {
   std::vector<hook::Breakpoint> breakpoints;  // none if the function never returns
-  // Why no way is safe, as the end of a sentence about the function. Usually empty.
+  // Why the breakpoints miss some returns, or all, as the end of a sentence about the function.
   std::string obstacle;
 
+  bool sees_returns() const;
   bool has_marks() const;  // it follows tail calls into their callees
 };
 

@@ -165,7 +165,7 @@ void Lowering::lower_handler(const Handler& handler, Ast& ast) {
 Exprs Lowering::entry_code(const Handler& handler, Ast& ast) {
   const Builder at{handler.name.span};
   const std::string stack = temporary();
-  const Exprs key = {at.call("tid"), at.variable("__depth")};
+  const Exprs key = {at.call("stap_call_owner"), at.variable("__depth")};
   Exprs save = {at.let("__depth", at.call("stap_enter", {at.element(stack)}))};
   Exprs restore = {at.let("__depth", at.call("stap_leave", {at.element(stack)})),
                    at.make(If{at.make(Unary{UnaryOp::logical_not, key[1]}),

@@ -69,10 +69,18 @@ macro stap_is_file_name(x) {
 
 // Both give how many calls deep this thread is, for `@entry`. On leaving, 0 means that the call began
 // before tracing did.
-macro stap_enter(@depth) { ++@depth[tid] }
+//
+// In a program, an exception skips returns and a goroutine changes threads. So there each call is
+// its own owner, and its depth is always 1.
+macro stap_is_user_function() { probetype == "uprobe" || probetype == "uretprobe" }
+macro stap_call_owner() { stap_is_user_function() ? call_id : tid }
+macro stap_enter(@depth) {
+  if (stap_is_user_function()) { delete(@depth, stap_call_owner()); }
+  ++@depth[stap_call_owner()]
+}
 macro stap_leave(@depth) {
-  let $depth = @depth[tid];
-  if ($depth > 1) { @depth[tid] = $depth - 1; } else { delete(@depth, tid); }
+  let $depth = @depth[stap_call_owner()];
+  if ($depth > 1) { @depth[stap_call_owner()] = $depth - 1; } else { delete(@depth, stap_call_owner()); }
   $depth
 }
 

@@ -7,7 +7,7 @@
 //   jne  f.cold     goes to a part of the same function that lies elsewhere
 //   jmp  g          is a tail call
 //   jmp  *%rax      after `add %rdx,%rax`, or while the frame is in place, stays in the function
-//   jmp  *%rax      otherwise may be a tail call through a pointer, which is an obstacle
+//   jmp  *%rax      otherwise is taken for a tail call through a pointer
 #include "system/binaries/function_exits.h"
 
 #include <fmt/core.h>
@@ -58,11 +58,10 @@ class ExitSearch {
       require_probe_fits(address);
       exits_.has_irregular_return |= is_frameless_(address) == false;
     }
-    for (const TailCall& call : exits_.tail_calls) require_probe_fits(call.address);
     for (const uint64_t address : indirect_jumps_) {
-      if (stays_inside(address)) continue;
-      obstruct(fmt::format("may end by jumping through a pointer, at {:#x}", address));
+      if (!stays_inside(address)) exits_.tail_calls.push_back({address});
     }
+    for (const TailCall& call : exits_.tail_calls) require_probe_fits(call.address);
     return std::move(exits_);
   }
 

@@ -24,3 +24,10 @@
 // command: scripts/funclatency.cs
 // expect-error: usage: funclatency.cs
 // expect-status: 2
+
+// case: after_an_exception
+// needs: program:g++
+// command: cd $SCRATCH; cp -r $OLDPWD/tests/cases/binaries/data .; source data/exits.sh; build g++ -O2
+// command: $OLDPWD/scripts/funclatency.cs -b ./exits unwinds -c './exits 1'
+// expect-regex: ^\[(128M, 256M|256M, 512M)\) +1 
+// expect-sum ) : 1

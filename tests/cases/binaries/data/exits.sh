@@ -7,7 +7,7 @@ build() {
 
 # Strips ./exits, and rewrites the script that it is given to name its functions by address.
 strip_for() {
-  nm exits | awk '$2 ~ /[TW]/ { print "s/exits:" $3 "\\b/exits:0x" $1 "/" }' >addresses.sed
+  nm exits | awk '$2 ~ /^[TW]$/ { print "s/exits:" $3 "\\b/exits:0x" $1 "/" }' >addresses.sed
   sed -i -f addresses.sed "$1"
   strip exits
 }

@@ -1,0 +1,45 @@
+// What a probe on a program can ask beyond its arguments, and the primitives that
+// stdlib/user_probes.cs is written with.
+#include "frontend/builtins/rows.h"
+#include "frontend/probes/user_functions.h"
+#include "frontend/probes/user_variables.h"
+#include "frontend/program/abi.h"
+
+namespace corescope {
+namespace {
+
+Node count_probe_loss(const Call& call) {
+  constexpr Word<Loss> causes[] = {{"return_depth", Loss::return_depth},
+                                   {"return_unseen", Loss::return_unseen},
+                                   {"first_thread_ended", Loss::first_thread_ended}};
+  return builtin(Builtin::lose, Type::nothing(),
+                 build::integer(static_cast<uint64_t>(meaning_of_word(call, 0, causes))));
+}
+
+Node confines_uprobes(const Call& call) {
+  const Target& target = call.checker.environment.invocation.target;
+  return build::boolean(target.limits_probes && target.pid != 0 && !target.follow_forks);
+}
+
+constexpr FunctionRow user_probe_rows[] = {
+    {"goid",
+     {0, 0},
+     " -> uint64",
+     [](const Call& call) { return goroutine_id(call.checker.probe.tie_to_hook("`goid`")); },
+     "The id of the current goroutine, in a probe on a Go program; 0 in its C and assembly code.",
+     "uprobe:go:runtime.newproc { @started_by[goid] = count(); }"},
+    {"__probe_tag", {0, 0}, "", [](const Call&) { return fired_tag(); }},
+    {"__caller_stack",
+     {0, 0},
+     "",
+     [](const Call& call) { return caller_stack(call.checker.probe.hook("`call_id`")); }},
+    {"__goroutine", {0, 0}, "", [](const Call&) { return current_goroutine(); }},
+    {"__confines_uprobes", {0, 0}, "", confines_uprobes},
+    {"__lose", {1, 1}, "(cause)", count_probe_loss},
+};
+
+}  // namespace
+
+std::span<const FunctionRow> user_probe_functions() { return user_probe_rows; }
+
+}  // namespace corescope
