@@ -78,8 +78,8 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
   Reg end = extend(result, sizeof(StackEnd), false);
   ir.rarely(end != stack_whole, [&] {
     for (const auto& [cause, loss] :
-         {std::pair(stack_full, Loss::stack_cut), std::pair(stack_broken, Loss::stack_lost),
-          std::pair(stack_table_late, Loss::stack_lost)}) {
+         {std::pair(stack_full, Loss::stack_cut), std::pair(stack_broken, Loss::stack_incomplete),
+          std::pair(stack_table_late, Loss::stack_table_late)}) {
       ir.when(end == cause, [&] { unit.lose(node.site, loss); });
     }
   });

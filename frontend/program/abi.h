@@ -48,6 +48,8 @@ enum class Loss : uint32_t {
   scratch_busy,  // too many firings were nested on one CPU
   contention,    // other CPUs kept changing or deleting the value that was to be used
   stack_cut,
+  stack_incomplete,  // the unwinder had no rule for a frame
+  stack_table_late,  // or the table with that rule was not loaded yet
   return_depth,
   file_cut,
   tick_missed,

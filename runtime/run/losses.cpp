@@ -29,8 +29,7 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"string_cut", "string",
      "cut {} that did not fit; raise the limit with `config = {{ max_strlen = N }}`"},
     {"stack_lost", "stack",
-     "{} ended in [incomplete] or could not be walked, before a file's unwind table was loaded or "
-     "in code that has none; build that code with -fasynchronous-unwind-tables"},
+     "lost {} that the kernel could not walk; ask only where the task has such a stack"},
     {"loop_bound", "firing",
      "{} reached the loop bound; raise it with `config = {{ max_loop_iterations = N }}`"},
     {"division_by_zero", "division", "{} by zero gave 0; test the divisor first"},
@@ -45,6 +44,13 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"stack_cut", "stack",
      "{} filled all {frames} frames, and may lack the outermost; give a depth, as in `ustack(20)`, "
      "to ask for less"},
+    {"stack_incomplete", "stack",
+     "{} ended in [incomplete], in code that has neither unwind information nor frame pointers; "
+     "build the last frame's file with -fasynchronous-unwind-tables, or have a JIT compiler keep "
+     "frame pointers"},
+    {"stack_table_late", "stack",
+     "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p "
+     "or -c, or its file in a uprobe, to have the table loaded first"},
     {"return_depth", "return",
      "{} came from the kernel's limit of 64 nested uretprobes, and deeper calls gave none; probe "
      "fewer functions, or only their entries"},

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <bit>
+#include <map>
+#include <tuple>
 
 #include "frontend/types/btf_types.h"
 #include "system/base/diagnostics.h"
@@ -13,9 +15,11 @@ namespace corescope {
 
 KernelLayout kernel_layout(Kernel& kernel) {
   const std::shared_ptr<btf> types = kernel_types(kernel);
+  std::map<std::string, std::optional<Type>> structs;  // each search reads through all the types
   // `path` is as in "mm_mt.ma_root".
   const auto find = [&](const std::string& name, std::string_view path) -> std::optional<uint32_t> {
-    std::optional<Type> type = find_btf_type(types, "struct " + name);
+    if (!structs.contains(name)) structs[name] = find_btf_type(types, "struct " + name);
+    std::optional<Type> type = structs[name];
     uint32_t offset = 0;
     for (const std::string& member : split(path, '.')) {
       const std::optional<Field> field = type ? find_field(*type, member) : std::nullopt;

@@ -101,14 +101,13 @@ void Unwinder::load_ahead(const Program& program) {
   for (const std::string& path : programs) {
     for (const std::string& file : files_needed_by(path)) tables_.add(file, file);
   }
-  if (target_.pid != 0) {
-    followed_.insert(target_.pid);
-    load_process(target_.pid);  // the child of -c is still a copy of this process
+  // The child of -c is still a copy of this process, and has the C library that it will need.
+  for (const uint32_t pid : target_.processes) {
+    followed_.insert(pid);
+    load_process(pid);
   }
-  const bool has_unknown_processes =
-      target_.pid == 0 || (target_.follow_forks && !target_.is_child);
   // An iterator meets each thread only once, so a table that came later would be of no use to it.
-  if (has_unknown_processes) {
+  if (target_.processes.empty()) {
     load_running_processes(std::ranges::any_of(program.hooks, &Hook::is<hook::Iterator>));
   }
 }
@@ -165,19 +164,21 @@ void Unwinder::serve() {
 }
 
 void Unwinder::follow_processes() {
+  const bool follows_children =
+      target_.follow_forks || !target_.limits_probes || target_.cgroup_id != 0;
   events_.follow_cpus();
   for (const ProcessEvent& event : events_.take()) {
     const CodeMapping& mapping = event.mapping;
     switch (event.kind) {
       case ProcessEvent::Kind::fork:
-        if (followed_.contains(event.parent) && (target_.follow_forks || !target_.limits_probes)) {
+        if (followed_.contains(event.parent) && follows_children) {
           followed_.insert(mapping.pid);
         } else {
           followed_.erase(mapping.pid);
         }
         break;
       case ProcessEvent::Kind::map:
-        if (followed_.contains(mapping.pid) || (target_.pid == 0 && !tables_.is_half_full() &&
+        if (followed_.contains(mapping.pid) || (target_.pids.empty() && !tables_.is_half_full() &&
                                                 size_of_file(mapping) <= largest_file_in_case)) {
           load(mapping);
         }

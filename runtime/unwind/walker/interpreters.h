@@ -52,7 +52,10 @@ static long take_next_frame(uint64_t round [[maybe_unused]], const struct Walker
 
 static __always_inline void merge_interpreted_frames(struct Walker* walker) {
   struct Walk* walk = walker->walk;
-  walk->interpreted_count = walk->interpreted_taken = walk->native_taken = 0;
+  walk->native_count = walk->request.count;
+  bpf_probe_read_kernel(walk->native, 8 * wrap(walk->native_count, walk_slots),
+                        walk->request.frames);
+  walk->request.count = walk->interpreted_count = walk->interpreted_taken = walk->native_taken = 0;
   const bool has_all = collect_interpreted_frames(walker);
   bpf_loop(walk_slots, take_next_frame, walker, 0);
   if (walk->end == stack_whole && (!has_all || walk->interpreted_taken < walk->interpreted_count)) {

@@ -55,7 +55,7 @@ static __always_inline struct WalkerShared* shared(void) {
 // The mappings are in a maple tree (the kernel's lib/maple_tree.c). A node is its parent, its
 // sorted pivots, and one more slot than pivots; slot n covers the addresses up to pivot n. The low
 // byte of a pointer to a node holds the node's type.
-static __always_inline uint64_t find_vma(uint64_t root, uint64_t address, uint64_t* node) {
+static __always_inline uint64_t find_vma(uint64_t root, uint64_t address, uint64_t* pivots) {
   constexpr uint32_t node_size = 256;
   constexpr uint32_t leaf_type = 1;
   constexpr uint32_t type_with_gaps = 3;
@@ -64,12 +64,13 @@ static __always_inline uint64_t find_vma(uint64_t root, uint64_t address, uint64
 #pragma nounroll
   for (uint32_t level = 0; level < most_levels; ++level) {
     const uint64_t type = entry >> 3 & 15;
-    if (bpf_probe_read_kernel(node, node_size, (void*)(entry & -(uint64_t)node_size))) return 0;
-    const uint64_t pivots = type == type_with_gaps ? 9 : 15;
+    const uint64_t first_pivot = (entry & -(uint64_t)node_size) + 8;
+    const uint64_t count = type == type_with_gaps ? 9 : 15;
+    if (bpf_probe_read_kernel(pivots, 8 * count, (void*)first_pivot)) return 0;
     uint64_t slot = 0;
 #pragma nounroll
-    while (slot < pivots && node[1 + slot] < address && node[1 + slot] != 0) ++slot;
-    entry = node[wrap(1 + pivots + slot, node_size / 8)];
+    while (slot < count && pivots[slot] < address && pivots[slot] != 0) ++slot;
+    entry = kernel_word(first_pivot + 8 * (count + slot));
     if (type == leaf_type) return entry;
   }
   return 0;
@@ -99,9 +100,9 @@ SEC("raw_tp") int identify_file(const uint64_t* arguments) {
   const uint64_t task = bpf_get_current_task();
   state->pid_level = kernel_word(kernel_word(task + layout->task_pid) + layout->pid_level);
   const uint64_t address = arguments[0];
-  uint64_t node[32];
+  uint64_t pivots[15];
   const uint64_t mm = kernel_word(task + layout->task_mm);
-  const uint64_t vma = find_vma(kernel_word(mm + layout->mm_tree_root), address, node);
+  const uint64_t vma = find_vma(kernel_word(mm + layout->mm_tree_root), address, pivots);
   if (kernel_word(vma + layout->vma_start) != address) return 1;
   identify(layout, kernel_word(vma + layout->vma_file), &state->identified);
   return 0;

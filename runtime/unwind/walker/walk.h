@@ -47,14 +47,14 @@ struct Walk {
   struct Mapping mapping, last_mapping;
   struct FileIdentity file;
 
-  // The native frames so far. Frame n takes up the stack from bounds[n] to bounds[n + 1].
+  // Native frame n takes up the stack from bounds[n] to bounds[n + 1].
   enum StackEnd end;
-  uint64_t native_count;
-  uint64_t native[walk_slots];
   uint64_t bounds[walk_slots];
 
   // See interpreters.h.
   struct Mapping interpreter;
+  uint64_t native_count;
+  uint64_t native[walk_slots];
   uint64_t interpreted_count, interpreted_taken, native_taken;
   uint64_t interpreted[walk_slots];
   uint8_t group_of[walk_slots];

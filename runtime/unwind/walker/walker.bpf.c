@@ -88,7 +88,7 @@ static __always_inline long return_to_caller(const struct Walker* walker) {
   walk->registers[stack_pointer_register] = cfa;
   walk->known &=
       1U << stack_pointer_register | 1U << frame_pointer_register | 1U << second_base_register;
-  walk->bounds[wrap(walk->native_count, walk_slots)] = cfa;
+  walk->bounds[wrap(walk->request.count, walk_slots)] = cfa;
   // Some runtimes mark the bottom of a stack with a return address of zero.
   return walk->pc == 0 && rule->kind != frame_guessed ? end_with(walk, stack_whole) : go_on;
 }
@@ -98,7 +98,7 @@ static __always_inline long return_from_signal(const struct Walker* walker) {
   const uint64_t context = walk->registers[stack_pointer_register] + sigcontext_offset;
   if (!read_user(walker, walk->buffer, 8 * (register_count + 1), context)) return stop;
   take_all_registers(walk, sigcontext_order);
-  walk->bounds[wrap(walk->native_count, walk_slots)] = walk->registers[stack_pointer_register];
+  walk->bounds[wrap(walk->request.count, walk_slots)] = walk->registers[stack_pointer_register];
   return go_on;
 }
 
@@ -144,9 +144,9 @@ static __always_inline long record_frame(struct Walk* walk) {
   if (!holds(&walk->mapping, walk->pc) || walk->mapping.kind == code_kernel) enter_mapping(walk);
   const bool is_code = walk->mapping.kind != code_none && walk->mapping.kind != code_kernel;
   if (walk->pc == 0 || (!is_code && !walk->is_interrupted)) return stop;
-  if (walk->native_count == walk->request.depth) return end_with(walk, stack_full);
-  walk->native[wrap(walk->native_count++, walk_slots)] = walk->pc;
-  walk->bounds[wrap(walk->native_count, walk_slots)] = 0;
+  if (walk->request.count == walk->request.depth) return end_with(walk, stack_full);
+  walk->request.frames[wrap(walk->request.count++, walk_slots)] = walk->pc;
+  walk->bounds[wrap(walk->request.count, walk_slots)] = 0;
 
   if (walk->mapping.kind == code_file) {
     find_rule(walk);
@@ -206,7 +206,6 @@ static __always_inline bool start_walk(struct Walk* walk, struct task_struct* ta
   take_all_registers(walk, pt_regs_order);
   walk->mapping = walk->last_mapping = walk->interpreter = (struct Mapping){};
   walk->window_bytes = 0;
-  walk->native_count = 0;
   walk->bounds[0] = walk->registers[stack_pointer_register];
   walk->end = stack_broken;
   return true;
@@ -216,7 +215,7 @@ static __always_inline bool start_walk(struct Walk* walk, struct task_struct* ta
 // An entry point pushes at most two words.
 static __always_inline bool has_reached_start_of_stack(const struct Walk* walk) {
   const uint64_t start = kernel_word(walk->mm + walk->layout.mm_start_stack);
-  return start - walk->bounds[wrap(walk->native_count - 1, walk_slots)] <= 16;
+  return start - walk->bounds[wrap(walk->request.count - 1, walk_slots)] <= 16;
 }
 
 // Marks a stack that is not whole. One that has all the frames that were asked for needs no mark.
@@ -238,17 +237,14 @@ static __always_inline enum StackEnd walk_stack(struct Walk* walk, struct task_s
   request->count = 0;
   if (!start_walk(walk, task)) return stack_whole;
   if ((walk->buffer[mode_word] & mode_mask) == mode_32_bit) {
-    walk->native[0] = walk->pc;
-    walk->native_count = 1;
+    walk->request.frames[0] = walk->pc;
+    walk->request.count = 1;
   } else {
     bpf_loop(walk_slots + 1, step, &walker, 0);
   }
   if (walk->end == stack_broken && has_reached_start_of_stack(walk)) walk->end = stack_whole;
   if (request->adds_interpreted && walk->interpreter.kind != code_none) {
     merge_interpreted_frames(&walker);
-  } else {
-    request->count = walk->native_count;
-    bpf_probe_read_kernel(request->frames, 8 * wrap(request->count, walk_slots), walk->native);
   }
   return finish_walk(walk);
 }

@@ -38,3 +38,10 @@ iter:task { @[ustack, kstack] = count(); }
 // expect-regex: ^frameless;_start;.*;main;outer;middle;inner
 // expect-range asleep: 200000..900000
 // expect-range stale: ..200000
+
+// case: bpftraces_names_for_unwinding
+// The process is no target, so without the flag its table would come too late for an iterator.
+// command: coproc frameless blocked; pid=$COPROC_PID; read -r <&"${COPROC[0]}"; read -r <&"${COPROC[0]}"; asleep $pid
+// command: corescope --strict -f folded --dwarf-pid $pid -c true $SCRIPT $pid; kill $pid
+iter:task /task_tid(ctx.task) == $1/ { @[dw_ustack] = count(); }
+// expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause 1$

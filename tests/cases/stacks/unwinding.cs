@@ -13,7 +13,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // case: in_probes_of_the_kernel
 // needs: kprobes fentry
 // workload: frameless plain
-kprobe:*sys_getppid /pid == cpid && func.strcontains("64")/ { @["kprobe", ustack] = count(); }
+kprobe:__task_pid_nr_ns /pid == cpid/ { @["kprobe", ustack] = count(); }
 fentry:__task_pid_nr_ns /pid == cpid/ { @["fentry", ustack] = count(); }
 rawtracepoint:sys_exit /pid == cpid/ { @["raw", ustack] = count(); }
 // expect-count ^(kprobe|fentry|raw);_start;.*;main;outer;middle;inner;\w*getppid 1$: 3
