@@ -2,7 +2,7 @@
 // Shows how long each disk takes over its requests, as a histogram.
 //
 // The time runs from a request's issue to the driver until its completion, so it leaves out the
-// kernel's own queues. With -p or -c only the requests that the target makes itself count: buffered
+// kernel's own queues. With a target, only the requests that it makes itself count: buffered
 // writes are made later, by kernel threads.
 //
 //     sudo biolatency.cs --duration 10
@@ -17,12 +17,12 @@ global @issued_at;
 begin /interval < 0/ { usage("--interval cannot be negative"); }
 
 // Any thread may issue a request, so ask whose it is earlier: when it gets its first piece of I/O.
-rawtracepoint:block_getrq, rawtracepoint:block_bio_frontmerge /target != 0/ {
+rawtracepoint:block_getrq, rawtracepoint:block_bio_frontmerge /has_target/ {
   @is_wanted[args.bio] = is_target(curtask);
 }
 
 rawtracepoint:block_rq_issue /args.rq.q.disk != 0/ {
-  if (target == 0) {
+  if (!has_target) {
     @issued_at[args.rq] = nsecs;
   } else {
     if (@is_wanted[args.rq.bio]) { @issued_at[args.rq] = nsecs; }

@@ -12,6 +12,7 @@ option by = "thread";
 
 enum State { Running, Sleeping, Queued }
 const TASK_DEAD = 0x80;  // the state of a thread in its last switch
+const by_cgroup = target_name ~ "/*";
 
 // Both are keyed by thread_key(), because a thread's tid changes if it calls exec.
 global @time;
@@ -47,12 +48,21 @@ fn adopt($task) {
 }
 
 begin {
-  if (target == 0) { usage("name a process with -p PID, or a command with -c CMD"); }
+  if (!has_target) { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
   if (by != "thread" && by != "name") { usage("--by takes thread or name"); }
-  printf("traced pid: %d\n", target);
+  printf("traced %s: %s\n", by_cgroup ? "cgroup" : "pid", target_name);
 }
 
 iter:task /is_target(ctx.task)/ { adopt(ctx.task); }
+
+// A process that is moved to another cgroup may join or leave the target.
+rawtracepoint:cgroup_attach_task /by_cgroup/ {
+  $task = args.task.group_leader;
+  while ($task != 0) {
+    if (is_target($task)) { adopt($task); } else { stop_clock($task); }
+    $task = next_thread($task);
+  }
+}
 
 // A task can be woken before it has left its CPU or its queue, and then nothing changes.
 rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /is_target(args.p)/ {

@@ -13,6 +13,7 @@ option(-n) top = 20;
 option(-t) by_time = false;
 
 global @current;
+global @in_exec;
 global @calls;
 global @errors;
 global @time;
@@ -20,14 +21,21 @@ global @longest;
 
 begin /top < 1/ { usage("--top must be at least 1"); }
 
+fn is_exec($id) { return $id == syscall_number("execve") || $id == syscall_number("execveat"); }
+
 tracepoint:raw_syscalls:sys_enter /is_target(curtask) && !in_32_bit_call()/ {
   @calls[args.id] = count();
   @current[tid] = (id = args.id, since = nsecs);
+  if (is_exec(args.id)) { @in_exec[curtask] = @current[tid]; }
 }
+
+// A thread that calls exec takes over the tid of its process's first thread in the middle of the call.
+rawtracepoint:sched_process_exec /has_key(@in_exec, curtask)/ { @current[tid] = @in_exec[curtask]; }
 
 tracepoint:raw_syscalls:sys_exit /has_key(@current, tid)/ {
   $call = @current[tid];
   delete(@current, tid);
+  if (is_exec($call.id)) { delete(@in_exec, curtask); }
   $took = nsecs - $call.since;
   @time[$call.id] = stats($took);
   @longest[$call.id] = max($took);

@@ -44,10 +44,12 @@ fn pcomm($task) { return $task.group_leader.comm; }
 
 /// A pointer to the task that has this id in corescope's PID namespace, or 0 if there is none.
 /// Example: begin { print(find_task(pid).comm); }
-fn find_task($id) {
+fn find_task($id) { return __find_task_at_level($id, __pid_namespace == 0 ? 0 : @__pid_level); }
+
+// The namespace at level 0 is the machine's own.
+fn __find_task_at_level($id, $level) {
   // The namespace keeps its ids in an XArray, which is a tree with 64 slots in each node. An entry whose low
   // two bits are 2 points to another node, and any other to the `struct pid`.
-  $level = __pid_namespace == 0 ? 0 : @__pid_level;
   $entry = (uint64)curtask.thread_pid.numbers[$level].ns.idr.idr_rt.xa_head;
   $rest = (uint64)$id;
   while (($entry & 3) == 2 && $entry > 4096) {
@@ -58,6 +60,14 @@ fn find_task($id) {
   }
   $link = $entry > 4096 && $rest == 0 ? (uint64)((struct pid *)$entry).tasks[0].first : 0;
   return (struct task_struct *)($link != 0 ? $link - offsetof(struct task_struct, pid_links) : 0);
+}
+
+/// The next thread of a task's process, or 0 after the last. The first is `$task.group_leader`.
+/// Example: begin { $task = curtask.group_leader; while ($task != 0) { print($task.comm); $task = next_thread($task); } }
+fn next_thread($task) {
+  $node = (uint64)$task.thread_node.next;
+  $is_head = $node == (uint64)$task.signal + offsetof(struct signal_struct, thread_head);
+  return (struct task_struct *)($is_head || $node == 0 ? 0 : $node - offsetof(struct task_struct, thread_node));
 }
 
 fn comm($id) {

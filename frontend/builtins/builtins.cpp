@@ -10,9 +10,10 @@ namespace corescope {
 const FunctionTable& builtin_functions() {
   static const FunctionTable table = [] {
     std::vector<FunctionRow> rows;
-    for (const auto subject : {aggregation_functions(), map_functions(), value_functions(),
-                               output_functions(), text_functions(), probe_functions(),
-                               machine_functions(), compile_time_functions(), try_functions()}) {
+    for (const auto subject :
+         {aggregation_functions(), map_functions(), value_functions(), output_functions(),
+          text_functions(), probe_functions(), machine_functions(), target_functions(),
+          compile_time_functions(), try_functions()}) {
       rows.insert(rows.end(), subject.begin(), subject.end());
     }
     return FunctionTable(std::move(rows));

@@ -1,15 +1,14 @@
 // Facts about the machine and the command line, and the counters.
+#include <bpf/btf.h>
 #include <fmt/core.h>
-#include <linux/btf.h>
 
 #include <algorithm>
+#include <span>
 
 #include "frontend/builtins/rows.h"
 
 namespace corescope {
 namespace {
-
-const Target& target_of(const Call& call) { return call.invocation().target; }
 
 Node number(uint64_t value) { return build::constant(Type::integer(4, false), value); }
 
@@ -55,12 +54,6 @@ Node online_cpus(const Call& call) {
   return build::constant(Type::list(Type::integer(4, false)), std::move(cpus));
 }
 
-Node child_pid(const Call& call) {
-  if (!target_of(call).is_child)
-    call.checker.reporter.warn("`cpid` is 0, since there is no child", "start one with -c");
-  return number(target_of(call).is_child ? target_of(call).pid : 0);
-}
-
 Node helper(const Call& call) {
   Node node = builtin(Builtin::helper, Type::uint64());
   for (size_t i = 0; i < call.size(); ++i) node.operands.push_back(call.integer(i));
@@ -72,29 +65,22 @@ Node has_kernel_function(const Call& call) {
       find_btf_id(kernel_types(call.kernel()), call.constant_text(0), BTF_KIND_FUNC) != 0);
 }
 
+// Where a per-CPU variable lies in each CPU's area, according to the kernel's BTF.
+Node per_cpu_offset(const Call& call) {
+  const std::string name = call.constant_text(0);
+  const std::shared_ptr<btf> types = kernel_types(call.kernel());
+  const uint32_t section_id = find_btf_id(types, ".data..percpu", BTF_KIND_DATASEC);
+  const btf_type* section = btf__type_by_id(types.get(), section_id);
+  for (const btf_var_secinfo& place : std::span(btf_var_secinfos(section), btf_vlen(section))) {
+    const btf_type* variable = btf__type_by_id(types.get(), place.type);
+    if (name == btf__name_by_offset(types.get(), variable->name_off)) {
+      return build::constant(Type::uint64(), uint64_t{place.offset});
+    }
+  }
+  throw Error(fmt::format("the kernel's BTF has no per-CPU variable `{}`", name));
+}
+
 constexpr FunctionRow machine_rows[] = {
-    {"target",
-     {0, 0},
-     " -> uint32",
-     [](const Call& call) {
-       call.checker.probe.note_target_use();
-       return number(target_of(call).pid);
-     },
-     "The process of -p or -c, else 0. Using it in a kernel probe turns off the automatic limit of "
-     "-p.",
-     "begin { print(target); }"},
-    {"cpid",
-     {0, 0},
-     " -> uint32",
-     child_pid,
-     "The process that -c started.",
-     "profile:hz:99 /pid == cpid/ { @ = count(); }"},
-    {"has_cpid",
-     {0, 0},
-     " -> bool",
-     [](const Call& call) { return build::boolean(target_of(call).is_child); },
-     "Whether there is a child of -c.",
-     "begin { print(has_cpid); }"},
     {"replaying",
      {0, 0},
      " -> bool",
@@ -188,11 +174,7 @@ constexpr FunctionRow machine_rows[] = {
      "The setting `max_strlen`.",
      "begin { print(default_str_length); }"},
     {"__helper", {1, Arity::any}, "(number[, arguments...])", helper},
-    {"__target_thread", {0, 0}, "", [](const Call& call) { return number(target_of(call).tid); }},
-    {"__follow_forks",
-     {0, 0},
-     "",
-     [](const Call& call) { return build::boolean(target_of(call).follow_forks); }},
+    {"__percpu_offset", {1, 1}, "(name)", per_cpu_offset},
     {"__pid_namespace",
      {0, 0},
      "",

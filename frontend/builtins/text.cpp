@@ -219,6 +219,17 @@ Node system_call_name(const Call& call) {
   return build::lookup(table, unsigned_argument(call, 0));
 }
 
+Node system_call_number(const Call& call) {
+  const std::string name = call.constant_text(0);
+  const std::vector<std::string> names = system_call_names(call.kernel().machine().processor);
+  const auto found = std::ranges::find(names, name);
+  if (name.empty() || found == names.end()) {
+    throw Error(call[0].span, fmt::format("there is no system call `{}`", name),
+                suggest(name, names));
+  }
+  return build::integer(found - names.begin());
+}
+
 constexpr FunctionRow text_rows[] = {
     {"__unreadable_mark",
      {},
@@ -291,6 +302,12 @@ constexpr FunctionRow text_rows[] = {
      system_call_name,
      "The name of a system call.",
      "begin { print(syscall_name(0)); }"},
+    {"syscall_number",
+     {1, 1},
+     "(name) -> integer",
+     system_call_number,
+     "The number of a system call on this processor. A constant.",
+     R"(begin { print(syscall_number("execve")); })"},
     {"ntop",
      {1, 2},
      "(family_or_address[, address]) -> text",

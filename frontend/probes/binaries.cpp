@@ -31,7 +31,8 @@ std::optional<std::pair<dev_t, ino_t>> identity_of(const std::string& path) {
 
 // A target in a container has files of its own.
 Binary as_seen_by(const Target& target, const std::string& path) {
-  const std::string theirs = fmt::format("/proc/{}/root{}", target.pid, path);
+  if (target.processes.empty()) return {path, path};
+  const std::string theirs = fmt::format("/proc/{}/root{}", target.processes.front(), path);
   const auto identity = path.starts_with('/') ? identity_of(theirs) : std::nullopt;
   return {path, identity && identity != identity_of(path) ? theirs : path};
 }
@@ -93,11 +94,11 @@ std::vector<Binary> globbed(const std::string& pattern) {
 std::vector<Binary> candidates(const std::string& text, const Target& target) {
   if (text == "*" && target.is_child) return {{target.executable, target.executable}};
   if (text == "*")
-    return mapped_by(target.pid != 0 ? std::vector{target.pid} : running_processes());
+    return mapped_by(target.processes.empty() ? running_processes() : target.processes);
 
   // What the target has mapped comes first: the file of that name may have been replaced since.
   const bool is_path = text.find('/') != std::string::npos;
-  std::vector<Binary> found = target.is_child ? std::vector<Binary>{} : mapped_by({target.pid});
+  std::vector<Binary> found = target.is_child ? std::vector<Binary>{} : mapped_by(target.processes);
   std::erase_if(found, [&](const Binary& binary) {
     return is_path ? !glob_match(text, binary.name) : !is_named(binary.name, text);
   });

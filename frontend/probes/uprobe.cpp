@@ -228,7 +228,7 @@ void report_refusals(const Pattern& pattern, const std::vector<Error>& refusals,
 std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment& environment) {
   const bool is_return = pattern.provider == &uretprobe_provider;
   const auto [binary_name, selector] = parse_uprobe(pattern);
-  if (binary_name == "*" && environment.target.pid == 0) {
+  if (binary_name == "*" && environment.target.processes.empty()) {
     throw Error("`*` stands for the binaries of one process", "name the process with -p or -c");
   }
   if (is_return && selector.wants_statements) throw pattern.malformed("a uretprobe takes no line");

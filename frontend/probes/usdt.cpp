@@ -49,7 +49,7 @@ std::vector<Hook> resolve_usdt(const Pattern& pattern, const ProbeEnvironment& e
     parts = {parts[0].substr(0, gap), parts[0].substr(gap + 2)};
   }
   if (parts.size() == 1 && pattern.is_listing) parts.emplace_back("*");
-  if (parts.size() == 1 && environment.target.pid != 0) parts.insert(parts.begin(), "*");
+  if (parts.size() == 1 && !environment.target.processes.empty()) parts.insert(parts.begin(), "*");
   if (parts.size() < 2 || parts.size() > 3) throw pattern.malformed();
   const bool names_provider = parts.size() == 3 && !parts[1].empty();
 

@@ -35,7 +35,7 @@ std::vector<Hook> resolve_watchpoint(const Pattern& pattern, const ProbeEnvironm
   if (access != HW_BREAKPOINT_X && *address % length != 0) {
     throw pattern.malformed("the address must be a multiple of the length");
   }
-  if (watchpoint.is_in_process() && environment.target.pid == 0) {
+  if (watchpoint.is_in_process() && environment.target.pids.empty()) {
     throw Error(fmt::format("`{}` watches an address of a process", pattern.text),
                 "name the process with -p or -c");
   }

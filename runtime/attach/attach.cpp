@@ -87,10 +87,12 @@ struct Attachments::State {
   void watch_process(int code, const Hook& hook, uint32_t cookie, perf_event_attr attributes) {
     attributes.inherit = true;
     attributes.inherit_thread = !program.target.follow_forks;
-    for (const std::string& tid : list_folder(fmt::format("/proc/{}/task", program.target.pid))) {
-      Descriptor link =
-          link_event(code, open_event(attributes, parse_number<int>(tid).value(), -1), cookie);
-      if (link || errno != ESRCH) keep(hook, std::move(link));
+    for (const uint32_t pid : program.target.processes) {
+      for (const std::string& tid : list_folder(fmt::format("/proc/{}/task", pid))) {
+        Descriptor link =
+            link_event(code, open_event(attributes, parse_number<int>(tid).value(), -1), cookie);
+        if (link || errno != ESRCH) keep(hook, std::move(link));
+      }
     }
   }
 

@@ -81,6 +81,12 @@ std::vector<Flag> core_flags() {
        [](Line& line, Text text) {
          line.invocation.target.tid = positive<uint32_t>(text, "-L", "a thread id", INT32_MAX);
        }},
+      {0, "cgroup", "NAME", "Trace all that runs in this cgroup or container, and below it",
+       [](Line& line, Text text) {
+         std::string& cgroup = line.invocation.target.cgroup;
+         if (text.empty() || !cgroup.empty()) throw UsageError("--cgroup takes one cgroup");
+         cgroup = text;
+       }},
       {'c', "", "CMD", "Start CMD once tracing is on, and end when it ends",
        [](Line& line, Text text) {
          if (line.command) throw UsageError("give only one command with -c");
@@ -184,7 +190,8 @@ class Reader {
     optind = 0;
   }
 
-  // Applies a flag, or hands a plain word to `take`. False at the end, and after `--`.
+  // Reads one word. A flag is applied to `line`, and any other word is passed to `take`. The result
+  // is false at the end of the words, and after `--`.
   bool next(Line& line, const std::function<void(Text)>& take) {
     const std::string word = words_[std::min<size_t>(std::max(optind, 1), words_.size() - 1)];
     const int code = getopt_long(static_cast<int>(pointers_.size()), pointers_.data(),
@@ -277,7 +284,7 @@ std::string flag_of(const ScriptOption& option) {
 
 CommandLine read_until_script(std::vector<std::string> words) {
   CommandLine line;
-  // With -e, an argument may even stand before it.
+  // With -e there is no script file, so a plain word before it is an argument of the script.
   const bool has_program = std::ranges::count(words, "-e") != 0;
   const auto take = [&](Text word) {
     if (has_program && !find_script(word)) {
@@ -293,7 +300,8 @@ CommandLine read_until_script(std::vector<std::string> words) {
   if (!line.file && !line.program && !line.rest.empty()) {  // `-- FILE`
     line.file = std::exchange(line.rest.front(), "--");
   }
-  // The script must be parsed before the rest can be read, so its language is sought out first.
+  // The remaining words can be read only after the script has been parsed, but parsing needs to
+  // know the language. So --lang is looked for ahead of time.
   for (size_t i = 0; i < line.rest.size() && line.rest[i] != "--"; ++i) {
     const std::string& word = line.rest[i];
     if (word == "--lang" && i + 1 < line.rest.size()) line.language = line.rest[i + 1];

@@ -109,8 +109,8 @@ std::string capitals(std::string text) {
   return text;
 }
 
-// The tests check the reference's examples, and this word after the fence tells them where they
-// can.
+// The tests compile each example of the reference. An example that only some machines can compile
+// gets a word after its opening fence, which names what it needs (see docs/testing.md).
 std::string_view need_of(const std::string& example) {
   const auto has = [&](const char* text) { return example.find(text) != std::string::npos; };
   if (has("hardware:")) return " hardware-counters";

@@ -1,4 +1,4 @@
-// What corescope says about itself, its scripts and the machine.
+// The texts of --help, --reference, --tools, --version and --info.
 #pragma once
 
 #include <optional>
@@ -15,10 +15,11 @@ std::string general_help();
 std::string script_usage(const Ast& ast, const std::vector<ScriptOption>& options);
 std::string script_help(const Ast& ast, const std::vector<ScriptOption>& options);
 
-// Of a function, a kind of probe or a setting. Nothing if there is none of that name.
+// The help for a function, a keyword, a kind of probe or a setting. It gives nothing if there is
+// none of that name.
 std::optional<std::string> topic_help(const std::string& name);
 std::vector<std::string> topic_names();
-// All the topics, in Markdown.
+// All the topics as one Markdown page, which is docs/reference.md.
 std::string reference();
 
 std::string list_tools();

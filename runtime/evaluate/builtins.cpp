@@ -26,11 +26,14 @@ Value list_of(const std::vector<std::string>& names) {
   return Value::List(names.begin(), names.end());
 }
 
-// The sample of that rank, if those of its bucket are spread evenly. It never leaves the bucket.
+// Estimates a percentile from a histogram. It finds the bucket that holds the sample of the wanted
+// rank, and assumes that the bucket's samples are spread evenly. For example, the second of four
+// samples in [8, 16) is estimated as 11.
 uint64_t percentile(const Aggregation& histogram, const Words& cells, double percent) {
   uint64_t samples = histogram.number(cells);
   if (samples == 0) return 0;
-  // The allowance keeps 99.9% of 1000, which is 999.0000000000001, at rank 999.
+  // In floating point, 99.9% of 1000 is 999.0000000000001, which would round up to rank 1000. The
+  // tiny factor keeps it at 999.
   double wanted = std::ceil(percent * static_cast<double>(samples) / 100 * (1 - 1e-15));
   uint64_t rank = wanted >= 1 ? std::min<double>(wanted, static_cast<double>(samples)) : 1;
   rank = std::min(rank, samples);
@@ -56,7 +59,8 @@ Value bucket_list(const Aggregation& histogram, const Words& cells) {
 
 }  // namespace
 
-// A string for the room that the node's type has.
+// Makes `text` fit the string type of `node`. Text that is too long is cut, marked and counted as a
+// loss, as it would be in the kernel.
 Value Interpreter::fit(const Node& node, std::string text) {
   size_t room = std::max(node.type.size, 1U) - 1;
   size_t longest =
@@ -97,7 +101,8 @@ void Interpreter::run_command(const Node& call, Operands operands) {
 void Interpreter::print_file(const Node& call, Operands operands) {
   Destination verbatim(Escaping::none);
   std::string path = format(call, operands, verbatim);
-  // Not blocking, so that a path from a traced process cannot stall the run on a FIFO.
+  // The path may come from a traced process and name a FIFO. O_NONBLOCK keeps that from stalling
+  // the run.
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   uint64_t limit = program_.settings.max_cat_bytes;
   std::string content;

@@ -16,7 +16,8 @@ namespace {
 
 constexpr uint32_t common_pid_offset = 4;
 
-// What a __data_loc field points to.
+// Gives the string of a __data_loc field. The field itself holds only the string's offset in the
+// record.
 std::string_view dynamic_text(std::string_view record, uint32_t offset) {
   const std::string_view text =
       record.substr(std::min<size_t>(field_at<uint16_t>(record, offset), record.size()));

@@ -1,6 +1,6 @@
-// The name and the process of each thread. An event carries only its thread's id, and the
-// recording's own table has only the last name of each, so both are followed through the
-// scheduler's events.
+// Tracks the name and the process of each thread in a recording. An event carries only its thread's
+// id, and the recording's own table has only the last name of each thread. So both are learned from
+// the scheduler's events as they go by.
 #pragma once
 
 #include <unordered_map>
@@ -11,11 +11,13 @@ namespace corescope {
 
 class RecordedTasks {
  public:
-  // Until this is called, no event is telling and no task is known.
+  // Starts the tracking. Without this call no events are looked at, and every thread is unknown.
   void follow(Recording& recording);
 
   EventIds telling_events() const;
-  // What an event says holds while its probes run, except a new name: that holds after them.
+  // Learns from one event. It is called before the event's probes run and again afterwards. Most
+  // facts are taken the first time, but a rename the second, because a live probe would still see
+  // the old name.
   void learn(uint16_t id, uint32_t tid, std::string_view record, bool probes_have_run);
 
   std::string name(uint32_t tid, uint32_t cpu) const;
@@ -37,7 +39,7 @@ class RecordedTasks {
   std::unordered_map<uint32_t, Task> tasks_;
 };
 
-// Zero past the record's end.
+// Reads a field of a record. Any part that lies past the record's end reads as zero.
 template <typename T>
 T field_at(std::string_view record, size_t offset) {
   T value{};

@@ -66,7 +66,7 @@ void Recording::open_trace_cmd_file(std::string_view start) {
     throw Error(fmt::format("{} is from a big-endian machine", path_));
   auto* open_file =
       reinterpret_cast<OpenRecording*>(load_module("recording", "corescope_open_recording"));
-  // A child opens it first, to take the crash if there is one.
+  // The library crashes on some damaged files, so a child process tries to open the file first.
   parse_header(in_child([&] {
     const std::unique_ptr<TraceFile> file(open_file(path_.c_str()));
     return file ? file->header() : "";
@@ -84,8 +84,9 @@ std::string Recording::in_child(const std::function<std::string()>& work) const 
       dup2(nowhere.get(), STDERR_FILENO);
       return work();
     });
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with("cannot start")) throw;
+  } catch (const CannotFork&) {
+    throw;
+  } catch (const Error&) {
     throw damaged(path_);
   }
 }

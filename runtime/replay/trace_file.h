@@ -11,7 +11,8 @@
 
 namespace corescope {
 
-// Its record follows, padded to 8 bytes.
+// The header of one event in a Batch. The event's record follows it, padded to a multiple of 8
+// bytes.
 struct RecordedEvent {
   uint64_t time;
   uint32_t cpu;
@@ -35,7 +36,8 @@ struct ThreadNews {
 
 using EventIds = std::bitset<1 << 16>;
 
-// Lives in shared memory, and starts as zeros.
+// A part of the file's events. It lies in memory that is shared with the child that fills it, and
+// starts as all zeros.
 struct Batch {
   static constexpr size_t most_streams = 1 << 16;  // a stream is one CPU of one buffer
   static constexpr size_t bytes = size_t{8} << 20;
@@ -43,7 +45,8 @@ struct Batch {
 
   EventIds wanted;
 
-  // Of the whole file so far, whether wanted or not.
+  // These fields describe all of the file that has been read so far, including events that are not
+  // wanted.
   EventIds seen;
   uint64_t first_time, last_time;
   uint64_t lost;         // by the recorder, where it says how many

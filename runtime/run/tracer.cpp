@@ -1,5 +1,5 @@
-// The course of a live run: start, follow, stop. tracer_maps.cpp has how it reads maps and outputs,
-// and tracer_losses.cpp what the kernel lost.
+// The course of a live run: attach, start, follow the events, stop. tracer_maps.cpp has the reading
+// of maps and outputs, and tracer_losses.cpp the losses that the kernel counts.
 #include "runtime/run/tracer.h"
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@
 namespace corescope {
 namespace {
 
-// The longest that a lone output waits for the reader.
+// Probes wake the reader only when the ring is filling up, so the reader also looks this often.
 constexpr uint64_t poll_period = 50 * millisecond;
 
 bool waits_for_events(const Program& program) {
@@ -22,7 +22,8 @@ bool waits_for_events(const Program& program) {
          std::ranges::any_of(program.user_entries, recurs);
 }
 
-// Stopping timers is exact too, and much quicker than waiting for running programs.
+// At the end of a run we must be sure that no probe is still running. If all probes are timers,
+// disabling them ensures that, and is much quicker than waiting for running programs.
 bool has_only_timers(const Program& program) {
   return std::ranges::all_of(program.kernel_entries, [](const Entry& entry) {
     return entry.is_library || entry.is<hook::Sample>() || !entry.kind().recurs;
@@ -106,7 +107,8 @@ void Tracer::attach() {
 }
 
 void Tracer::start() {
-  // The banner means "tracing now", so where probes are attached it waits for the gate.
+  // The banner tells the user that tracing is on. So if the script has kernel probes, the banner is
+  // printed only after the gate has opened.
   const bool banner_waits = std::ranges::any_of(
       program_.kernel_entries, [](const Entry& entry) { return entry.kind().recurs; });
   if (!options_.quiet && !banner_waits) printer_.banner(program_.probe_count);
@@ -150,7 +152,8 @@ void Tracer::follow() {
   });
   const uint64_t start = memory_.control(&Control::start_time);
   while (!should_end()) {
-    // Set before the look at the ring, so that a probe which fills it after that look wakes us.
+    // The flag is set before we look at the ring. Otherwise a probe could fill the ring between our
+    // look and our sleep, and not wake us.
     memory_.control(&Control::reader_asleep) = 1;
     const bool is_behind = ring_ && ring_->unread() >= program_.ring_bytes / 8;
     uint64_t deadline = is_behind ? 0 : start + next_tick();

@@ -35,3 +35,8 @@
 // target: thread_exec --headless 1 -- sleeper --times 100 --ms 2
 // command: scripts/runqlat.cs -p $TARGET | tr ']' ')'
 // expect-sum ) : 30..250
+
+// case: syscount.cs times the exec
+// target: thread_exec -- true
+// command: scripts/syscount.cs -n 100 -p $TARGET | awk '$1 == "execve" { print "longest", int($6) }'
+// expect-range longest: 50..

@@ -1,10 +1,19 @@
 // case: a duty cycle and a spinner
+// Each share is compared with the kernel's own account, which holds however busy the machine is.
 // needs: root two-cpus
-// beside: duty_cycle --cpu 0 --percent 30 --ms 20000
-// beside: spinner --cpu 1 --ms 20000
-// command: scripts/cputop.cs --duration 2 | awk '{ print } $1 ~ /^(duty_cycle|spinner)$/ { print $1 " share", int($3 + 0.5) }'
-// expect-range duty_cycle share: 27..33
-// expect-range spinner share: 97..100
+// command: workloads() {
+// command:   start=${EPOCHREALTIME/./}
+// command:   duty_cycle --cpu 0 --percent 30 --ms 20000 & one=$!
+// command:   spinner --cpu 1 --ms 20000 & other=$!
+// command:   sleep 2; kill -STOP $one $other
+// command:   for pid in $one $other; do read -r ran _ </proc/$pid/schedstat; echo "kernel $pid $ran"; done
+// command:   kill -9 $one $other; echo "window $((${EPOCHREALTIME/./} - start))"
+// command: }; export -f workloads
+// command: scripts/cputop.cs -n 1000 -c 'bash -c workloads' | awk '{ print }
+// command:   $1 == "kernel" { ran[$2] = $3 } $1 == "window" { window = $2 }
+// command:   $4 == "%" && $2 in ran { print $1, "points off", int($3 - ran[$2] / window / 10) }'
+// expect-range duty_cycle points off: -2..2
+// expect-range spinner points off: -3..3
 // expect-regex: ^CPU 1 +(9\d|100)\.\d\d % +#{36,40}$
 // expect-regex: ^Total +\d+\.\d\d %$
 // expect-range Events: 200..

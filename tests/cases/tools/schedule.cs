@@ -59,3 +59,19 @@
 // expect-range rows: 2..10
 // expect-range gap: 0..10
 // expect-range slept_ms: 110000..
+
+// case: by name, the rows of a build roll up and keep their time
+// needs: root
+// command: scripts/schedule.cs --by name --follow-forks -c 'forker --children 20 -- sleeper --threads 2 --times 1 --ms 100' |
+// command:   awk '{ print } /^sleeping:/ { all = $2 } NF == 5 && $1 != "THREADS" { sum += $4 } END { print "gap", all - sum }'
+// expect-regex: ^THREADS +NAME +RUNNING
+// expect-count ^\d+ +\w+( +\d+){3}$: 2
+// expect-regex: ^40 +sleeper +\d+ +\d{7} 
+// expect-regex: ^1 +forker 
+// expect-range gap: 0..2
+
+// case: by something else
+// needs: root
+// command: scripts/schedule.cs --by colour -c true
+// expect-error: --by takes thread or name
+// expect-status: 2

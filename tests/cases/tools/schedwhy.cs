@@ -1,0 +1,82 @@
+// Known answers for scripts/schedwhy.cs. `in_ms` adds a line "STATE ms N" for each state.
+// needs: root
+// command: . tests/cases/targets/data/targets.sh
+// command: in_ms() { awk '{ print } /\|$/ { print $1, "ms", int($2 * ($3 == "s" ? 1000 : $3 == "ms" ? 1 : 0.001)) }'; }
+
+// case: a hog on the same CPU is named
+// needs: two-cpus
+// command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 12 --ms 700; hog=$pid
+// command: trace scripts/schedwhy.cs -c "sh -c 'kill -CONT $hog; exec spinner --cpu 1 --ms 600'"; finish
+// expect-regex: ^  hog +\d+\.\d+ m?s +([5-9]\d|100)\.\d%$
+// expect-regex: ^The largest cause of delay, at [6-9]\d\.\d% of the time, was waiting for a CPU, which was mostly held by hog\.$
+
+// case: the states add up to the window, and agree with schedstat
+// In a virtual machine, schedstat leaves out the time that the hypervisor took from a running task.
+// needs: two-cpus
+// beside: spinner --cpu 1 --ms 30000
+// command: stolen_ms() { awk '$1 == "cpu1" { print $9 * 10 }' /proc/stat; }
+// command: held spinner --cpu 1 --ms 20000 --hold; read -r ran waited _ </proc/$pid/schedstat
+// command: trace scripts/schedwhy.cs -n 1000 -p $pid --duration 4 >$SCRATCH/out
+// command: stolen=$(stolen_ms); kill -CONT $pid; sleep 3; kill -STOP $pid; stolen=$(($(stolen_ms) - stolen))
+// command: finish; read -r runs waits _ </proc/$pid/schedstat
+// command: in_ms <$SCRATCH/out | awk -v stolen=$stolen -v r=$((runs - ran)) -v w=$((waits - waited)) '{ print }
+// command:   $2 == "ms" { ms[$1] = $3; all += $3 } /^  / && $NF ~ /%$/ { held += $NF }
+// command:   END { print "window", all; print "charged", int(held); print "running permille", int(ms["Running"] * 1e9 / r)
+// command:         print "unstolen permille", int((ms["Running"] - stolen) * 1e9 / r)
+// command:         print "queued permille", int((ms["Preempted"] + ms["WaitingAfterWakeup"]) * 1e9 / w) }'
+// expect-range window: 3950..4050
+// expect-range running permille: 980..
+// expect-range unstolen permille: ..1020
+// expect-range queued permille: 980..1020
+// expect-range charged: 98..101
+// expect-range Stopped ms: 700..1050
+
+// case: the writer of a pipe is the waker
+// kernels: all
+// command: mkfifo $SCRATCH/pipe; cp /bin/bash $SCRATCH/writer
+// command: $SCRATCH/writer -c 'for i in {1..10}; do sleep 0.1; echo; done >"$SCRATCH/pipe"' & started+=($!)
+// command: scripts/schedwhy.cs -c 'wc -l $SCRATCH/pipe'
+// expect-regex: ^  writer +(8|9|1[0-2]) times$
+
+// case: a timer is not blamed on the task that it interrupts
+// needs: two-cpus
+// kernels: all
+// beside: spinner --cpu 1 --ms 200000
+// command: scripts/schedwhy.cs -c 'sleeper --cpu 1 --times 10 --ms 100' | sed -n '/^Who woke/,$p'
+// expect-range (timer): 10..11
+// expect-count ^  spinner: 0
+
+// case: an exec from a thread
+// command: scripts/schedwhy.cs -c 'thread_exec --headless 1 --ms 200 -- sleep 1' | in_ms
+// expect-range Running ms: 195..300
+// expect-range Sleeping ms: 995..1500
+
+// case: a quota of a fifth throttles four fifths
+// needs: guest
+// command: echo +cpu >$top/cgroup.subtree_control; make_groups capped; echo 20000 100000 >$top/capped/cpu.max
+// command: held spinner --hold --cpu 1 --ms 200000; echo $pid >$top/capped/cgroup.procs; kill -CONT $pid
+// command: scripts/schedwhy.cs --cgroup capped --duration 3
+// expect-regex: ^Throttled +\S+ s +(7[5-9]|8[0-4])\.\d%
+// expect-regex: ^The largest cause of delay.* was being throttled by its cgroup
+
+// case: threads that share a quota are throttled together, and a hog is not blamed for it
+// needs: guest
+// beside: spinner --cpu 1 --ms 200000
+// command: echo +cpu >$top/cgroup.subtree_control; make_groups capped; echo 10000 100000 >$top/capped/cpu.max
+// command: held spinner --hold --cpu 1 --threads 3 --ms 200000; echo $pid >$top/capped/cgroup.procs; kill -CONT $pid
+// command: throttled() { awk '/^throttled_usec/ { print $2 }' $top/capped/cpu.stat; }
+// command: trace scripts/schedwhy.cs -p $pid >$SCRATCH/out; before=$(throttled); sleep 4; after=$(throttled); stop
+// command: in_ms <$SCRATCH/out | awk -v us=$((after - before)) '{ print } /^Throttled ms/ { print "percent", int($3 * 1e5 / 3 / us) }'
+// expect-range percent: 90..115
+
+// case: a disk's interrupt ends a wait for I/O
+// needs: guest
+// command: held disk_io --hold --reads 300 --bytes 1048576 /dev/vda
+// command: trace scripts/schedwhy.cs -p $pid; kill -CONT $pid; finish
+// expect-regex: ^DiskIO +[1-9][\d.]+ m?s
+// expect-range (interrupt): 30..
+
+// case: it needs a target
+// command: scripts/schedwhy.cs
+// expect-error: name a process with -p PID
+// expect-status: 2
