@@ -1,6 +1,7 @@
 #include "codegen/cells.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace corescope {
 namespace {
@@ -54,6 +55,8 @@ class Updater {
         return update_dwell(word, value, cell.words - 3);
     }
   }
+
+  Reg result() { return replaced_ ? ir_.load(*replaced_) : ir_.number(0); }
 
  private:
   void add(Reg word, Reg value) {
@@ -127,7 +130,11 @@ class Updater {
   }
 
   void update_dwell(Reg words, Reg state, uint32_t states) {
-    Reg now = unit_.elapsed();
+    Reg now = aggregation_.is_given_time ? state >> 8 : unit_.elapsed();
+    if (aggregation_.is_given_time) {
+      state = state & 0xff;
+      ir_.store(replaced_.emplace(ir_.local()), 0);
+    }
     state = ir_.select(state <= states, state, 0);
     Reg before = ir_.local();
     Reg slice = ir_.local();
@@ -141,6 +148,7 @@ class Updater {
       ir_.store(slice, until - since);
       return until << 8 | state;
     });
+    if (replaced_) ir_.store(*replaced_, ir_.load(before) + 1);
     Block is_known = ir_.block();
     ir_.jump_if(ir_.load(before) != 0, is_known);
     ir_.store(words + 8 * uint64_t{2 + states}, now);
@@ -154,6 +162,7 @@ class Updater {
   const Aggregation& aggregation_;
   bool is_exclusive_;
   Reg site_;
+  std::optional<Reg> replaced_;  // a local that holds the update's result
 };
 
 }  // namespace
@@ -170,7 +179,7 @@ Reg floor_log2(Reg value) {
   return result;
 }
 
-void update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
+Reg update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
                   bool is_exclusive, Reg site) {
   Updater updater(unit, aggregation, is_exclusive, site);
   // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
@@ -178,6 +187,7 @@ void update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg val
   for (auto cell = row.rbegin(); cell != row.rend(); ++cell) {
     updater.update(*cell, cells + 8 * uint64_t{cell->word}, value);
   }
+  return updater.result();
 }
 
 }  // namespace corescope

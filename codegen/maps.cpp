@@ -270,8 +270,7 @@ Reg MapAccess::change(MapOp op, Reg address, Reg value) {
     return 0;
   }
   if (op == MapOp::update) {
-    update_cells(unit_, map_.value.aggregation(), address, value, map_.exclusive, site_);
-    return 0;
+    return update_cells(unit_, map_.value.aggregation(), address, value, map_.exclusive, site_);
   }
   if (!map_.exclusive) return ir_.atomic_add(address, value);
   Reg before = ir_.load(address);

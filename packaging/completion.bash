@@ -30,7 +30,7 @@ _corescope() {
     return 0
   fi
   case $previous in
-    -f) choices='text json folded flamegraph pprof' ;;
+    -f) choices='text json folded flamegraph pprof timeline perfetto' ;;
     -B) choices='none line full' ;;
     --emit) choices='llvm asm object' ;;
     --lang) choices=stap ;;

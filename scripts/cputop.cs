@@ -31,6 +31,7 @@ global @start;
 fn thread($tid, $name) {
   if (!has_key(@seen, $tid)) { @seen[$tid] = nsecs; }
   $thread = ($tid, @seen[$tid]);
+  name_track(@threads[$thread], sprintf("%s %d", substr($name, 0, 15), $tid));
   // Only threads with a name are shown: those of the target, else all. -c is just a timer.
   if (has_cpid || is_target($tid)) { @name[$thread] = substr($name, 0, 15); }
   return $thread;
@@ -64,7 +65,10 @@ begin {
   if (interval != 0 && interval < 0.001) { usage("-i must be 0, or at least 0.001"); }
   if (top < 1) { usage("-n must be at least 1"); }
   @start = nsecs;
-  for ($cpu : cpus()) { @cpus[$cpu] = dwell(Idle); }
+  for ($cpu : cpus()) {
+    @cpus[$cpu] = dwell(Idle);
+    name_track(@cpus[$cpu], sprintf("CPU %d", $cpu));
+  }
 }
 
 tracepoint:sched:sched_switch {
@@ -95,6 +99,7 @@ tracepoint:sched:sched_process_exec /has_recorded_execs && args.old_pid != args.
 rawtracepoint:cpuhp_enter /!replaying && args.idx == CPUHP_AP_ACTIVE/ {
   run(cpu, 0, "");
   delete(@on_cpu, cpu);
+  name_track(@cpus[cpu], sprintf("CPU %d", cpu));
   if (args.target < CPUHP_AP_ACTIVE) { @cpus[cpu] = dwell(); }
 }
 

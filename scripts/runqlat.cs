@@ -19,7 +19,10 @@ fn enqueue($tid) {
   if ($tid != 0 && is_target($tid)) { @queued_at[$tid] = nsecs; }
 }
 
-tracepoint:sched:sched_wakeup, tracepoint:sched:sched_wakeup_new { enqueue(args.pid); }
+// `perf sched record` has sched_waking, which comes a moment earlier, in place of sched_wakeup.
+const wakeup = is_recorded("sched:sched_waking") && !is_recorded("sched:sched_wakeup") ? "waking" : "wakeup";
+
+tracepoint:sched:sched_${wakeup}, tracepoint:sched:sched_wakeup_new { enqueue(args.pid); }
 
 tracepoint:sched:sched_switch {
   // The low byte of the state says why a thread cannot run on. If it is 0, the thread still can.

@@ -7,6 +7,7 @@ global @__thread_keys;
 /// thread that calls exec swaps tids with its process's first thread; this number does neither.
 /// Example: rawtracepoint:sched_switch { @switches[thread_key(args.next)] = count(); }
 fn thread_key($task) {
+  if (replaying) { return __recorded_thread_key($task.pid); }
   $key = @__thread_keys[(uint64)$task];
   if ($key == 0) {
     // Exec changes the start time too, so the first answer is remembered. Two CPUs that both find

@@ -418,6 +418,12 @@ constexpr FunctionRow probe_rows[] = {
      socket_cookie,
      "A number that names a socket for as long as it lives.",
      "rawtracepoint:tcp_probe { @[socket_cookie(args.sk)] = count(); }"},
+    {"__recorded_process",
+     {1, 1},
+     "(tid)",
+     [](const Call& call) {
+       return builtin(Builtin::process_of, Type::integer(4, false), call.integer(0));
+     }},
     {"__argument_name",
      {1, 1},
      "(index)",

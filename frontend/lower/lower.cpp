@@ -43,7 +43,7 @@ void number_maps_and_sites(Program& program) {
   }
 }
 
-uint32_t ring_size(const Program& program, uint64_t page) {
+uint32_t ring_size(const Program& program, uint64_t page, bool sends_notices) {
   uint64_t largest = 0;
   for (const Handoff& output : program.outputs) {
     largest = std::max<uint64_t>(largest, 2 * sizeof(OutputHeader) + layout_size(output.inputs));
@@ -59,7 +59,9 @@ uint32_t ring_size(const Program& program, uint64_t page) {
   }
   if (program.settings.perf_rb_pages != 0)
     return std::bit_ceil(program.settings.perf_rb_pages) * page;
-  // This leaves room for a burst of outputs while the reader is off its CPU.
+  // These sizes leave room for a burst of outputs while the reader is off its CPU. Notices may come
+  // at half a million a second, and get room for about a second.
+  if (sends_notices) return 32 << 20;
   return std::clamp<uint64_t>(std::bit_ceil(largest << 15), 4 << 20, 8 << 20);
 }
 
@@ -101,6 +103,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   defer_map_reports(program, diagnostics);
   number_maps_and_sites(program);
   choose_storage(program, invocation, diagnostics);
+  if (invocation.sends_notices) add_notices(program);
   hand_off(program, invocation.replaying, diagnostics);
   // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
   // along with some program, so a script that has none gets an empty one.
@@ -114,7 +117,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
                 "narrow its wildcards, or raise max_bpf_progs in `config`");
   }
   for (Handler& handler : program.handlers) handler.maps = maps_in(handler.body);
-  program.ring_bytes = ring_size(program, kernel.machine().page_size);
+  program.ring_bytes = ring_size(program, kernel.machine().page_size, invocation.sends_notices);
   lay_out_shared_memory(program);
   return program;
 }

@@ -154,7 +154,7 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
     } else if (field.name == "common_pid") {
       Node tid = build::node(op::Call{Builtin::tid}, Type::integer(4, false));
       result.push_back({field.name, build::convert(std::move(tid), Type::integer(4, true))});
-    } else if (is_common(field)) {
+    } else if (is_common(field) && !environment.kernel.is_recording()) {
       continue;
     } else if (const auto number = misplaced_number(*event, field, environment.kernel)) {
       result.push_back(

@@ -59,6 +59,8 @@ enum class Builtin {
   tracepoints,        // (pattern) -> list of "category:name"
   counters,           // -> list of names
   tracepoint_format,  // ("category:name") -> string
+  notice,             // (constant Notice, values...); see notice.h
+  process_of,         // (tid) -> the id of a recorded thread's process, or 0 if it is not known
 };
 
 // The builtins that only one side can run, for use as `case KERNEL_BUILTINS:`. A back end's switch
@@ -74,7 +76,8 @@ enum class Builtin {
   Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \
   case Builtin::system: case Builtin::usage: case Builtin::print: case Builtin::time: \
   case Builtin::join: case Builtin::percentile: case Builtin::buckets: \
-  case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format
+  case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format: \
+  case Builtin::notice: case Builtin::process_of
 // clang-format on
 
 constexpr bool needs_kernel(Builtin builtin) {

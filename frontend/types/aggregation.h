@@ -118,6 +118,9 @@ struct Aggregation {
   CellKind series_cell = CellKind::count;
   bool series_average = false;                // series: a total is shown divided by its count
   std::shared_ptr<const Enumeration> states;  // dwell
+  // dwell: an update's value is the whole new word 0, so it brings its own time. In the kernel, the
+  // update then gives the word that it replaced plus one, or 0 if it failed.
+  bool is_given_time = false;
 
   const AggregationRow& row() const;
   std::string name() const { return std::string(row().name); }

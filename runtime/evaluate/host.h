@@ -24,6 +24,7 @@ class Host : public RunClock {
 
   virtual uint32_t pid();
   virtual uint32_t tid();
+  virtual uint32_t process_of(uint32_t /*tid*/) { return 0; }  // only a recording knows
   virtual uint32_t cpu();
   virtual std::string comm();
   virtual std::string_view context();  // the raw record of a replayed tracepoint

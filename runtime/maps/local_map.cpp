@@ -75,6 +75,10 @@ bool LocalMap::update(const Value& key, uint64_t value) {
   uint64_t time = 0;
   if (aggregation.cell(CellKind::dwell)) time = host_.elapsed();
   if (aggregation.cell(CellKind::series)) time = host_.clock(CLOCK_BOOTTIME);
+  if (aggregation.is_given_time) {
+    time = value >> 8;
+    value &= 0xff;
+  }
   aggregation.update(std::get<Words>(slot->data), value, time);
   return true;
 }

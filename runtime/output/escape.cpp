@@ -76,4 +76,31 @@ std::string escaped(std::string_view text, Escaping escaping) {
   return result;
 }
 
+void append_json_string(std::string& out, std::string_view text) {
+  out += '"';
+  for (char byte : escaped(text, Escaping::invalid)) {
+    if (byte == '"' || byte == '\\') {
+      (out += '\\') += byte;
+    } else if (byte == '\n') {
+      out += "\\n";
+    } else if (byte == '\t') {
+      out += "\\t";
+    } else if ((byte >= 0 && byte < ' ') || byte == 0x7f) {
+      append_hex_byte(out += "\\u00", byte);
+    } else {
+      out += byte;
+    }
+  }
+  out += '"';
+}
+
+std::string xml_text(std::string_view text) {
+  std::string result;
+  for (const char byte : text) {
+    const bool is_markup = byte == '<' || byte == '>' || byte == '&';
+    result += is_markup ? "&#" + std::to_string(byte) + ';' : std::string(1, byte);
+  }
+  return result;
+}
+
 }  // namespace corescope

@@ -18,6 +18,11 @@ void append_escaped(std::string& out, std::string_view text,
                     Escaping escaping = Escaping::terminal);
 std::string escaped(std::string_view text, Escaping escaping = Escaping::terminal);
 
+// Appends any bytes as a JSON string, with its quotes.
+void append_json_string(std::string& out, std::string_view text);
+// Makes text that is already `escaped` safe as the content of an XML element.
+std::string xml_text(std::string_view text);
+
 void append_hex_byte(std::string& out, char byte);
 
 }  // namespace corescope

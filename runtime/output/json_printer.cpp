@@ -16,24 +16,6 @@
 namespace corescope {
 namespace {
 
-void append_string(std::string& out, std::string_view text) {
-  out += '"';
-  for (char byte : escaped(text, Escaping::invalid)) {
-    if (byte == '"' || byte == '\\') {
-      (out += '\\') += byte;
-    } else if (byte == '\n') {
-      out += "\\n";
-    } else if (byte == '\t') {
-      out += "\\t";
-    } else if ((byte >= 0 && byte < ' ') || byte == 0x7f) {
-      append_hex_byte(out += "\\u00", byte);
-    } else {
-      out += byte;
-    }
-  }
-  out += '"';
-}
-
 // Separates the items of a list: a call gives "" the first time, and a comma from then on.
 class Comma {
  public:
@@ -78,7 +60,7 @@ void append_json_summary(std::string& out, const Aggregation& aggregation, const
     case AggregationShape::states:
       out += '{';
       for (size_t i = 0; i < aggregation.states->values.size(); ++i) {
-        append_string(out += comma(), aggregation.states->values[i].first);
+        append_json_string(out += comma(), aggregation.states->values[i].first);
         out += ": " + number(aggregation.state_times(cells)[i]);
       }
       out += '}';
@@ -86,7 +68,7 @@ void append_json_summary(std::string& out, const Aggregation& aggregation, const
     case AggregationShape::stats:
       out += '{';
       for (const AggregationField& field : aggregation.row().fields) {
-        append_string(out += comma(), field.name);
+        append_json_string(out += comma(), field.name);
         out += ": " + field_text(aggregation, field, cells, divisor);
       }
       out += '}';
@@ -127,14 +109,14 @@ void JsonPrinter::append_value(std::string& out, const Type& type, const Value& 
     for (const Part& part : parts_of(type, value)) {
       out += comma();
       if (has_names) {
-        append_string(out, part.name);
+        append_json_string(out, part.name);
         out += ": ";
       }
       append_value(out, part.type, part.value);
     }
     out += has_names ? '}' : ']';
   } else {
-    append_string(out, renderer().text(type, value, Escaping::none));
+    append_json_string(out, renderer().text(type, value, Escaping::none));
   }
 }
 
@@ -158,7 +140,7 @@ void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vie
   if (entries.empty()) return;
   std::vector<MapEntry*> order = in_print_order(map, entries, view.top, renderer());
   std::string& out = open_record(record_type(map.value));
-  append_string(out += '{', map.name);
+  append_json_string(out += '{', map.name);
   out += ": ";
   if (map.is_keyless()) {
     append_value(out, map.value, order[0]->value, view.divisor);
@@ -171,7 +153,7 @@ void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vie
   NameDeduplicator names;
   for (const MapEntry* entry : order) {
     std::string name = key_name(map, entry->key);
-    append_string(out += comma(), map.key.is_scalar() ? name : names.distinct(name));
+    append_json_string(out += comma(), map.key.is_scalar() ? name : names.distinct(name));
     append_value(out += ": ", map.value, entry->value, view.divisor);
     sink().commit();
   }
@@ -190,7 +172,7 @@ void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vie
 
 void JsonPrinter::text(std::string_view kind, std::string_view text) {
   if (kind == "join") text.remove_suffix(1);  // its newline
-  append_string(open_record(kind), text);
+  append_json_string(open_record(kind), text);
   sink().write("}\n");
 }
 
@@ -207,8 +189,8 @@ void JsonPrinter::start(uint32_t probes) {
 void JsonPrinter::loss(const LossRecord& record) {
   std::string& out = open_record("lost_events");
   out += fmt::format(R"({{"events": {}, "line": {}, "cause": )", record.count, record.line);
-  append_string(out, record.cause);
-  append_string(out += R"(, "message": )", record.message);
+  append_json_string(out, record.cause);
+  append_json_string(out += R"(, "message": )", record.message);
   sink().write("}}\n");
   Printer::loss(record);
 }
@@ -217,8 +199,8 @@ void JsonPrinter::message(Severity severity, Span span, std::string_view text) {
   std::string& out = sink().buffer();
   out +=
       fmt::format(R"({{"type": "{}", "msg": )", severity == Severity::error ? "errorf" : "warnf");
-  append_string(out, text);
-  append_string(out += R"(, "filename": )", span.source != nullptr ? span.source->name : "");
+  append_json_string(out, text);
+  append_json_string(out += R"(, "filename": )", span.source != nullptr ? span.source->name : "");
   sink().write(fmt::format(", \"line\": {}, \"col\": {}}}\n", span.line(), span.column()));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "frontend/program/program.h"
@@ -42,6 +43,8 @@ class Printer {
   virtual void loss(const LossRecord& record);
   // Called when tracing has stopped, before `end` runs.
   virtual void stop() {}
+  // What the format itself had to leave out, for the loss report.
+  virtual std::vector<LossRecord> losses() { return {}; }
   // Called last, after the maps and the losses. It writes whatever the format has held back, and
   // flushes.
   virtual void finish() { sink_.flush(); }
@@ -53,6 +56,8 @@ class Printer {
   virtual void map(const Map& map, std::vector<MapEntry> entries, MapView view) = 0;
   virtual void emptied(const Map& /*map*/) {}  // by `clear` or `zero`
   virtual void before_final_maps() {}
+  // See frontend/program/notice.h. The printer may move from the operands.
+  virtual void notice(const Node& /*call*/, std::span<Value> /*operands*/) {}
   virtual void message(Severity severity, Span span, std::string_view text);
 
   Sink& sink() { return sink_; }

@@ -104,15 +104,6 @@ std::vector<Box> boxes_of(const Profile& profile) {
   return boxes;
 }
 
-std::string xml_text(std::string_view text) {
-  std::string result;
-  for (char byte : text) {
-    bool is_markup = byte == '<' || byte == '>' || byte == '&';
-    result += is_markup ? fmt::format("&#{};", int{byte}) : std::string(1, byte);
-  }
-  return result;
-}
-
 // User frames are blue and kernel frames orange. The shade depends on the name, so that neighbours
 // can be told apart.
 std::string colour(const Frame& frame) {

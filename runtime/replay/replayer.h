@@ -20,6 +20,7 @@ class Replayer : public Runner {
   uint64_t elapsed() override { return now_ - start_; }
   uint32_t pid() override;
   uint32_t tid() override { return tid_; }
+  uint32_t process_of(uint32_t tid) override { return tasks_.process(tid).value_or(0); }
   uint32_t cpu() override { return cpu_; }
   std::string comm() override { return tasks_.name(tid_, cpu_); }
   std::string_view context() override { return record_; }

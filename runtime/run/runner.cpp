@@ -152,6 +152,7 @@ std::vector<LossRecord> Runner::losses() {
                     "names are the later file's, so print stacks before an exec or a dlclose",
                     count, count == 1 ? "" : "es")));
   }
+  for (LossRecord& record : printer_.losses()) records.push_back(std::move(record));
   return records;
 }
 

@@ -1,0 +1,22 @@
+// Notices tell an output format what happens inside a run, and when. A format asks for them with
+// Invocation::sends_notices. Otherwise the program has no code for them, and they cost nothing.
+//
+// A notice is a call of Builtin::notice, whose first operand is a constant Notice. Like a printf,
+// it travels through the ring if a kernel probe makes it.
+#pragma once
+
+#include <cstdint>
+
+namespace corescope {
+
+// The comments give the further operands. A `map` is an index into Program::maps, and a `time` is
+// on the clock of `elapsed`. `before` and `after` are first words of a dwell cell, which hold a
+// time and a state. The word `before` is sent plus one, so that 0 can mean that it is not known.
+enum class Notice : uint8_t {
+  state_changed,   // (map, key, before, after); a deleted key changes to the state "stopped"
+  map_cleared,     // (map, time)
+  key_named,       // (the map's name, key, text), from name_track()
+  about_to_print,  // (time), which holds for all that is printed until the next such notice
+};
+
+}  // namespace corescope

@@ -1,0 +1,80 @@
+// The common part of the formats that show timelines. It gathers the run's notices, and has the
+// format write the timeline once, at the end. What the script prints goes to stderr, as text.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "runtime/output/text_printer.h"
+#include "runtime/run/observer.h"
+#include "runtime/timeline/history.h"
+
+namespace corescope {
+
+using TimelineWriter = void (*)(const Timeline& timeline, Sink& sink);
+
+class TimelinePrinter : public Printer {
+ public:
+  // Throws Error if the program has no dwell map.
+  TimelinePrinter(const Program& program, Sink& sink, Renderer& renderer, TimelineWriter write);
+
+  // The observer through which this printer learns when the run stopped, and what it lost.
+  std::unique_ptr<Observer> observer();
+
+  void notice(const Node& call, std::span<Value> operands) override;
+  void text(std::string_view kind, std::string_view text) override;
+  void value(const Type& type, const Value& value) override;
+  void map(const Map& map, std::vector<MapEntry> entries, MapView view) override;
+  void stop() override;
+  void before_final_maps() override { printed_at_ = timeline_.end; }
+  std::vector<LossRecord> losses() override;
+  void finish() override;
+
+ private:
+  struct KeyHistory {
+    std::vector<StateChange> changes;
+    std::vector<Slice> slices;  // these take the place of the changes when the run stops
+    // A script may name a track over and over, so the name becomes text only at the end.
+    const Type* name_type = nullptr;
+    Value name;
+  };
+  struct MapHistory {
+    std::unordered_map<Value, KeyHistory, ValueHash> keys;
+    std::vector<uint64_t> clears;
+    // The keys that changed at the latest instant. A clear at that instant comes after their
+    // changes, which the times alone cannot tell.
+    uint64_t latest_instant = 0;
+    std::vector<KeyHistory*> latest_keys;
+  };
+
+  bool has_room_for(size_t bytes);
+  KeyHistory* history_of(uint32_t map, Value& key);
+  void note_change(uint32_t map, Value& key, StateChange change);
+  void note_clear(uint32_t map, uint64_t time);
+  void cut_slices(uint32_t map, bool ring_overflowed);
+  std::string track_name(const Map& map, const Value& key, const KeyHistory& history);
+  TrackGroup group_of(uint32_t index);
+
+  const Program& program_;
+  TimelineWriter write_;
+  Sink errors_;
+  Runner* run_ = nullptr;
+  std::map<uint32_t, MapHistory> histories_;  // by map
+  Timeline timeline_;
+  TimelineGaps gaps_;
+  bool has_stopped_ = false;
+  size_t bytes_kept_ = 0;
+  uint64_t left_out_ = 0;  // changes, names and lines that found no room
+  uint64_t printed_at_ = 0;
+  bool is_line_open_ = false;  // the last of the timeline's lines still lacks its newline
+};
+
+// The row of a format in the table of -f.
+template <TimelineWriter Write>
+Output timeline_written_by(const Program& program, Sink& sink, Renderer& renderer) {
+  auto printer = std::make_unique<TimelinePrinter>(program, sink, renderer, Write);
+  std::unique_ptr<Observer> observer = printer->observer();
+  return {std::move(printer), std::move(observer)};
+}
+
+}  // namespace corescope

@@ -1,0 +1,11 @@
+# Gives the slices of a Trace Event file, each with its track's name and in whole nanoseconds.
+def slices:
+  (.traceEvents | map(select(.name == "thread_name") | {key: "\(.tid)", value: .args.name}) | from_entries) as $names
+  | .traceEvents[] | select(.ph == "X")
+  | {track: $names["\(.tid)"], state: .name, start: (.ts * 1000 | round), time: (.dur * 1000 | round)};
+
+# A line "TRACK STATE NANOSECONDS" for each track and state.
+def totals: [slices] | group_by([.track, .state])[] | "\(.[0].track) \(.[0].state) \(map(.time) | add)";
+
+# The lines that the script printed.
+def lines: .traceEvents[] | select(.cat == "output") | .name;
