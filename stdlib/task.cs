@@ -100,7 +100,3 @@ fn in_32_bit_call() {
   if (__defined(curtask.thread_info.status)) { return (curtask.thread_info.status & 2) != 0; }  // x86
   return (curtask.thread_info.flags & 1 << 22) != 0;  // arm64
 }
-
-// Whether this uretprobe fired at the kernel's limit of 64 nested calls, so that deeper calls may have been
-// missed. Since Linux 6.13, which added `ri_timer`, the depth no longer includes the call that is returning.
-fn __is_deepest_return() { return curtask.utask.depth >= (__defined(curtask.utask.ri_timer) ? 63 : 64); }

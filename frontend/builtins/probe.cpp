@@ -9,7 +9,7 @@
 #include "frontend/syntax/parse.h"
 #include "system/arch/processor.h"
 #include "system/base/numbers.h"
-#include "system/binaries/elf_symbol.h"
+#include "frontend/probes/user_variables.h"
 
 namespace corescope {
 namespace {
@@ -178,26 +178,7 @@ Node stack(const Call& call) {
 }
 
 Node user_address(const Call& call) {
-  Checker& checker = call.checker;
-  const Hook& hook = checker.probe.tie_to_hook("uaddr()");
-  const auto* code = hook.as<hook::UserCode>();
-  if (code == nullptr) throw Error("uaddr() needs a uprobe, a uretprobe or a usdt probe");
-  const std::string name = call.constant_text(0);
-  const std::optional<ElfVariable> found = find_elf_variable(code->path, name);
-  if (!found) throw Error(call[0].span, fmt::format("{} has no symbol `{}`", code->path, name));
-  Node address = build::integer(found->address);
-  if (found->is_relocated) {
-    if (hook.kind().is_return) {
-      throw Error("a return probe cannot tell where this file is loaded",
-                  "call uaddr() on entry, and keep it in a map");
-    }
-    const uint64_t distance = found->address - elf_address_of_offset(code->path, code->offset);
-    address =
-        arithmetic(checker, BinaryOp::add, read_register(checker, "ip"), build::integer(distance));
-  }
-  const bool is_narrow = found->size == 1 || found->size == 2 || found->size == 4;
-  return build::convert(std::move(address),
-                        Type::pointer(Type::integer(is_narrow ? found->size : 8, false)));
+  return user_variable_address(call.checker.probe.tie_to_hook("uaddr()"), call.constant_text(0));
 }
 
 // The kernel's bpf_d_path works only in probes on a few functions, so stdlib/ walks the dentries.

@@ -20,6 +20,7 @@ std::span<const FunctionRow> value_functions();
 std::span<const FunctionRow> output_functions();
 std::span<const FunctionRow> text_functions();
 std::span<const FunctionRow> probe_functions();
+std::span<const FunctionRow> user_probe_functions();
 std::span<const FunctionRow> machine_functions();
 std::span<const FunctionRow> target_functions();
 std::span<const FunctionRow> compile_time_functions();

@@ -149,25 +149,16 @@ class UserHookMaker {
   }
 
   void add_uretprobe(const UserPlace& place, ReturnPlan plan) {
-    if (plan.has_marks()) {
-      plan = code_.is_go(place.address) ? ReturnPlan{.obstacle = "ends in a tail call"}
-                                        : ReturnPlan{{kernel_return_probe(code_, place.address)}};
-    }
-    if (!plan.obstacle.empty()) {
-      const bool is_go = code_.is_go(place.address);
-      if (is_go || !environment_.unsafe) {
-        refusals.emplace_back(
-            fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
-            is_go ? "probe the function that it jumps to, or its caller"
-                  : "probe its caller; or run with --unsafe to use the kernel's uretprobe, which "
-                    "crashes a program that throws an exception through it or switches stacks");
-        return;
-      }
-      warn_about_file(
-          fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through "
-                      "it will crash the program",
-                      pattern_.text));
+    const bool is_go = code_.is_go(place.address);
+    if (!plan.obstacle.empty() && environment_.unsafe && !is_go) {
+      warn_about_file(fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through it will crash the program", pattern_.text));
       plan.breakpoints = {kernel_return_probe(code_, place.address)};
+    } else if (!plan.obstacle.empty() && !plan.sees_returns()) {
+      refusals.emplace_back(fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
+          is_go ? "probe the function that it jumps to, or its caller"
+                : "probe its caller; or run with --unsafe to use the kernel's uretprobe, which "
+                  "crashes a program that throws an exception through it or switches stacks");
+      return;
     }
     const bool has_marks = plan.has_marks();
     Hook& hook = add(hook::Uretprobe{site_of(place), std::move(plan.breakpoints)}, place);
@@ -279,6 +270,7 @@ const Provider uprobe_provider = {
     .named_arguments = user_arguments,
     .numbered_argument = register_argument,
     .context_value = register_context,
+    .guard = "__uprobe_fires",
     .has_uniform_arguments = true,
 };
 

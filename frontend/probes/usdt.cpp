@@ -128,6 +128,7 @@ extern const Provider usdt_provider = {
     .resolve = resolve_usdt,
     .numbered_argument = usdt_argument,
     .context_value = register_context,
+    .guard = "__uprobe_fires",
 };
 
 }  // namespace corescope

@@ -51,6 +51,8 @@ enum class Loss : uint32_t {
   stack_incomplete,  // the unwinder had no rule for a frame
   stack_table_late,  // or the table with that rule was not loaded yet
   return_depth,
+  return_unseen,
+  first_thread_ended,
   file_cut,
   tick_missed,
   interrupted,
