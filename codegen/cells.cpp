@@ -180,7 +180,7 @@ Reg floor_log2(Reg value) {
 }
 
 Reg update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
-                  bool is_exclusive, Reg site) {
+                 bool is_exclusive, Reg site) {
   Updater updater(unit, aggregation, is_exclusive, site);
   // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
   std::vector<Cell> row = aggregation.cells();

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "frontend/builtins/rows.h"
+#include "frontend/probes/user_variables.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
 #include "system/arch/processor.h"
 #include "system/base/numbers.h"
-#include "frontend/probes/user_variables.h"
 
 namespace corescope {
 namespace {

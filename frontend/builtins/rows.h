@@ -19,6 +19,7 @@ std::span<const FunctionRow> map_functions();
 std::span<const FunctionRow> value_functions();
 std::span<const FunctionRow> output_functions();
 std::span<const FunctionRow> text_functions();
+std::span<const FunctionRow> regex_functions();
 std::span<const FunctionRow> probe_functions();
 std::span<const FunctionRow> user_probe_functions();
 std::span<const FunctionRow> machine_functions();

@@ -73,12 +73,12 @@ constexpr SettingRow rows[] = {
      "Whether the compiler may choose cheaper hooks and kinds of map."},
     {"missing_probes",
      Choice{"error|warn|ignore", one_of<&Settings::missing_probes, MissingProbes::error,
-                                            MissingProbes::warn, MissingProbes::ignore>},
+                                        MissingProbes::warn, MissingProbes::ignore>},
      "What a probe that does not exist, or cannot be attached, leads to."},
     {"stack_mode",
      Choice{"bpftrace|perf|raw|build_id",
             one_of<&Settings::stack_mode, StackMode::bpftrace, StackMode::perf, StackMode::raw,
-                       StackMode::build_id>},
+                   StackMode::build_id>},
      "How stacks are printed."},
     {"unwinder",
      Choice{"dwarf|frame_pointers",
@@ -202,12 +202,15 @@ Node settings_record(const Settings& settings) {
   std::vector<std::string> names;
   for (const SettingRow& row : rows) {
     Node value = std::visit(
-        Overloaded{
-            [&](const Number& number) { return build::constant(Type::uint64(), settings.*number.field); },
-            [&](bool Settings::* flag) { return build::boolean(settings.*flag); },
-            [&](std::string Settings::* field) { return build::string(settings.*field); },
-            [&](const Choice& choice) { return build::string(split(choice.words, '|').at(choice.access.get(settings))); },
-            [](Needless) { return build::nothing(); }},
+        Overloaded{[&](const Number& number) {
+                     return build::constant(Type::uint64(), settings.*number.field);
+                   },
+                   [&](bool Settings::* flag) { return build::boolean(settings.*flag); },
+                   [&](std::string Settings::* field) { return build::string(settings.*field); },
+                   [&](const Choice& choice) {
+                     return build::string(split(choice.words, '|').at(choice.access.get(settings)));
+                   },
+                   [](Needless) { return build::nothing(); }},
         row.kind);
     if (value.type.is(Kind::nothing)) continue;
     names.emplace_back(row.name);

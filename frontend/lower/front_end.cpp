@@ -8,7 +8,7 @@
 namespace corescope {
 
 std::optional<Program> make_program(const Ast& ast, const Invocation& invocation, Kernel& kernel,
-                             Diagnostics& diagnostics) {
+                                    Diagnostics& diagnostics) {
   try {
     std::optional<CheckedScript> script =
         check(ast, builtin_functions(), invocation, kernel, diagnostics);

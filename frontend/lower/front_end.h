@@ -15,7 +15,7 @@ namespace corescope {
 // Checks the script and lowers it. Gives nothing if `diagnostics` has failed. Throws UsageError for
 // a wrong option or argument.
 std::optional<Program> make_program(const Ast& ast, const Invocation& invocation, Kernel& kernel,
-                             Diagnostics& diagnostics);
+                                    Diagnostics& diagnostics);
 
 // The options and arguments that a script declares. Needs no privileges. Throws Error.
 std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel);

@@ -104,6 +104,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   number_maps_and_sites(program);
   choose_storage(program, invocation, diagnostics);
   if (invocation.sends_notices) add_notices(program);
+  if (invocation.times_prints) add_print_times(program);
   hand_off(program, invocation.replaying, diagnostics);
   // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
   // along with some program, so a script that has none gets an empty one.

@@ -34,7 +34,8 @@ bool prints(const Node& node) {
   const auto* access = node.as<op::Map>();
   return (access != nullptr && access->op == MapOp::print) || node.calls(Builtin::printf) ||
          node.calls(Builtin::print) || node.calls(Builtin::time) || node.calls(Builtin::join) ||
-         node.calls(Builtin::cat) || node.calls(Builtin::system);
+         node.calls(Builtin::errorf) || node.calls(Builtin::warnf) || node.calls(Builtin::cat) ||
+         node.calls(Builtin::system);
 }
 
 // Makes the key of a map operation usable more than once.
@@ -101,6 +102,24 @@ bool changes_states(const Program& program, const Node& node) {
          (access->op == MapOp::update || access->op == MapOp::erase || access->op == MapOp::clear);
 }
 
+// Gives notices to the nodes of these entries that `is_wanted` picks.
+template <typename Test>
+void add_notices_to(Program& program, const std::vector<Entry>& entries, Test is_wanted) {
+  for (const uint32_t index : handlers_of(entries)) {
+    for_each_node(program.handlers[index].body, [&](Node& node) {
+      if (!is_wanted(node)) return;
+      const Span span = node.span;
+      const uint32_t site = node.site;
+      node = with_notices(program, std::move(node), &entries == &program.kernel_entries);
+      for_each_node(node, [&](Node& added) {
+        if (added.span.source != nullptr) return;
+        added.span = span;
+        added.site = site;
+      });
+    });
+  }
+}
+
 }  // namespace
 
 void add_notices(Program& program) {
@@ -110,21 +129,13 @@ void add_notices(Program& program) {
     timed.is_given_time = true;
     map.value = Type::summary(timed);
   }
-  for (const auto* entries : {&program.kernel_entries, &program.user_entries}) {
-    for (const uint32_t index : handlers_of(*entries)) {
-      for_each_node(program.handlers[index].body, [&](Node& node) {
-        if (!prints(node) && !changes_states(program, node)) return;
-        const Span span = node.span;
-        const uint32_t site = node.site;
-        node = with_notices(program, std::move(node), entries == &program.kernel_entries);
-        for_each_node(node, [&](Node& added) {
-          if (added.span.source != nullptr) return;
-          added.span = span;
-          added.site = site;
-        });
-      });
-    }
-  }
+  const auto is_wanted = [&](const Node& node) {
+    return prints(node) || changes_states(program, node);
+  };
+  add_notices_to(program, program.kernel_entries, is_wanted);
+  add_notices_to(program, program.user_entries, is_wanted);
 }
+
+void add_print_times(Program& program) { add_notices_to(program, program.kernel_entries, prints); }
 
 }  // namespace corescope

@@ -151,10 +151,14 @@ class UserHookMaker {
   void add_uretprobe(const UserPlace& place, ReturnPlan plan) {
     const bool is_go = code_.is_go(place.address);
     if (!plan.obstacle.empty() && environment_.unsafe && !is_go) {
-      warn_about_file(fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through it will crash the program", pattern_.text));
+      warn_about_file(
+          fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through "
+                      "it will crash the program",
+                      pattern_.text));
       plan.breakpoints = {kernel_return_probe(code_, place.address)};
     } else if (!plan.obstacle.empty() && !plan.sees_returns()) {
-      refusals.emplace_back(fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
+      refusals.emplace_back(
+          fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
           is_go ? "probe the function that it jumps to, or its caller"
                 : "probe its caller; or run with --unsafe to use the kernel's uretprobe, which "
                   "crashes a program that throws an exception through it or switches stacks");

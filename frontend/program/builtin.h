@@ -59,6 +59,9 @@ enum class Builtin {
   tracepoints,        // (pattern) -> list of "category:name"
   counters,           // -> list of names
   tracepoint_format,  // ("category:name") -> string
+  regex_match,        // (text, pattern) -> bool
+  regex_group,        // (text, pattern, number) -> string
+  regex_replace,      // (text, pattern, replacement) -> string
   notice,             // (constant Notice, values...); see notice.h
   process_of,         // (tid) -> the id of a recorded thread's process, or 0 if it is not known
 };
@@ -77,6 +80,7 @@ enum class Builtin {
   case Builtin::system: case Builtin::usage: case Builtin::print: case Builtin::time: \
   case Builtin::join: case Builtin::percentile: case Builtin::buckets: \
   case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format: \
+  case Builtin::regex_match: case Builtin::regex_group: case Builtin::regex_replace: \
   case Builtin::notice: case Builtin::process_of
 // clang-format on
 

@@ -33,8 +33,10 @@ struct Invocation {
   std::vector<std::string> include_folders;    // -I
   std::vector<std::string> include_files;      // --include
   bool unsafe = false;
-  bool replaying = false;  // every probe runs in user space
-  bool serving = false;    // histograms keep their totals
+  bool replaying = false;      // every probe runs in user space
+  bool serving = false;        // histograms keep their totals
+  bool sends_notices = false;  // each change of a dwell map is sent to user space; see notice.h
+  bool times_prints = false;   // of the notices, only `about_to_print` is sent
 };
 
 // Scripts list the names that a function has in several kernels, so unless they say otherwise, a

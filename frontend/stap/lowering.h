@@ -4,8 +4,9 @@
 //   begin { @s = count(); @s__sum = sum(3); printf("%d", @s__sum); }
 //
 // Every SystemTap value is a long or a string, and a script need not say which. Which maps a global
-// needs also depends on all its uses: `s` above needs no map for its minimum. So the script is walked
-// twice. The first walk infers the types and notes the uses, and the second builds the tree that is kept.
+// needs also depends on all its uses: `s` above needs no map for its minimum. So the script is
+// walked twice. The first walk infers the types and notes the uses, and the second builds the tree
+// that is kept.
 #pragma once
 
 #include <array>
@@ -52,16 +53,17 @@ class Lowering {
   void lower(const std::vector<Handler>& handlers, Ast& ast);
 
  private:
-  // A type that may not be known yet. `types_` is a union-find forest: unify() joins two types that must
-  // be the same, and a type is known once it has been joined with one of the first two.
+  // A type that may not be known yet. `types_` is a union-find forest: unify() joins two types that
+  // must be the same, and a type is known once it has been joined with one of the first two.
   using TypeId = size_t;
   static constexpr TypeId long_type = 0, string_type = 1;
 
   struct Value {
     ast::ExprPtr expr;
     TypeId type = long_type;
-    // A `plain` long is an int64. A `typed` one still has its C type, such as the pointer type that `->`
-    // needs, and plain() converts it. A field is `maybe_array`: if it is an array, its long is its address.
+    // A `plain` long is an int64. A `typed` one still has its C type, such as the pointer type that
+    // `->` needs, and plain() converts it. A field is `maybe_array`: if it is an array, its long is
+    // its address.
     enum Form { plain, typed, maybe_array } form = plain;
   };
 

@@ -1,5 +1,6 @@
-// A SystemTap script as it was written. Its code reuses the nodes of ast.h. A Name is a local or a global,
-// and a Variable is a `$variable` of the probed code. These constructs have no node of their own:
+// A SystemTap script as it was written. Its code reuses the nodes of ast.h. A Name is a local or a
+// global, and a Variable is a `$variable` of the probed code. These constructs have no node of
+// their own:
 //
 //   a <<< b, a . b, a .= b, a =~ b, delete a   a Call of that operator or word
 //   try { a } catch (c) { b }                  a Call of "try", with a, b and c

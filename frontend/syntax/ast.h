@@ -1,5 +1,6 @@
-// The syntax tree: the script as it was written. Nothing here knows about types or about what a name
-// means. There is no node for a statement, which is simply an expression whose value is not used.
+// The syntax tree: the script as it was written. Nothing here knows about types or about what a
+// name means. There is no node for a statement, which is simply an expression whose value is not
+// used.
 //
 //   @bytes[comm] += 1;   is   Assign{add}( Index( Map{"@bytes"}, Name{"comm"} ), Integer{1} )
 #pragma once

@@ -52,7 +52,8 @@ void Reader::unexpected(std::vector<std::string> expected) {
     if (name[0] == '\'') name.front() = name.back() = '`';
     if (wanted.find(name) == std::string::npos) wanted += (wanted.empty() ? "" : " or ") + name;
   }
-  // If something is missing at the end of a line, the message points there and not at the next line.
+  // If something is missing at the end of a line, the message points there and not at the next
+  // line.
   const Span last = tokens_[next_ - 2].span;
   const bool at_line_end =
       next_ > 2 && (found.kind == 0 || (last.line() != found.span.line() && wanted[0] == '`'));

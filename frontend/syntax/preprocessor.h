@@ -1,5 +1,6 @@
-// Handles the `#` lines of a script. Loading Clang is slow, so `#if` and simple `#define`s are worked
-// out here. Clang is then needed only by a script that really includes a header or declares a C type:
+// Handles the `#` lines of a script. Loading Clang is slow, so `#if` and simple `#define`s are
+// worked out here. Clang is then needed only by a script that really includes a header or declares
+// a C type:
 //
 //   #ifndef BPFTRACE_HAVE_BTF
 //   #include <linux/sched.h>     // dropped here, so this script never loads Clang
@@ -40,7 +41,8 @@ class Preprocessor {
   std::optional<int64_t> holds(std::string_view word, Span rest);
 
   std::vector<Condition> conditions_;
-  std::map<std::string, ast::Constant, std::less<>> defines_;  // with no value if it is no expression
+  std::map<std::string, ast::Constant, std::less<>>
+      defines_;  // with no value if it is no expression
   std::vector<ast::CText> c_text_;
   size_t steps_ = 0;
   bool needs_clang_ = false;

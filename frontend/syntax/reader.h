@@ -1,5 +1,6 @@
-// The state of one run of a Bison parser. The Reader feeds the parser its tokens, turns a syntax error
-// into a readable message, finds where parsing can go on after it, and holds what the parser builds.
+// The state of one run of a Bison parser. The Reader feeds the parser its tokens, turns a syntax
+// error into a readable message, finds where parsing can go on after it, and holds what the parser
+// builds.
 #pragma once
 
 #include "frontend/syntax/tokens.h"

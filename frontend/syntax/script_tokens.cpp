@@ -1,6 +1,7 @@
-// Makes the tokens of a script, in two passes. The first walks the top level, where a probe's name or a
-// C declaration is taken as raw text. The second decides what each ambiguous token is by looking at its
-// neighbours: in `(uint8)-1` the `(` starts a cast, but in `(limit)-1` it starts a value.
+// Makes the tokens of a script, in two passes. The first walks the top level, where a probe's name
+// or a C declaration is taken as raw text. The second decides what each ambiguous token is by
+// looking at its neighbours: in `(uint8)-1` the `(` starts a cast, but in `(limit)-1` it starts a
+// value.
 #include <algorithm>
 #include <cstring>
 

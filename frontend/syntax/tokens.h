@@ -1,6 +1,6 @@
-// Turns text into tokens, in two steps. `scan` cuts out one token without looking at its neighbours.
-// A dialect's tokenizer then decides what depends on them, such as whether a `/` divides or starts a
-// predicate. That way the grammar needs only one token of lookahead.
+// Turns text into tokens, in two steps. `scan` cuts out one token without looking at its
+// neighbours. A dialect's tokenizer then decides what depends on them, such as whether a `/`
+// divides or starts a predicate. That way the grammar needs only one token of lookahead.
 #pragma once
 
 #include "frontend/syntax/ast.h"
@@ -17,7 +17,8 @@ using Tokens = std::vector<Token>;
 
 enum class Dialect { script, stap };
 
-// Gives the first token at or after `at`. Even a keyword is a NAME, and text that is no token is INVALID.
+// Gives the first token at or after `at`. Even a keyword is a NAME, and text that is no token is
+// INVALID.
 Token scan(const Source& source, uint32_t at, Dialect dialect = Dialect::script);
 Error explain_invalid(Span token);
 

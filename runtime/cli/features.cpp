@@ -14,6 +14,9 @@
 #include "runtime/profiles/pprof.h"
 #include "runtime/python/python.h"
 #include "runtime/replay/replay.h"
+#include "runtime/timeline/picture.h"
+#include "runtime/timeline/timeline_printer.h"
+#include "runtime/timeline/trace_events.h"
 
 namespace corescope {
 namespace {
@@ -28,16 +31,29 @@ Output printed_by(const Program& program, Sink& sink, Renderer& renderer) {
   }
 }
 
+struct FormatRow {
+  OutputFormat make;
+  bool Invocation::* needs = nullptr;  // what the program must send for this format, if anything
+};
+
 // The values of -f.
-const Choices<OutputFormat>& output_formats() {
-  static const Choices<OutputFormat> formats{
-      {"text", plain_text},
-      {"json", printed_by<JsonPrinter>},
-      {"folded", printed_by<FoldedPrinter>},
-      {"flamegraph", printed_by<FlameGraphPrinter>},
-      {"pprof", printed_by<PprofPrinter>},
+const Choices<FormatRow>& output_formats() {
+  static const Choices<FormatRow> formats{
+      {"text", {plain_text}},
+      {"json", {printed_by<JsonPrinter>, &Invocation::times_prints}},
+      {"folded", {printed_by<FoldedPrinter>}},
+      {"flamegraph", {printed_by<FlameGraphPrinter>}},
+      {"pprof", {printed_by<PprofPrinter>}},
+      {"timeline", {timeline_written_by<write_timeline_picture>, &Invocation::sends_notices}},
+      {"perfetto", {timeline_written_by<write_trace_events>, &Invocation::sends_notices}},
   };
   return formats;
+}
+
+void set_format(CommandLine& line, const FormatRow& format) {
+  line.format = format.make;
+  line.invocation.times_prints = line.invocation.sends_notices = false;
+  if (format.needs != nullptr) line.invocation.*format.needs = true;
 }
 
 Ast parse_systemtap(const Source& source, CommandLine& line, Diagnostics& diagnostics) {
@@ -76,9 +92,11 @@ std::vector<Flag> feature_flags() {
   using Word = const std::string&;
   return {
       {'f', "", "FORMAT", "Print as one of " + names_of(output_formats()),
-       [](CommandLine& line, Word name) { line.format = choose(name, "-f", output_formats()); }},
+       [](CommandLine& line, Word name) {
+         set_format(line, choose(name, "-f", output_formats()));
+       }},
       {0, "live", "", "Redraw the maps in the terminal every second",
-       [](CommandLine& line, Word) { line.format = live_view; }},
+       [](CommandLine& line, Word) { set_format(line, {live_view}); }},
       {0, "serve", "ADDRESS:PORT", "Publish the maps to Prometheus",
        [](CommandLine& line, Word address) {
          line.observers["serve"] = [address] { return metrics_publisher(address); };

@@ -171,7 +171,8 @@ class Command {
 
     open_source();
     Diagnostics diagnostics;
-    const std::optional<Program> program = make_program(*ast, line_.invocation, kernel(), diagnostics);
+    const std::optional<Program> program =
+        make_program(*ast, line_.invocation, kernel(), diagnostics);
     // On a kernel that is too old, a correct script may name fields that do not exist yet.
     if (diagnostics.failed() && !kernel().is_recording()) {
       if (const std::optional<Error> too_old = find_missing_features()) diagnostics.error(*too_old);

@@ -88,6 +88,20 @@ const std::string& Interpreter::format(const Node& call, Operands operands,
   return text_;
 }
 
+// Each call keeps the pattern that it used last, since nearly every pattern is a constant.
+const Regex& Interpreter::regex(const Node& call, const Value& pattern) {
+  auto& [text, compiled] = regexes_[&call];
+  if (!compiled || text != pattern.bytes()) {
+    try {
+      compiled = std::make_unique<Regex>(pattern.bytes());
+    } catch (const Error& error) {
+      throw Error(call.span, escaped(error.what()));
+    }
+    text = pattern.bytes();
+  }
+  return *compiled;
+}
+
 void Interpreter::run_command(const Node& call, Operands operands) {
   ShellCommand command;
   const std::string& line = format(call, operands, command);
@@ -184,9 +198,11 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       return std::string(bytes.substr(0, node.type.size));
     }
 
-    case Builtin::printf:
-      printer_.text("printf", format(node, operands, terminal));
+    case Builtin::printf: {
+      const std::string& text = format(node, operands, terminal);
+      printer_.formatted(text, std::span(node.operands).subspan(1), operands.subspan(1));
       break;
+    }
     case Builtin::errorf:
       printer_.message(Severity::error, node.span, format(node, operands, terminal));
       break;
@@ -222,6 +238,20 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       return list_of(kernel_.counters());
     case Builtin::tracepoint_format:
       return kernel_.tracepoint_format(operands[0].bytes()).value_or("");
+    case Builtin::regex_match:
+      return uint64_t{regex(node, operands[1]).search(operands[0].bytes()).has_value()};
+    case Builtin::regex_group: {
+      const auto groups = regex(node, operands[1]).search(operands[0].bytes());
+      const uint64_t number = operands[2].bits();
+      return fit(node, groups && number < groups->size() ? (*groups)[number] : "");
+    }
+    case Builtin::regex_replace:
+      return fit(node, regex(node, operands[1]).replace(operands[0].bytes(), operands[2].bytes()));
+    case Builtin::notice:
+      printer_.notice(node, operands);
+      break;
+    case Builtin::process_of:
+      return uint64_t{host_.process_of(operands[0].bits())};
     case KERNEL_BUILTINS:
       throw Error(node.span, "internal error: only the kernel can run this builtin");
   }

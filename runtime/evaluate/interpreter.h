@@ -8,6 +8,7 @@
 
 #include "runtime/evaluate/evaluator.h"
 #include "runtime/output/alike_keys.h"
+#include "system/base/regex.h"
 
 namespace corescope {
 
@@ -67,6 +68,7 @@ class Interpreter {
 
   Value fit(const Node& node, std::string text);
   const std::string& format(const Node& call, Operands operands, Destination& destination);
+  const Regex& regex(const Node& call, const Value& pattern);
   void run_command(const Node& call, Operands operands);
   void print_file(const Node& call, Operands operands);
   void print_joined(const Node& call, Operands operands);
@@ -97,6 +99,7 @@ class Interpreter {
     std::vector<Type> types;
   };
   std::unordered_map<const Node*, ParsedCall> formats_;
+  std::unordered_map<const Node*, std::pair<std::string, std::unique_ptr<Regex>>> regexes_;
   std::string text_;  // kept for its memory
   std::optional<std::mt19937> random_;
 };

@@ -5,13 +5,16 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
+#include <iterator>
 #include <utility>
 
 #include "runtime/output/entries.h"
 #include "runtime/output/names.h"
 #include "runtime/output/summary.h"
 #include "runtime/output/text_printer.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {
@@ -89,6 +92,26 @@ std::string& JsonPrinter::open_record(std::string_view type) {
   return ((sink().buffer() += R"({"type": ")") += type) += R"(", "data": )";
 }
 
+// A kernel probe's record gets the time at which the probe ran, and not the later one at which user
+// space read it from the ring.
+void JsonPrinter::close_record() {
+  uint64_t time = clock_->clock(CLOCK_REALTIME);
+  if (printed_at_) {
+    // The two clocks are read one after the other, so their difference jitters. It is replaced only
+    // if the wall clock was set, which keeps the records of one probe in order.
+    const uint64_t began = time - clock_->elapsed();
+    if (std::abs(static_cast<int64_t>(began - run_began_)) > 20'000'000) run_began_ = began;
+    time = run_began_ + *std::exchange(printed_at_, std::nullopt);
+  }
+  fmt::format_to(std::back_inserter(sink().buffer()), R"(, "time": {}.{:06})", time / second,
+                 time % second / 1000);
+  sink().write("}\n");
+}
+
+void JsonPrinter::notice(const Node& /*call*/, std::span<Value> operands) {
+  printed_at_ = operands[1].bits();
+}
+
 void JsonPrinter::append_value(std::string& out, const Type& type, const Value& value,
                                uint64_t divisor) {
   bool is_text = type.is(Kind::array) && type.element().is_char;
@@ -137,14 +160,15 @@ std::string JsonPrinter::key_name(const Map& map, const Value& key) {
 }
 
 void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView view) {
-  if (entries.empty()) return;
+  if (entries.empty()) return printed_at_.reset();
   std::vector<MapEntry*> order = in_print_order(map, entries, view.top, renderer());
   std::string& out = open_record(record_type(map.value));
   append_json_string(out += '{', map.name);
   out += ": ";
   if (map.is_keyless()) {
     append_value(out, map.value, order[0]->value, view.divisor);
-    sink().write("}}\n");
+    out += '}';
+    close_record();
     return;
   }
 
@@ -167,23 +191,35 @@ void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vie
     }
     out += ']';
   }
-  sink().write("}\n");
+  close_record();
 }
 
 void JsonPrinter::text(std::string_view kind, std::string_view text) {
   if (kind == "join") text.remove_suffix(1);  // its newline
   append_json_string(open_record(kind), text);
-  sink().write("}\n");
+  close_record();
+}
+
+void JsonPrinter::formatted(std::string_view printed, std::span<const Node> arguments,
+                            std::span<const Value> values) {
+  std::string& out = open_record("printf");
+  append_json_string(out, printed);
+  out += R"(, "values": [)";
+  Comma comma;
+  for (size_t i = 0; i < values.size(); ++i)
+    append_value(out += comma(), arguments[i].type, values[i]);
+  out += ']';
+  close_record();
 }
 
 void JsonPrinter::value(const Type& type, const Value& value) {
   append_value(open_record("value"), type, value);
-  sink().write("}\n");
+  close_record();
 }
 
 void JsonPrinter::start(uint32_t probes) {
   open_record("attached_probes") += fmt::format(R"({{"probes": {}}})", probes);
-  sink().write("}\n");
+  close_record();
 }
 
 void JsonPrinter::loss(const LossRecord& record) {
@@ -191,7 +227,8 @@ void JsonPrinter::loss(const LossRecord& record) {
   out += fmt::format(R"({{"events": {}, "line": {}, "cause": )", record.count, record.line);
   append_json_string(out, record.cause);
   append_json_string(out += R"(, "message": )", record.message);
-  sink().write("}}\n");
+  out += '}';
+  close_record();
   Printer::loss(record);
 }
 
@@ -201,7 +238,8 @@ void JsonPrinter::message(Severity severity, Span span, std::string_view text) {
       fmt::format(R"({{"type": "{}", "msg": )", severity == Severity::error ? "errorf" : "warnf");
   append_json_string(out, text);
   append_json_string(out += R"(, "filename": )", span.source != nullptr ? span.source->name : "");
-  sink().write(fmt::format(", \"line\": {}, \"col\": {}}}\n", span.line(), span.column()));
+  out += fmt::format(R"(, "line": {}, "col": {})", span.line(), span.column());
+  close_record();
 }
 
 }  // namespace corescope

@@ -8,6 +8,7 @@
 
 #include "frontend/program/program.h"
 #include "runtime/maps/map_store.h"
+#include "runtime/maps/run_clock.h"
 #include "runtime/output/renderer.h"
 #include "runtime/output/sink.h"
 #include "system/base/diagnostics.h"
@@ -37,6 +38,7 @@ class Printer {
 
   // The run calls these. It calls `start` before `begin` runs and `banner` once tracing is on, and
   // neither of them with -q.
+  virtual void use_clock(RunClock& /*clock*/) {}  // before all else
   virtual void start(uint32_t /*probes*/) {}
   void banner(uint32_t probes);
   // Reports a loss on stderr. A format may record it in the results too, as JSON does.
@@ -52,6 +54,11 @@ class Printer {
   // The evaluator calls these. `kind` is the record's type in JSON: "printf", "time", "cat", "join"
   // or "syscall".
   virtual void text(std::string_view kind, std::string_view text) = 0;
+  // What a `printf` printed, with the arguments that came after its format.
+  virtual void formatted(std::string_view printed, std::span<const Node> /*arguments*/,
+                         std::span<const Value> /*values*/) {
+    text("printf", printed);
+  }
   virtual void value(const Type& type, const Value& value) = 0;
   virtual void map(const Map& map, std::vector<MapEntry> entries, MapView view) = 0;
   virtual void emptied(const Map& /*map*/) {}  // by `clear` or `zero`

@@ -15,7 +15,8 @@ bool asks_about_tasks(const Program& program) {
   bool asks = false;
   for (const Handler& handler : program.handlers) {
     for_each_node(handler.body, [&](const Node& node) {
-      asks |= node.calls(Builtin::comm) || node.calls(Builtin::pid) || node.calls(Builtin::process_of);
+      asks |=
+          node.calls(Builtin::comm) || node.calls(Builtin::pid) || node.calls(Builtin::process_of);
     });
   }
   return asks;

@@ -55,9 +55,11 @@ constexpr std::array<Cause, loss_causes> causes{{
      "{} came from the kernel's limit of 64 nested uretprobes, and deeper calls gave none; probe "
      "fewer functions, or only their entries"},
     {"return_unseen", "call",
-     "missed the return of {} that ended by jumping to code without probes; probe the caller, or run with --unsafe"},
+     "missed the return of {} that ended by jumping to code without probes; probe the caller, or "
+     "run with --unsafe"},
     {"first_thread_ended", "moment",
-     "the target's first thread ended, so for {} its uprobes were not in place; to miss nothing, test `pid` in place of -p"},
+     "the target's first thread ended, so for {} its uprobes were not in place; to miss nothing, "
+     "test `pid` in place of -p"},
     {"file_cut", "file",
      "showed only the start of {}; raise the limit with `config = {{ max_cat_bytes = N }}`"},
     {"tick_missed", "tick",

@@ -40,6 +40,7 @@ Runner::Runner(const Program& program, const RunOptions& options, SharedMemory& 
       printer_(printer),
       maps_(local_maps(program, *this)),
       evaluator_(program, *this, printer, kernel) {
+  printer.use_clock(*this);
   each_user_hook(program, hook::Interval::kind, [&](const Case& fired, uint32_t hook) {
     every(program.hooks[hook].as<hook::Interval>()->nanoseconds,
           [this, &fired, hook] { run_handlers(fired, hook); });

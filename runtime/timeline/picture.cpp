@@ -130,7 +130,7 @@ class Picture {
     }
     tracks_ = shown_.size();
     std::ranges::sort(shown_, std::greater(),
-                             [](const Track* track) { return track->slices.size(); });
+                      [](const Track* track) { return track->slices.size(); });
     shown_.resize(std::min(tracks_, most_tracks));
     std::ranges::sort(shown_);
     for (const Track* track : shown_) slices_ += track->slices.size();

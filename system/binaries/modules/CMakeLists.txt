@@ -3,7 +3,7 @@ find_library(CLANG_LIBRARY clang-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
 include_directories(SYSTEM ${CORESCOPE_LLVM_PREFIX}/include)
 
 corescope_module(c_declarations clang_reader.cpp clang_types.cpp kernel_headers.cpp
-                 ../../base/signal_names.cpp)
+                 ../../base/files.cpp ../../base/signal_names.cpp)
 target_link_libraries(c_declarations PRIVATE ${CLANG_LIBRARY} fmt::fmt bpf)
 target_compile_definitions(c_declarations
                            PRIVATE CORESCOPE_CLANG_RESOURCES="${CORESCOPE_LLVM_PREFIX}/lib/clang/19")

@@ -316,8 +316,9 @@ CORESCOPE_EXPORT void corescope_read_c(const CRequest& request, std::string& rep
   dup2(Descriptor(open("/dev/null", O_WRONLY)).get(),
        STDERR_FILENO);  // where libclang reports a crash at length
   Reader reader(request);
-  reply = request.searches_public_headers ? ModuleReply::encode(rows_of(reader.public_constants(request.wanted)), "")
-                                          : reader.read();
+  reply = request.searches_public_headers
+              ? ModuleReply::encode(rows_of(reader.public_constants(request.wanted)), "")
+              : reader.read();
 }
 
 }  // namespace corescope

@@ -1,4 +1,5 @@
-// One thread holds the mutex `busy_lock` for --ms milliseconds after another has gone to sleep on it,
+// One thread holds the mutex `busy_lock` for --ms milliseconds after another has gone to sleep on
+// it,
 // --times times over. The waiter then lets one wait for the semaphore `never_posted` time out. It
 // prints how long it waited for the mutex by its own clock. --inherit 1 makes that a PI mutex.
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-// Leaks known amounts through each function of the malloc family, --times times over. With --fork 1,
-// a child then frees its copies of the blocks of `leak_malloc`, and leaks 77 bytes of its own.
+// Leaks known amounts through each function of the malloc family, --times times over. With --fork
+// 1, a child then frees its copies of the blocks of `leak_malloc`, and leaks 77 bytes of its own.
 #include <malloc.h>
 
 #include <cstdint>

@@ -9,7 +9,10 @@ int shared = 1;
 void in_library(void) { *(volatile int*)&shared += 0; }
 #else
 static int level = SIDE * 100;
-static FUNCTION void helper(void) { __asm__ volatile("" : "+m"(level)); level += 1; }
+static FUNCTION void helper(void) {
+  __asm__ volatile("" : "+m"(level));
+  level += 1;
+}
 #endif
 
 #if SIDE == 1
