@@ -11,7 +11,6 @@
 #include "frontend/types/aggregation.h"
 #include "frontend/types/digest.h"
 #include "frontend/types/layout.h"
-#include "system/base/system.h"
 
 namespace corescope {
 namespace {
