@@ -3,6 +3,7 @@
 //
 //   schedule.cs -p 5290
 //   schedule.cs -c 'make -j4' --follow-forks --by name
+//   schedule.cs --replay perf.data -f timeline > schedule.svg
 //
 // Each thread is a state machine. A wakeup takes it from Sleeping to Queued, a switch puts it on a
 // CPU, and the next switch takes it off again: to Queued if it was preempted, else to Sleeping.
@@ -13,6 +14,9 @@ option by = "thread";
 enum State { Running, Sleeping, Queued }
 const TASK_DEAD = 0x80;  // the state of a thread in its last switch
 const by_cgroup = target_name ~ "/*";
+// `perf sched record` has sched_waking in place of sched_wakeup. That can come just before a thread
+// goes to sleep, and then the thread seems to run again with no wakeup.
+const wakeup = is_recorded("sched:sched_waking") && !is_recorded("sched:sched_wakeup") ? "waking" : "wakeup";
 
 // Both are keyed by thread_key(), because a thread's tid changes if it calls exec.
 global @time;
@@ -23,15 +27,20 @@ global @shared;
 global @threads_in;
 
 fn is_known($state) { return $state == Running || $state == Sleeping || $state == Queued; }
-fn name_thread($task) { @thread[thread_key($task)] = (task_tid($task), $task.comm); }
+fn is_traced($task) { return $task.pid != 0 && is_target($task); }  // 0 is the idle task
+
+fn name_thread($task, $name) {
+  @thread[thread_key($task)] = (task_tid($task), $name);
+  name_track(@time[thread_key($task)], sprintf("%s %d", $name, task_tid($task)));
+}
 
 // Moves a thread to `$state`. It should have been in `$expected`, unless it is new to us.
 fn move($task, $expected, $state) {
   $thread = thread_key($task);
   $was = @time[$thread].state;
   if ($was != $expected) {
-    if (is_known($was)) { @impossible++; }
-    name_thread($task);
+    if (is_known($was) && !(wakeup == "waking" && $was == Sleeping)) { @impossible++; }
+    name_thread($task, $task.comm);
   }
   @time[$thread] = dwell($state);
 }
@@ -40,20 +49,40 @@ fn stop_clock($task) {
   if (has_key(@time, thread_key($task))) { @time[thread_key($task)] = dwell(); }
 }
 
+// A task can be woken before it has left its CPU or its queue, and then nothing changes.
+fn wake($task, $is_on_cpu) {
+  $thread = thread_key($task);
+  $was = @time[$thread].state;
+  if ($was == Sleeping) {
+    @time[$thread] = dwell(Queued);
+  } else if (!is_known($was) && !$is_on_cpu) {
+    move($task, Sleeping, Queued);
+  }
+}
+
+fn switch_tasks($prev, $has_ended, $is_runnable, $next) {
+  if ($has_ended) {
+    stop_clock($prev);
+  } else if (is_traced($prev)) {
+    move($prev, Running, $is_runnable ? Queued : Sleeping);
+  }
+  if (is_traced($next)) { move($next, Queued, Running); }
+}
+
 // Gives a state to a thread of the target that no event has touched yet.
 fn adopt($task) {
   if ($task.exit_state != 0 || is_known(@time[thread_key($task)].state)) { return; }
-  name_thread($task);
+  name_thread($task, $task.comm);
   @time[thread_key($task)] = dwell($task.on_cpu ? Running : $task.__state == 0 ? Queued : Sleeping);
 }
 
 begin {
-  if (!has_target) { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
+  if (!has_target && !replaying) { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
   if (by != "thread" && by != "name") { usage("--by takes thread or name"); }
-  printf("traced %s: %s\n", by_cgroup ? "cgroup" : "pid", target_name);
+  printf("traced %s: %s\n", by_cgroup ? "cgroup" : "pid", has_target ? target_name : "all");
 }
 
-iter:task /is_target(ctx.task)/ { adopt(ctx.task); }
+iter:task /!replaying && is_target(ctx.task)/ { adopt(ctx.task); }
 
 // A process that is moved to another cgroup may join or leave the target.
 rawtracepoint:cgroup_attach_task /by_cgroup/ {
@@ -64,34 +93,33 @@ rawtracepoint:cgroup_attach_task /by_cgroup/ {
   }
 }
 
-// A task can be woken before it has left its CPU or its queue, and then nothing changes.
-rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /is_target(args.p)/ {
-  $thread = thread_key(args.p);
-  $was = @time[$thread].state;
-  if ($was == Sleeping) {
-    @time[$thread] = dwell(Queued);
-  } else if ($was != Running && $was != Queued && !args.p.on_cpu) {
-    move(args.p, Sleeping, Queued);
-  }
+rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && is_target(args.p)/ {
+  wake(args.p, args.p.on_cpu);
 }
 
-rawtracepoint:sched_switch {
-  $prev = args.prev;
-  if ($prev.__state == TASK_DEAD) {
-    stop_clock($prev);
-  } else if (is_target($prev)) {
-    move($prev, Running, args.preempt || $prev.__state == 0 ? Queued : Sleeping);
-  }
-  if (is_target(args.next)) { move(args.next, Queued, Running); }
+rawtracepoint:sched_switch /!replaying/ {
+  switch_tasks(args.prev, args.prev.__state == TASK_DEAD, args.preempt || args.prev.__state == 0, args.next);
 }
 
 // After a missed switch, this keeps a running thread from counting as queued for long.
-profile:hz:499 /is_target(curtask) && curtask.exit_state == 0 && @time[thread_key(curtask)].state != Running/ {
-  move(curtask, Running, Running);
+profile:hz:499 /!replaying && is_traced(curtask) && curtask.exit_state == 0/ {
+  if (@time[thread_key(curtask)].state != Running) { move(curtask, Running, Running); }
 }
 
-rawtracepoint:task_rename /is_target(args.task)/ {
-  @thread[thread_key(args.task)] = (task_tid(args.task), str(args.comm, 15));
+rawtracepoint:task_rename /!replaying && is_target(args.task)/ { name_thread(args.task, str(args.comm, 15)); }
+
+// A recording has no tasks to point to, only their ids and names.
+tracepoint:sched:sched_${wakeup}, tracepoint:sched:sched_wakeup_new /replaying && is_target(args.pid)/ {
+  wake(recorded_task(args.pid, args.comm), args.pid == tid);
+}
+
+// The low byte of `prev_state` is 0 for a thread that can run on, and X or Z for one that has ended.
+tracepoint:sched:sched_switch /replaying/ {
+  $prev = recorded_task(args.prev_pid, args.prev_comm);
+  if (vanished_tid != 0) { stop_clock(recorded_task(vanished_tid, "")); }
+  if (is_traced($prev) && @thread[thread_key($prev)].1 != $prev.comm) { name_thread($prev, $prev.comm); }
+  switch_tasks($prev, (args.prev_state & 0x30) != 0, (args.prev_state & 0xff) == 0,
+               recorded_task(args.next_pid, args.next_comm));
 }
 
 // Moves a thread's times to a row that it shares with others.

@@ -3,6 +3,7 @@
 //
 //   schedwhy.cs -p 5290 --duration 10
 //   schedwhy.cs --cgroup nginx.service
+//   schedwhy.cs --replay perf.data -p 5290
 //
 // Each thread is a state machine, as in schedule.cs, with a state for each reason to be off the CPU.
 // Each CPU counts the target's threads that wait for it. Whenever that count or the task on the CPU
@@ -17,6 +18,10 @@ const TASK_INTERRUPTIBLE = 1;
 const TASK_DEAD = 0x80;       // the state of a thread in its last switch
 const TASK_STOPPED = 0x800c;  // by a signal, by a debugger or by the freezer
 const by_cgroup = target_name ~ "/*";
+// A recording may have only one of sched_waking and sched_wakeup, which then stands in for the other.
+const has_waking = is_recorded("sched:sched_waking");
+const waking = has_waking ? "waking" : "wakeup";
+const wakeup = has_waking && !is_recorded("sched:sched_wakeup") ? "waking" : "wakeup";
 
 // By thread_key():
 global @time;
@@ -26,7 +31,7 @@ global @waiting;    // how many of the target's threads could run there
 global @throttled;  // how many could but for their quota
 global @holder;     // the name of the task that runs there
 global @charged_at;
-global @in_timer;   // the task that a timer has interrupted
+global @in_timer;   // one more than the tid of the task that a timer has interrupted
 // The results:
 global @total;
 global @held;
@@ -38,6 +43,9 @@ fn is_queued($state) { return is_waiting($state) || $state == Throttled; }
 fn is_blocked($state) { return $state == DiskIO || $state == Stopped || $state == Sleeping; }
 fn is_off_cpu($state) { return is_queued($state) || is_blocked($state); }
 fn state_of($task) { return @time[thread_key($task)].state; }
+fn is_traced($task) { return $task.pid != 0 && is_target($task); }  // 0 is the idle task
+fn name_of($task) { return $task.pid == 0 ? "(idle)" : $task.comm; }
+fn name_thread($task, $name) { name_track(@time[thread_key($task)], sprintf("%s %d", $name, task_tid($task))); }
 
 fn charge($cpu) {
   $waited = (int64)(nsecs - @charged_at[$cpu]);
@@ -47,7 +55,7 @@ fn charge($cpu) {
 
 fn hand_over($cpu, $task) {
   if (@waiting[$cpu] > 0) { charge($cpu); }
-  @holder[$cpu] = $task.pid == 0 ? "(idle)" : $task.comm;
+  @holder[$cpu] = name_of($task);
 }
 
 fn count_queued($cpu, $state, $change) {
@@ -60,6 +68,7 @@ fn count_queued($cpu, $state, $change) {
 
 fn move($task, $state, $cpu) {
   $thread = thread_key($task);
+  if (has_timeline && !has_key(@time, $thread)) { name_thread($task, $task.comm); }
   count_queued(@queue_of[$thread], @time[$thread].state, -1);
   count_queued($cpu, $state, 1);
   if (is_queued($state)) { @queue_of[$thread] = $cpu; }
@@ -93,6 +102,33 @@ fn forget($task) {
   delete(@queue_of, $thread);
 }
 
+// `$state` is what becomes of `$prev`, unless it has ended.
+fn switch_tasks($prev, $has_ended, state, $next) {
+  @holder[cpu] = name_of($prev);  // it may have a new name, or have run since before the start
+  hand_over(cpu, $next);
+  if ($has_ended) {
+    forget($prev);
+  } else if (is_traced($prev)) {
+    if (is_off_cpu(state_of($prev))) { @impossible++; }
+    move($prev, state, cpu);
+  }
+  if (is_traced($next)) {
+    // sched_waking can come just before a thread goes to sleep, and then no wakeup follows.
+    if (is_blocked(state_of($next)) && wakeup != "waking") { @impossible++; }
+    move($next, Running, cpu);
+  }
+}
+
+// A task can be woken before it has left its CPU or its queue, and then nothing changes.
+fn is_woken($task, $is_on_cpu) {
+  return is_blocked(state_of($task)) || (!has_key(@time, thread_key($task)) && !$is_on_cpu);
+}
+
+fn count_wakeup() {
+  $is_timer = @in_timer[cpu] == tid(init) + 1;
+  @wakeups[$is_timer ? "(timer)" : in_interrupt || tid(init) == 0 ? "(interrupt)" : comm] = count();
+}
+
 // A quota stops and restarts all of a cgroup's threads in a run queue, with no event for each.
 fn review_queue($first) {
   $task = $first;
@@ -105,50 +141,38 @@ fn review_queue($first) {
 }
 
 begin {
-  if (!has_target) { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
+  if (!has_target && !replaying) { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
   if (top < 1) { usage("-n must be at least 1"); }
   for ($i : 0..STATES) { @total[(State)$i] = 0; }
+  for ($cpu : cpus()) { @holder[$cpu] = replaying ? "(unknown)" : "(idle)"; }
 }
 
-iter:task {
+iter:task /!replaying/ {
   if (ctx.task.on_cpu) { hand_over(task_cpu(ctx.task), ctx.task); }
   if (is_target(ctx.task)) { adopt(ctx.task); }
 }
 
-rawtracepoint:sched_switch {
+rawtracepoint:sched_switch /!replaying/ {
   $prev = args.prev;
-  hand_over(cpu, args.next);
-  if ($prev.__state == TASK_DEAD) {
-    forget($prev);
-  } else if (is_target($prev)) {
-    if (is_off_cpu(state_of($prev))) { @impossible++; }
-    move($prev, reason($prev, args.preempt || $prev.__state == 0 ? 0 : args.prev_state), cpu);
-  }
-  if (is_target(args.next)) {
-    if (is_blocked(state_of(args.next))) { @impossible++; }
-    move(args.next, Running, cpu);
-  }
+  switch_tasks($prev, $prev.__state == TASK_DEAD, reason($prev, args.preempt || $prev.__state == 0 ? 0 : args.prev_state),
+               args.next);
   if (@waiting[cpu] > 0 && is_throttled($prev)) { review_queue(first_queued($prev)); }
 }
 
-// A task can be woken before it has left its CPU or its queue, and then nothing changes.
-rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /is_target(args.p)/ {
-  $was = state_of(args.p);
-  if (is_blocked($was) || (!has_key(@time, thread_key(args.p)) && !args.p.on_cpu)) {
-    move(args.p, is_throttled(args.p) ? Throttled : WaitingAfterWakeup, task_cpu(args.p));
-  }
+rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && is_target(args.p)/ {
+  if (is_woken(args.p, args.p.on_cpu)) { move(args.p, is_throttled(args.p) ? Throttled : WaitingAfterWakeup, task_cpu(args.p)); }
 }
 
-rawtracepoint:sched_migrate_task /is_target(args.p) && is_queued(state_of(args.p))/ {
+rawtracepoint:sched_migrate_task /!replaying && is_target(args.p) && is_queued(state_of(args.p))/ {
   move(args.p, state_of(args.p), (uint32)args.dest_cpu);
 }
 
-rawtracepoint:sched_update_nr_running_tp /@throttled[(uint32)args.rq.cpu] > 0/ {
+rawtracepoint:sched_update_nr_running_tp /!replaying && @throttled[(uint32)args.rq.cpu] > 0/ {
   review_queue(first_queued(args.rq));
 }
 
 // This fires at each tick, for the running task. After a missed switch, it puts things right again.
-rawtracepoint:sched_stat_runtime /args.tsk == curtask && curtask.exit_state == 0/ {
+rawtracepoint:sched_stat_runtime /!replaying && args.tsk == curtask && curtask.exit_state == 0/ {
   if (@waiting[cpu] > 0) { hand_over(cpu, curtask); }
   if (is_target(curtask) && is_off_cpu(state_of(curtask))) {
     @impossible++;
@@ -165,13 +189,38 @@ rawtracepoint:cgroup_attach_task /by_cgroup/ {
   }
 }
 
-rawtracepoint:hrtimer_expire_entry, rawtracepoint:timer_expire_entry { @in_timer[cpu] = (uint64)curtask; }
-rawtracepoint:hrtimer_expire_exit, rawtracepoint:timer_expire_exit { @in_timer[cpu] = 0; }
+rawtracepoint:hrtimer_expire_entry, rawtracepoint:timer_expire_entry /!replaying/ { @in_timer[cpu] = tid(init) + 1; }
+rawtracepoint:hrtimer_expire_exit, rawtracepoint:timer_expire_exit /!replaying/ { @in_timer[cpu] = 0; }
 
 // Unlike sched_wakeup, this always fires in the waker.
-rawtracepoint:sched_waking /is_target(args.p) && args.p != curtask/ {
-  @wakeups[@in_timer[cpu] == (uint64)curtask ? "(timer)" : in_interrupt ? "(interrupt)" : comm] = count();
+rawtracepoint:sched_waking /!replaying && is_target(args.p) && args.p != curtask/ { count_wakeup(); }
+
+rawtracepoint:task_rename /!replaying && has_timeline && is_target(args.task)/ { name_thread(args.task, str(args.comm, 15)); }
+
+// A recording has no tasks to point to, only their ids and names. The low byte of `prev_state` is 0
+// for a thread that can run on, 4 or 8 for one that is stopped, and 0x10 or 0x20 for one that has ended.
+tracepoint:sched:sched_switch /replaying/ {
+  $prev = recorded_task(args.prev_pid, args.prev_comm);
+  $state = args.prev_state & 0xff;
+  if (vanished_tid != 0) { forget(recorded_task(vanished_tid, "")); }
+  if (is_traced($prev)) { name_thread($prev, $prev.comm); }
+  switch_tasks($prev, ($state & 0x30) != 0, $state == 0 ? Preempted : ($state & 0xc) != 0 ? Stopped : Sleeping,
+               recorded_task(args.next_pid, args.next_comm));
 }
+
+tracepoint:sched:sched_${wakeup}, tracepoint:sched:sched_wakeup_new /replaying && is_target(args.pid)/ {
+  $task = recorded_task(args.pid, args.comm);
+  if (is_woken($task, args.pid == tid)) { move($task, WaitingAfterWakeup, (uint32)args.target_cpu); }
+}
+
+tracepoint:sched:sched_migrate_task /is_recorded("sched:sched_migrate_task")/ {
+  $task = recorded_task(args.pid, args.comm);
+  if (is_queued(state_of($task))) { move($task, state_of($task), (uint32)args.dest_cpu); }
+}
+
+tracepoint:sched:sched_${waking} /replaying && is_target(args.pid) && args.pid != tid/ { count_wakeup(); }
+tracepoint:timer:hrtimer_expire_entry /is_recorded("timer:hrtimer_expire_exit")/ { @in_timer[cpu] = tid + 1; }
+tracepoint:timer:hrtimer_expire_exit /is_recorded("timer:hrtimer_expire_exit")/ { @in_timer[cpu] = 0; }
 
 fn duration($ns) {
   if ($ns >= 1s) { return sprintf("%7.3f s ", $ns / 1.0e9); }

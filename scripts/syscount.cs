@@ -6,11 +6,15 @@
 //
 //     sudo syscount.cs --duration 10
 //     sudo syscount.cs -t -c CMD
+//     syscount.cs --replay perf.data
 
 /// Show this many system calls.
 option(-n) top = 20;
 /// Sort by the total time, not by the number of calls.
 option(-t) by_time = false;
+
+// A recording may hold the events of single calls, in place of the two that cover all.
+const by_call = replaying && !is_recorded("raw_syscalls:sys_enter");
 
 global @current;
 global @in_exec;
@@ -23,25 +27,35 @@ begin /top < 1/ { usage("--top must be at least 1"); }
 
 fn is_exec($id) { return $id == syscall_number("execve") || $id == syscall_number("execveat"); }
 
-tracepoint:raw_syscalls:sys_enter /is_target(curtask) && !in_32_bit_call()/ {
-  @calls[args.id] = count();
-  @current[tid] = (id = args.id, since = nsecs);
-  if (is_exec(args.id)) { @in_exec[curtask] = @current[tid]; }
+fn enter($id) {
+  @calls[$id] = count();
+  @current[tid] = (id = $id, since = nsecs);
 }
 
-// A thread that calls exec takes over the tid of its process's first thread in the middle of the call.
-rawtracepoint:sched_process_exec /has_key(@in_exec, curtask)/ { @current[tid] = @in_exec[curtask]; }
-
-tracepoint:raw_syscalls:sys_exit /has_key(@current, tid)/ {
+fn leave($result) {
   $call = @current[tid];
   delete(@current, tid);
-  if (is_exec($call.id)) { delete(@in_exec, curtask); }
+  if (!replaying && is_exec($call.id)) { delete(@in_exec, curtask); }
   $took = nsecs - $call.since;
   @time[$call.id] = stats($took);
   @longest[$call.id] = max($took);
   // A failure is an error number from 1 to 4095, negated.
-  if (args.ret < 0 && args.ret >= -4095) { @errors[$call.id] = count(); }
+  if ($result < 0 && $result >= -4095) { @errors[$call.id] = count(); }
 }
+
+tracepoint:raw_syscalls:sys_enter /!replaying && is_target(curtask) && !in_32_bit_call()/ {
+  enter(args.id);
+  if (is_exec(args.id)) { @in_exec[curtask] = @current[tid]; }
+}
+
+tracepoint:raw_syscalls:sys_exit /!by_call && has_key(@current, tid)/ { leave(args.ret); }
+
+// A thread that calls exec takes over the tid of its process's first thread in the middle of the call.
+rawtracepoint:sched_process_exec /!replaying && has_key(@in_exec, curtask)/ { @current[tid] = @in_exec[curtask]; }
+
+tracepoint:raw_syscalls:sys_enter /replaying && !by_call && is_target(tid)/ { enter(args.id); }
+tracepoint:syscalls:sys_enter_* /by_call && is_target(tid)/ { enter((int64)args.__syscall_nr); }
+tracepoint:syscalls:sys_exit_* /by_call && has_key(@current, tid)/ { leave(args.ret); }
 
 end {
   printf("%-22s %10s %8s %12s %12s %12s\n", "SYSCALL", "CALLS", "ERRORS", "TOTAL ms", "MEAN us", "MAX us");

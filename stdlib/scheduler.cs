@@ -4,6 +4,7 @@
 /// one that was interrupted, and is not the cause of the event.
 /// Example: tracepoint:sched:sched_waking { @[in_interrupt ? "(interrupt)" : comm] = count(); }
 fn in_interrupt() {
+  if (replaying) { return (args.common_flags & 0x58) != 0; }  // TRACE_FLAG_HARDIRQ, SOFTIRQ and NMI
   // The preempt count has fields for the hard interrupts and NMIs under way. Kernels that also count
   // how often interrupts are disabled have moved those fields up by eight bits.
   $hard = __defined(__percpu_offset("local_interrupt_disable_state")) ? 0x7f000000 : 0xff0000;

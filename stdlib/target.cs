@@ -20,6 +20,7 @@ fn has_target() { return __target_count != 0 || __target_cgroup != 0; }
 /// Example: tracepoint:sched:sched_wakeup /is_target(args.pid)/ { @wakeups = count(); }
 fn is_target($task) {
   if (!has_target) { return true; }
+  if (replaying && __defined($task.comm)) { return __is_target_by_tid($task.pid); }  // a recorded_task
   if (!is_ptr($task)) { return __is_target_by_tid((uint32)$task); }
   if (!__follow_forks) { return __is_named_target($task); }
   return has_key(@__target_threads, (uint32)$task.pid) || __is_named_target($task);
@@ -34,7 +35,10 @@ fn __is_named_target($task) {
 }
 
 fn __is_target_by_tid($tid) {
-  if (replaying) { return __is_target_pid($tid) || has_key(@__target_threads, $tid); }
+  if (replaying) {
+    return __is_target_pid($tid) || has_key(@__target_threads, $tid) ||
+           (__target_thread == 0 && __is_target_pid(__recorded_process($tid)));
+  }
   if (__target_cgroup != 0) {
     // Tasks move between cgroups at any time, so no list would stay right. An exiting thread loses
     // its tid before its last switch, and is then found only as the current task.
@@ -88,6 +92,15 @@ tracepoint:task:task_newtask /replaying/ {
     @__target_threads[(uint32)args.pid] = 1;
   } else {
     delete(@__target_threads, (uint32)args.pid);
+  }
+}
+
+// `perf sched record` has this event and not the one above. It fires for new threads too.
+tracepoint:sched:sched_process_fork /__follow_forks && is_recorded("sched:sched_process_fork")/ {
+  if (is_target(tid)) {
+    @__target_threads[(uint32)args.child_pid] = 1;
+  } else {
+    delete(@__target_threads, (uint32)args.child_pid);
   }
 }
 

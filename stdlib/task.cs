@@ -27,7 +27,7 @@ fn task_pid($task) {
 /// The id of a task's thread, in corescope's PID namespace.
 /// Example: rawtracepoint:sched_switch { @[task_tid(args.next)] = count(); }
 fn task_tid($task) {
-  if (__pid_namespace == 0) { return (uint32)$task.pid; }
+  if (replaying || __pid_namespace == 0) { return (uint32)$task.pid; }
   return __local_number($task.thread_pid);
 }
 
