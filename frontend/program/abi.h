@@ -54,6 +54,7 @@ enum class Loss : uint32_t {
   return_unseen,
   first_thread_ended,
   file_cut,
+  join_cut,
   tick_missed,
   interrupted,
 };

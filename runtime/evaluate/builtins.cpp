@@ -148,7 +148,7 @@ void Interpreter::print_joined(const Node& call, Operands operands) {
   }
   if (operands[2].bits() != 0) {
     line += separator + program_.settings.cut_mark;
-    host_.lose(call.site, Loss::string_cut);
+    host_.lose(call.site, Loss::join_cut);
   }
   printer_.text("join", line + '\n');
 }

@@ -62,6 +62,8 @@ constexpr std::array<Cause, loss_causes> causes{{
      "test `pid` in place of -p"},
     {"file_cut", "file",
      "showed only the start of {}; raise the limit with `config = {{ max_cat_bytes = N }}`"},
+    {"join_cut", "list",
+     "showed only the start of {}; raise the limit with `config = {{ max_join_arguments = N }}`"},
     {"tick_missed", "tick",
      "missed {} of this interval, since corescope was busy or its reader stalled; use a longer "
      "interval, or print less"},

@@ -47,3 +47,12 @@ interval:s:100 { }
 // flags: --strict
 begin { @zero = 0; @n = 1 / @zero; exit(9); }
 // expect-status: 9
+
+// case: a_cut_join_names_its_own_limit
+// needs: root
+// workload: /bin/true one two three
+config = { max_join_arguments = 3 }
+tracepoint:syscalls:sys_enter_execve /pid == cpid/ { join(args.argv); }
+// expect: /bin/true one two ..
+// expect-stderr-contains: max_join_arguments = N
+// expect-stderr-absent: max_strlen
