@@ -3,11 +3,12 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/hw_breakpoint.h>
 
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "runtime/attach/attach_errors.h"
 #include "runtime/attach/kprobes.h"
@@ -19,6 +20,7 @@
 #include "system/base/numbers.h"
 #include "system/base/overloaded.h"
 #include "system/kernel/cpu_events.h"
+#include "system/kernel/event_placement.h"
 #include "system/kernel/perf_events.h"
 
 namespace corescope {
@@ -47,6 +49,8 @@ bool is_throttled_only_when_idle(const PerfEvent& event) {
       parse_number<uint64_t>(read_line("/proc/sys/kernel/perf_event_max_sample_rate"));
   return limit && 2 * rate < *limit;
 }
+
+using AttributesOnCpu = std::function<perf_event_attr(int cpu)>;
 
 }  // namespace
 
@@ -86,7 +90,7 @@ struct Attachments::State {
 
   void watch_process(int code, const Hook& hook, uint32_t cookie, perf_event_attr attributes) {
     attributes.inherit = true;
-    attributes.inherit_thread = !program.target.follow_forks;
+    attributes.inherit_thread = !program.target.follow_forks && program.target.cgroup.empty();
     for (const uint32_t pid : program.target.processes) {
       for (const std::string& tid : list_folder(fmt::format("/proc/{}/task", pid))) {
         Descriptor link =
@@ -96,9 +100,23 @@ struct Attachments::State {
     }
   }
 
-  void sample_cpus(int code, const Hook& hook, uint32_t cookie, const perf_event_attr& attributes) {
+  // A CPU on which the event is not counted gets the kernel's dummy event, which never fires and
+  // reads 0.
+  AttributesOnCpu place(const PerfEvent& event, const std::string& name) {
+    const EventPlacement placement(event);
+    const std::vector<uint32_t> online = list_cpus("online");
+    if (const std::vector<uint32_t> cpus = placement.among(online); cpus != online) {
+      warn(fmt::format("`{}` is counted only on CPU {}, and is 0 on the others", name,
+                       fmt::join(cpus, ",")));
+    }
+    const PerfEvent dummy{
+        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .period = event.period};
+    return [placement, dummy](int cpu) { return attributes_of(placement.on(cpu).value_or(dummy)); };
+  }
+
+  void sample_cpus(int code, const Hook& hook, uint32_t cookie, const AttributesOnCpu& attributes) {
     sampled[&hook] = cpu_events.add([code, &hook, cookie, attributes](int cpu) {
-      CpuEvents::Open open{open_event(attributes, -1, cpu)};
+      CpuEvents::Open open{open_event(attributes(cpu), -1, cpu)};
       open.link = link_event(code, open.event, cookie);
       if (!open.link) throw cannot_attach(hook, errno);
       open.throttle_log = map_throttle_log(open.event);
@@ -123,13 +141,13 @@ struct Attachments::State {
     // A new kind of hook that runs in the kernel does not compile until it has a line here.
     const Overloaded attach_site{
         [&](const hook::Sample& sample) {
-          sample_cpus(descriptor, hook, cookie, attributes_of(sample.event));
+          sample_cpus(descriptor, hook, cookie, place(sample.event, hook.name));
         },
         [&](const hook::Watchpoint& watchpoint) {
           const perf_event_attr attributes = watchpoint_attributes(watchpoint);
           if (watchpoint.is_in_process())
             return watch_process(descriptor, hook, cookie, attributes);
-          sample_cpus(descriptor, hook, cookie, attributes);
+          sample_cpus(descriptor, hook, cookie, [attributes](int) { return attributes; });
         },
         [&](const hook::Tracepoint& tracepoint) { link_to(open_tracepoint(tracepoint)); },
         [](const hook::KernelCode&) {},  // Kprobes takes all those of an entry together
@@ -205,8 +223,12 @@ void Attachments::open_counters(bpf_object* object) {
     const int map =
         bpf_object__find_map_fd_by_name(object, fmt::format("counter_{}", index).c_str());
     if (map < 0) continue;  // the optimiser found that nothing reads it
-    const auto open = [&counter, map](int cpu) {
-      perf_event_attr attributes = attributes_of(counter.event);
+    if (const std::string step = event_step(counter.name); !step.empty()) {
+      state_->warn(fmt::format("`{}` counts in steps of {}", counter.name, step));
+    }
+    const AttributesOnCpu attributes_on = state_->place(counter.event, counter.name);
+    const auto open = [&counter, map, attributes_on](int cpu) {
+      perf_event_attr attributes = attributes_on(cpu);
       // Otherwise counters take turns on the hardware, and their raw counts mean nothing.
       attributes.pinned = true;
       Descriptor event = open_event(attributes, -1, cpu);

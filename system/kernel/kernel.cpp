@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
@@ -18,6 +17,7 @@
 #include "system/base/numbers.h"
 #include "system/base/text.h"
 #include "system/kernel/btf_file.h"
+#include "system/kernel/event_placement.h"
 #include "system/kernel/features.h"
 #include "system/kernel/kallsyms.h"
 #include "system/kernel/perf_events.h"
@@ -141,9 +141,12 @@ class RunningKernel final : public Kernel {
   std::optional<PerfEvent> counter(const std::string& name) override {
     const std::optional<PerfEvent> event = find_event(name);
     if (!event) return std::nullopt;
-    perf_event_attr attributes = attributes_of(*event);
+    const EventPlacement placement(*event);
+    const std::vector<uint32_t> cpus = placement.among(online_cpus());
+    if (cpus.empty()) return std::nullopt;
+    perf_event_attr attributes = attributes_of(placement.on(cpus.front()).value_or(*event));
     attributes.disabled = true;
-    if (open_event(attributes, -1, sched_getcpu())) return event;
+    if (open_event(attributes, -1, static_cast<int>(cpus.front()))) return event;
     if (errno == EACCES || errno == EPERM) throw needs_root();
     throw_if_out_of_descriptors("open the counter " + name);
     return std::nullopt;

@@ -2,7 +2,7 @@
 // last as one of the processor's own, which only libpfm4 knows.
 #include "system/kernel/perf_events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 
 #include "system/base/files.h"
@@ -44,19 +44,7 @@ constexpr GenericEvent generic[] = {
 };
 
 std::string source_path(const std::string& source, const std::string& file = "") {
-  return fmt::format("/sys/bus/event_source/devices/{}/{}", source, file);
-}
-
-// "0-2,5" is 0, 1, 2 and 5.
-std::vector<uint32_t> expand_ranges(const std::string& text) {
-  std::vector<uint32_t> numbers;
-  for (const std::string& range : split(text, ',')) {
-    const auto first = leading_number<uint32_t>(range);
-    if (!first) continue;
-    const uint32_t last = labelled_number<uint32_t>(range, "-").value_or(*first);
-    for (uint32_t number = *first; number <= last; number++) numbers.push_back(number);
-  }
-  return numbers;
+  return fmt::format("{}/{}/{}", event_sources, source, file);
 }
 
 // Both lists are in the order of the kernel's numbers.
@@ -94,6 +82,14 @@ std::optional<PerfEvent> source_event(const std::string& source, const std::stri
   return event;
 }
 
+std::vector<std::string> sources_of(const std::string& event) {
+  std::vector<std::string> sources = list_folder(event_sources);
+  std::erase_if(sources, [&](const std::string& source) {
+    return !read_file(source_path(source, "events/" + event));
+  });
+  return sources;
+}
+
 std::optional<PerfEvent> find_plain_event(const std::string& name) {
   if (name.empty()) return std::nullopt;
   for (const GenericEvent& event : generic) {
@@ -108,9 +104,13 @@ std::optional<PerfEvent> find_plain_event(const std::string& name) {
   if (const std::vector<std::string> parts = split(name, '/'); parts.size() > 1) {
     return parts.size() == 3 && parts[2].empty() ? source_event(parts[0], parts[1]) : std::nullopt;
   }
-  for (const std::string& source : list_folder(source_path(""))) {
-    if (read_file(source_path(source, "events/" + name))) return source_event(source, name);
+  const std::vector<std::string> sources = sources_of(name);
+  if (sources.size() > 1) {  // one of them alone would give only a part of the count
+    throw Error(fmt::format("`{}` is an event of {} sources: {}", name, sources.size(),
+                            fmt::join(sources, " ")),
+                fmt::format("name each by itself, as in `{}/{}/`", sources.front(), name));
   }
+  if (!sources.empty()) return source_event(sources.front(), name);
   PerfEvent event;
   const auto encode = reinterpret_cast<bool (*)(const char*, PerfEvent*)>(
       load_module("processor_events", "encode_processor_event"));
@@ -134,6 +134,21 @@ std::optional<PerfEvent> find_event(const std::string& name) {
   return event;
 }
 
+std::string event_step(const std::string& name) {
+  const std::vector<std::string> parts = split(name.substr(0, name.find(':')), '/');
+  const bool has_source = parts.size() > 1;
+  for (const std::string& source : has_source ? std::vector{parts[0]} : sources_of(parts[0])) {
+    for (const std::string& term : split(parts[has_source ? 1 : 0], ',')) {
+      const std::string path = source_path(source, "events/" + term);
+      const std::string scale = read_line(path + ".scale");
+      if (scale.empty() || scale == "1") continue;
+      const std::string unit = read_line(path + ".unit");
+      return unit.empty() ? scale : fmt::format("{} {}", scale, unit);
+    }
+  }
+  return "";
+}
+
 std::vector<std::string> event_names() {
   std::vector<std::string> names;
   for (const GenericEvent& event : generic) {
@@ -143,7 +158,7 @@ std::vector<std::string> event_names() {
     if (!counts_nothing) names.emplace_back(event.name);
   }
   for (const auto& event : cache_events()) names.push_back(event.first);
-  for (const std::string& source : list_folder(source_path(""))) {
+  for (const std::string& source : list_folder(event_sources)) {
     for (const std::string& event : list_folder(source_path(source, "events"))) {
       // The others are notes on an event, such as its unit.
       if (event.find('.') == std::string::npos) names.push_back(source + "/" + event + "/");
@@ -192,6 +207,17 @@ perf_event_attr attributes_of(const PerfEvent& event) {
 Descriptor open_event(const perf_event_attr& attributes, int pid, int cpu) {
   return Descriptor(static_cast<int>(
       syscall(SYS_perf_event_open, &attributes, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+}
+
+std::vector<uint32_t> expand_ranges(const std::string& text) {
+  std::vector<uint32_t> numbers;
+  for (const std::string& range : split(text, ',')) {
+    const auto first = leading_number<uint32_t>(range);
+    if (!first) continue;
+    const uint32_t last = labelled_number<uint32_t>(range, "-").value_or(*first);
+    for (uint32_t number = *first; number <= last; number++) numbers.push_back(number);
+  }
+  return numbers;
 }
 
 std::vector<uint32_t> list_cpus(const std::string& list) {

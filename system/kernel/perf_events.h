@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,9 @@
 #include "system/kernel/perf_event.h"
 
 namespace corescope {
+
+// Each kind of hardware or software that counts events has a folder in this one.
+constexpr const char* event_sources = "/sys/bus/event_source/devices";
 
 // An event that perf_event_open(2) defines for every machine.
 struct GenericEvent {
@@ -26,6 +30,8 @@ std::span<const GenericEvent> generic_events();
 
 // Whether or not the machine can count it.
 std::optional<PerfEvent> find_event(const std::string& name);
+// What one count of the event stands for, such as "2.3e-10 Joules". Empty if it is just one event.
+std::string event_step(const std::string& name);
 // All but those of the processor's own tables, which run to thousands.
 std::vector<std::string> event_names();
 
@@ -39,6 +45,8 @@ perf_event_attr attributes_of(const PerfEvent& event);
 // Empty, with errno set, if the kernel refuses.
 Descriptor open_event(const perf_event_attr& attributes, int pid, int cpu);
 
+// "0-2,5" is 0, 1, 2 and 5.
+std::vector<uint32_t> expand_ranges(const std::string& text);
 // `list` is "online" or "possible".
 std::vector<uint32_t> list_cpus(const std::string& list);
 
