@@ -18,4 +18,4 @@ fn thread_key($task) {
   return $key;
 }
 
-rawtracepoint:sched_process_free { delete(@__thread_keys, (uint64)arg0); }
+rawtracepoint:sched_process_free /!replaying/ { delete(@__thread_keys, (uint64)arg0); }

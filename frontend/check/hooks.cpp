@@ -46,9 +46,9 @@ std::string interpolated(const ast::ProbeName& name, Checker& checker) {
 bool is_constantly_false(const ast::Expr& predicate, Checker& checker) {
   const Inference::Mark start = checker.inference.mark();
   const std::optional<Node> test = checker.try_quietly(predicate);
-  // No type has been inferred yet, so a predicate that asks about one cannot be decided here.
+  // No type has been inferred yet, so a predicate that asks about a map's cannot be decided here.
   return test && test->constant() != nullptr && *test->constant() == zero_value(test->type) &&
-         !checker.inference.has_reads(start);
+         !checker.inference.rests_on_unknown(start);
 }
 
 }  // namespace

@@ -85,3 +85,11 @@ begin, software:nothing:1 { print("ran"); }
 config = { missing_probes = "error" }
 begin, software:nothing:1 { print("ran"); }
 // expect-error: error: no probe matches `software:nothing:1`
+
+// case: a_function_can_rule_out_a_missing_probe
+fn is_large($n) { return $n > 5; }
+tracepoint:no:such /is_large(1)/ { @never = count(); }
+begin /is_large(sizeof(@pair))/ { print("ran"); }
+begin { @pair = (1, 2); exit(); }
+// expect: ran
+// expect-stderr-absent: no:such

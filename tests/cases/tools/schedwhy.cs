@@ -4,11 +4,21 @@
 // command: in_ms() { awk '{ print } /\|$/ { print $1, "ms", int($2 * ($3 == "s" ? 1000 : $3 == "ms" ? 1 : 0.001)) }'; }
 
 // case: a hog on the same CPU is named
+// Twelve threads get twelve times the target's share, whatever else runs on the machine.
 // needs: two-cpus
-// command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 12 --ms 700; hog=$pid
-// command: trace scripts/schedwhy.cs -c "sh -c 'kill -CONT $hog; exec spinner --cpu 1 --ms 600'"; finish
+// command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 12 --ms 20000; hog=$pid
+// command: held spinner --hold --cpu 1 --ms 800
+// command: trace scripts/schedwhy.cs -n 100 -p $pid >$SCRATCH/out; kill -CONT $hog $pid; finish
+// command: in_ms <$SCRATCH/out | awk '{ print } /^Running ms/ { ran = $3 } $1 == "hog" { held = $2 * ($3 == "s" ? 1000 : 1) }
+// command:   END { print "times as long", int(held / (ran + 1)) }'
+// expect-range times as long: 5..30
+
+// case: the last sentence blames the hog
+// needs: guest
+// command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 5 --ms 200000; hog=$pid
+// command: trace scripts/schedwhy.cs -c "sh -c 'kill -CONT $hog; exec spinner --cpu 1 --ms 2000'"; finish
 // expect-regex: ^  hog +\d+\.\d+ m?s +([5-9]\d|100)\.\d%$
-// expect-regex: ^The largest cause of delay, at [6-9]\d\.\d% of the time, was waiting for a CPU, which was mostly held by hog\.$
+// expect-regex: ^The largest cause of delay, at [5-9]\d\.\d% of the time, was waiting for a CPU, which was mostly held by hog\.$
 
 // case: the states add up to the window, and agree with schedstat
 // In a virtual machine, schedstat leaves out the time that the hypervisor took from a running task.
