@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 
-# The project is built and checked with Clang 19, so that is the compiler unless one is named.
-if(NOT DEFINED ENV{CXX})
-  find_program(CMAKE_C_COMPILER clang-19 REQUIRED)
-  find_program(CMAKE_CXX_COMPILER clang++-19 REQUIRED)
+# CMake 3.31 wants the name of our target `codegen` for a feature that this project does not use.
+if(POLICY CMP0171)
+  cmake_policy(SET CMP0171 OLD)
 endif()
+
+include(llvm.cmake)
 project(corescope VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,9 +24,20 @@ set(CORESCOPE_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/corescope)
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
-find_program(LLD ld.lld-19)
+option(CORESCOPE_TESTS "Build the tests" ON)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections
+# A new compiler or library brings new warnings, and those must not stop a user's build. So they are
+# errors only in a build that is made for testing, with the compiler that CI uses.
+set(is_checked_build OFF)
+if(CORESCOPE_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION MATCHES ^19)
+  set(is_checked_build ON)
+endif()
+option(CORESCOPE_WERROR "Treat warnings as errors" ${is_checked_build})
+if(CORESCOPE_WERROR)
+  set(werror -Werror)
+endif()
+
+add_compile_options(-Wall -Wextra ${werror} -Wno-missing-field-initializers -ffunction-sections
                     -fdata-sections)
 add_link_options(LINKER:--gc-sections,--as-needed,--no-undefined)
 if(LLD AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
@@ -53,6 +65,12 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
+# Stops at once, and not in the middle of the build, if a library without a pkg-config file is missing.
+function(require_library name header)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_HEADERS ${header} REQUIRED)
+endfunction()
+
 # A shared object that the program loads only in the runs that need it.
 function(corescope_module name)
   add_library(${name} MODULE ${ARGN})
@@ -70,7 +88,6 @@ add_subdirectory(codegen)
 add_subdirectory(runtime)
 add_subdirectory(packaging)
 
-option(CORESCOPE_TESTS "Build the tests" ON)
 if(CORESCOPE_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   enable_testing()
   add_subdirectory(tests)

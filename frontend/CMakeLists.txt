@@ -15,7 +15,7 @@ function(add_parser folder rules)
   add_custom_command(
     OUTPUT ${generated}/grammar.cpp ${generated}/grammar.h
     COMMAND ${CMAKE_COMMAND} -E cat ${parts} > grammar.y
-    COMMAND ${BISON} -Wall -Wno-precedence -Werror --no-lines --header=grammar.h -o grammar.cpp grammar.y
+    COMMAND ${BISON} -Wall -Wno-precedence ${werror} --no-lines --header=grammar.h -o grammar.cpp grammar.y
     WORKING_DIRECTORY ${generated}
     DEPENDS ${parts})
   set_source_files_properties(

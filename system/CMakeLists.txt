@@ -1,4 +1,8 @@
 pkg_check_modules(SYSTEM_LIBRARIES REQUIRED IMPORTED_TARGET libbpf libelf libtraceevent zlib)
+pkg_check_modules(MODULE_LIBRARIES REQUIRED libdw libdebuginfod liblzma libzstd)
+require_library(iberty libiberty/demangle.h)
+require_library(Zydis Zydis/Zydis.h)
+require_library(pfm perfmon/pfmlib.h)
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.cpp arch/*.cpp binaries/*.cpp kernel/*.cpp)
 add_library(system STATIC ${sources})

@@ -44,7 +44,7 @@ constexpr std::array llvm_options{
     // refuses, or waste stack on constants.
     "-disable-machine-cse", "-disable-machine-licm", "-disable-lsr", "-disable-constant-hoisting"};
 
-std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, Emit emit) {
+std::unique_ptr<llvm::TargetMachine> make_machine(const TargetTriple& triple, Emit emit) {
   static const llvm::Target* target = [&] {
     LLVMInitializeBPFTargetInfo();
     LLVMInitializeBPFTarget();

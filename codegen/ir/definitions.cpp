@@ -87,7 +87,7 @@ llvm::DISubprogram* describe(Ir::State& state, const Signature& signature) {
 
 Ir::Ir() : state_(std::make_unique<State>()) {
   state_->context.setDiscardValueNames(true);
-  state_->module.setTargetTriple("bpfel");
+  state_->module.setTargetTriple(TargetTriple("bpfel"));
   state_->module.setDataLayout("e-m:e-p:64:64-i64:64-i128:128-n32:64-S128");
   state_->module.addModuleFlag(llvm::Module::Warning, "Debug Info Version",
                                llvm::DEBUG_METADATA_VERSION);

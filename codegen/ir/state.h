@@ -7,10 +7,15 @@
 #include <llvm/IR/Module.h>
 
 #include <map>
+#include <type_traits>
+#include <utility>
 
 #include "codegen/ir/ir.h"
 
 namespace corescope {
+
+// What names a target: a string up to LLVM 20, and an llvm::Triple from 21 on.
+using TargetTriple = std::remove_cvref_t<decltype(std::declval<llvm::Module>().getTargetTriple())>;
 
 struct Ir::State {
   llvm::LLVMContext context;

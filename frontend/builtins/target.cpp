@@ -1,5 +1,6 @@
 // What the command line says about the target. stdlib/target.cs builds `is_target` from these.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

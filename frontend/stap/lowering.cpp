@@ -2,6 +2,7 @@
 #include "frontend/stap/lowering.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 // alias in stdlib/stap that ends in `native("...")`. There a word in capitals stands for any
 // component or argument, and `{WORD}` in the native name is replaced by what it stood for.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glob.h>
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 // `field op value`, joined by `&&`, `||`, `!` and parentheses. Values are lexed unlike a script's:
 // strings take either quote or none, and have no escapes.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

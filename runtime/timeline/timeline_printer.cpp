@@ -1,6 +1,7 @@
 #include "runtime/timeline/timeline_printer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

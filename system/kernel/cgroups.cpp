@@ -1,6 +1,7 @@
 #include "system/kernel/cgroups.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/magic.h>
 #include <mntent.h>
 #include <sys/stat.h>

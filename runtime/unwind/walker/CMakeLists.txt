@@ -1,14 +1,14 @@
 # The stack walker, as LLVM bitcode inside a library that the code generator links.
-find_program(BPF_CLANG clang-19 REQUIRED)
 
 # The part of the walker that reads an interpreter's frames: see interpreters.h.
 set(interpreter ${PROJECT_SOURCE_DIR}/runtime/python/frames.bpf.h)
 
 # LLVM makes BTF from the debug information. With the source embedded, it opens no file for that.
-set(flags --target=bpfel -mcpu=v3 -std=gnu23 -O2 -ffreestanding -fno-jump-tables -Wall -Wextra -Werror
+set(flags --target=bpfel -mcpu=v3 -std=gnu23 -O2 -ffreestanding -fno-jump-tables -Wall -Wextra ${werror}
           -gdwarf-5 -gembed-source -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-compilation-dir=
           -D__${CMAKE_SYSTEM_PROCESSOR}__ -I${PROJECT_SOURCE_DIR}
-          -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE} -include ${interpreter})
+          --sysroot=${CMAKE_SYSROOT}/ -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+          -include ${interpreter})
 
 function(add_walker name)
   add_custom_command(

@@ -1,12 +1,13 @@
-set(CORESCOPE_LLVM_PREFIX /usr/lib/llvm-19 CACHE PATH "Where Clang and LLVM 19 are installed")
-find_library(CLANG_LIBRARY clang-19 HINTS ${CORESCOPE_LLVM_PREFIX}/lib REQUIRED)
-include_directories(SYSTEM ${CORESCOPE_LLVM_PREFIX}/include)
+find_library(CLANG_LIBRARY NAMES clang-${llvm_major} clang NAMES_PER_DIR HINTS ${llvm_library_folder}
+             REQUIRED)
+execute_process(COMMAND ${BPF_CLANG} -print-resource-dir OUTPUT_VARIABLE clang_resources
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+include_directories(SYSTEM ${llvm_headers})
 
 corescope_module(c_declarations clang_reader.cpp clang_types.cpp kernel_headers.cpp
                  ../../base/files.cpp ../../base/signal_names.cpp)
 target_link_libraries(c_declarations PRIVATE ${CLANG_LIBRARY} fmt::fmt bpf)
-target_compile_definitions(c_declarations
-                           PRIVATE CORESCOPE_CLANG_RESOURCES="${CORESCOPE_LLVM_PREFIX}/lib/clang/19")
+target_compile_definitions(c_declarations PRIVATE CORESCOPE_CLANG_RESOURCES="${clang_resources}")
 
 corescope_module(dwarf dwarf_convention.cpp dwarf_frames.cpp dwarf_functions.cpp dwarf_locations.cpp
                  dwarf_source.cpp dwarf_types.cpp ../../base/text.cpp)

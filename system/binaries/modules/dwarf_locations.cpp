@@ -93,7 +93,7 @@ class LocationReader {
     if (expression.empty()) return optimised_away;
     if (expression.size() > 2) return too_involved;
     const Dwarf_Op& first = expression.front();
-    const int last = expression.size() == 2 ? expression.back().atom : DW_OP_nop;
+    const int last = expression.size() == 2 ? expression.back().atom : int{DW_OP_nop};
     if (const std::optional<uint64_t> number = named_register(first); number && last == DW_OP_nop) {
       if (register_name(*number).empty()) return in_float_register;
       return {fmt::format("%{}", register_name(*number))};
