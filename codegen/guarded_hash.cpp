@@ -6,6 +6,7 @@
 
 #include "codegen/key_list.h"
 #include "frontend/program/hash_layout.h"
+#include "system/arch/processor.h"
 
 namespace corescope {
 namespace {
@@ -17,12 +18,6 @@ constexpr uint32_t merciful_rounds = patient_rounds / 2;
 // A compare-and-exchange that fails leaves its cache line with this CPU, so the next one usually
 // succeeds.
 constexpr uint32_t quick_tries = 3;
-
-#ifdef __x86_64__
-constexpr bool processor_keeps_order = true;  // among loads, and among stores
-#else
-constexpr bool processor_keeps_order = false;
-#endif
 
 constexpr size_t state_field = offsetof(EntryHeader, state);
 constexpr size_t version_field = offsetof(EntryHeader, version);
@@ -73,7 +68,7 @@ GuardedHash::GuardedHash(Frame& frame, const HashTable& table, Reg site)
 // A load that no other load passes, in either direction. BPF has no fence, but an atomic operation
 // is one.
 Reg GuardedHash::ordered_field(Reg entry, size_t offset) {
-  if (!processor_keeps_order) return ir_.atomic_add(entry + offset, 0);
+  if (!native_processor.keeps_memory_order) return ir_.atomic_add(entry + offset, 0);
   ir_.barrier();
   const Reg word = field(entry, offset);
   ir_.barrier();
@@ -359,7 +354,7 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
   const auto publish = [&] {
     unit_.copy(entry + header_key_offset(map_), key, header_key_size(map_));
     ir_.barrier();
-    if (processor_keeps_order) {
+    if (native_processor.keeps_memory_order) {
       ir_.store(entry + version_field, version + 1);
     } else {
       ir_.exchange(entry + version_field, version + 1);

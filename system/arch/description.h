@@ -16,6 +16,8 @@ struct Processor {
   std::string_view symbol_prefix;  // of the kernel's functions that system calls enter by
   uint16_t elf_machine;
   uint32_t relative_relocation;  // the type of a relocation that only adds the load address
+  uint32_t indirect_relocation;  // the type of one that calls a function to choose the address
+  bool keeps_memory_order;       // among loads, and among stores, as other CPUs see them
 
   // The registers in the order of struct pt_regs, where each has 8 bytes, and their other names.
   Names registers;
@@ -26,6 +28,7 @@ struct Processor {
   Names call_arguments;
   std::string_view call_result;
   int64_t first_stack_argument;  // its distance from the stack pointer
+  bool has_system_v_records;     // structs are passed as the System V ABI for x86-64 says
 
   std::string_view link_register;  // holds the return address; empty if that is on the stack
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "system/arch/processor.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -55,9 +56,8 @@ DynamicLinking::DynamicLinking(const ElfFile& file) {
       const uint64_t index = ELF64_R_SYM(relocation.r_info);
       const uint64_t type = ELF64_R_TYPE(relocation.r_info);
       if (index == 0) {
-        slots[place] = {
-            .address = static_cast<uint64_t>(relocation.r_addend),
-            .is_chosen_at_run_time = type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE};
+        slots[place] = {.address = static_cast<uint64_t>(relocation.r_addend),
+                        .is_chosen_at_run_time = type == native_processor.indirect_relocation};
       } else if (index < symbols.size() && ELF64_ST_TYPE(symbols[index].st_info) != STT_TLS) {
         const Elf64_Sym& symbol = symbols[index];
         slots[place] = {text(symbol.st_name), symbol.st_shndx != SHN_UNDEF ? symbol.st_value : 0};

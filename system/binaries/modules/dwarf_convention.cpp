@@ -11,7 +11,7 @@
 namespace corescope {
 namespace {
 
-constexpr bool is_x86 = native_processor.elf_machine == EM_X86_64;
+constexpr bool knows_records = native_processor.has_system_v_records;
 constexpr size_t float_registers = 8;
 
 // A class with a virtual function, or with a destructor, copy or move constructor of its own, is
@@ -39,7 +39,7 @@ CallingConvention::CallingConvention(DwarfTypes& types, const Die& function)
       is_certain_(function.number(DW_AT_calling_convention).value_or(DW_CC_normal) ==
                   DW_CC_normal) {
   const std::optional<Die> result = function.bare_type();
-  if (!is_x86 || !result || !result->is_record()) return;
+  if (!knows_records || !result || !result->is_record()) return;
   const Shape shape = shape_of(*result);
   if (shape.size > 16 || shape.is_by_reference) {
     ++integers_;  // the caller says where to put the result
@@ -86,7 +86,7 @@ CallingConvention::Shape CallingConvention::shape_of(const Die& type) {
   Shape shape{.size = types_.complete(type).size()};
   budget_ = 10000;
   classify(type, 0, shape);
-  shape.is_known &= is_x86 || (!type.is_record() && shape.size <= 8);
+  shape.is_known &= knows_records || (!type.is_record() && shape.size <= 8);
   return shape;
 }
 
