@@ -3,6 +3,7 @@
 #include "system/kernel/perf_events.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/syscall.h>
 
 #include "system/base/files.h"
