@@ -1,5 +1,7 @@
 #include "system/arch/code_patterns.h"
 
+#include <cstdint>
+
 namespace corescope {
 
 const CodePatterns& code_patterns() {
@@ -32,12 +34,18 @@ const CodePatterns& code_patterns() {
 FrameRule go_frame_rule(int32_t frame_bytes) {
   FrameRule rule = function_entry_rule;
   if (frame_bytes == 0) return rule;
+  if (frame_bytes < -8 || frame_bytes > INT32_MAX - rule.offset) return {};
   rule.offset += frame_bytes;
 #if defined(__x86_64__)
-  rule.frame_pointer = {place_near_cfa, -2};
+  if (frame_bytes > 0) {
+    rule.frame_pointer = {place_near_cfa, -2};
+  } else {
+    // The child of vfork shares the stack, so the parent pops its return address into r12.
+    rule.return_address = {place_register, 12};
+  }
 #else
   // The link register is saved at the stack pointer, and the frame pointer just below.
-  if (frame_bytes / 8 >= INT16_MAX) return {};
+  if (frame_bytes < 0 || frame_bytes / 8 >= INT16_MAX) return {};
   rule.return_address = {place_near_cfa, static_cast<int16_t>(-frame_bytes / 8)};
   rule.frame_pointer = {place_near_cfa, static_cast<int16_t>(-frame_bytes / 8 - 1)};
 #endif

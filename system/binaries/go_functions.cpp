@@ -253,7 +253,6 @@ std::optional<GoTableBytes> read_go_table(const ElfFile& file) {
 void visit_go_frames(const GoTableBytes& go, const std::function<void(const GoFrames&)>& visit) {
   constexpr uint8_t top_frame_flag = 1;
   constexpr uint8_t writes_stack_pointer_flag = 2;
-  constexpr uint32_t largest_frame = 1 << 30;
   const GoTable table(go.bytes, go.text_start);
   for (uint64_t function = 0; function < table.count(); ++function) {
     const auto [start, room] = table.place(function, go.code);
@@ -264,7 +263,6 @@ void visit_go_frames(const GoTableBytes& go, const std::function<void(const GoFr
                     .is_outermost = (table.flags(function) & top_frame_flag) != 0,
                     .changes_stack = (table.flags(function) & writes_stack_pointer_flag) != 0};
     frames.end = start + table.visit_frame_sizes(record, room, [&](uint64_t at, uint32_t bytes) {
-      if (bytes > largest_frame) throw Error("it gives a function a frame of an impossible size");
       frames.runs.push_back({start + at, static_cast<int32_t>(bytes)});
     });
     visit(frames);

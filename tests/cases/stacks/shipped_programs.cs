@@ -18,7 +18,8 @@
 // needs: program:go
 // command: go build -ldflags=-s -o crowd data/crowd.go; profile -c ./crowd
 // command: corescope -f folded -c ./crowd $SCRIPT
-tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
+tracepoint:syscalls:sys_enter_getppid, tracepoint:sched:sched_process_fork /pid == cpid/ { @[ustack] = count(); }
 // expect-regex: ^crowd;runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;crypto/sha256.Sum256;.*sha256.block
 // expect-range whole per mille: 980..
+// expect-regex: ^runtime.goexit[^;]*;runtime.main;main.main;reflect.Value.Call;.*;main.spawn;.*;syscall.forkAndExecInChild1;syscall.rawVforkSyscall\S* 1$
 // expect-regex: ^runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;syscall\..* 3$

@@ -1,8 +1,10 @@
-// Keeps goroutines busy in Go code, in assembly, in the vDSO and in the garbage collector.
+// Keeps goroutines busy in Go code, in assembly, in the vDSO and in the garbage collector. It
+// also forks and calls through reflection, which bring in the runtime's oddest frames.
 package main
 
 import (
 	"crypto/sha256"
+	"reflect"
 	"sync"
 	"syscall"
 	"time"
@@ -27,7 +29,10 @@ func work(done *sync.WaitGroup) {
 	done.Done()
 }
 
+func spawn() { syscall.ForkExec("/bin/true", nil, nil) }
+
 func main() {
+	reflect.ValueOf(spawn).Call(nil)
 	var done sync.WaitGroup
 	done.Add(3)
 	for i := 0; i < 3; i++ {
