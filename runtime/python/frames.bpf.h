@@ -26,7 +26,7 @@ struct PythonWalk {
   struct PythonLayout layout;
   uint64_t thread_pointer, process;
   uint64_t interpreter, thread, cframe, frame;
-  uint64_t group;
+  uint64_t group, last_anchor;
   uint64_t id;  // of the code object in `Walk::buffer`
   bool is_done;
 };
@@ -172,7 +172,15 @@ static long read_python_frame(uint64_t round [[maybe_unused]], const struct Walk
     return stop;
   }
   if (ends_group) {
-    set_anchor(walk, python->group, layout->has_entry_frames ? frame : python->cframe);
+    const uint64_t anchor = layout->has_entry_frames ? frame : python->cframe;
+    // An evaluator that is just starting has not linked its frames yet. What its stack still holds
+    // from an earlier call can lead in a circle, and then none of the frames can be trusted.
+    if (anchor == python->last_anchor) {
+      walk->interpreted_count = 0;
+      return stop;
+    }
+    python->last_anchor = anchor;
+    set_anchor(walk, python->group, anchor);
     set_anchor(walk, ++python->group, 0);
     if (!layout->has_entry_frames) {
       python->cframe = user_word(walker, python->cframe + layout->cframe_previous);
@@ -195,7 +203,7 @@ static __always_inline bool collect_interpreted_frames(struct Walker* walker) {
   python->process = stir(walk->mm, kernel_word(walk->mm + walk->layout.mm_start_stack));
   python->interpreter =
       user_word(walker, walk->interpreter.origin + layout->runtime + layout->runtime_interpreters);
-  python->thread = python->frame = python->group = 0;
+  python->thread = python->frame = python->group = python->last_anchor = 0;
   python->is_done = false;
   set_anchor(walk, 0, 0);
   bpf_loop(most_threads, find_python_thread, walker, 0);
