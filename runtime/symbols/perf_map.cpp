@@ -16,6 +16,14 @@ namespace {
 constexpr uint64_t largest_map = uint64_t{128} << 20;
 constexpr size_t most_entries = size_t{4} << 20;
 constexpr size_t longest_line = 4096;
+constexpr size_t compared_bytes = 256;
+
+bool was_only_appended_to(const Descriptor& file, uint64_t size, const PerfMap::Contents& known) {
+  std::string now(known.last_bytes.size(), '\0');
+  return size > known.size &&
+         pread(file.get(), now.data(), now.size(), known.consumed - now.size()) >= 0 &&
+         now == known.last_bytes;
+}
 
 }  // namespace
 
@@ -35,7 +43,7 @@ PerfMap::PerfMap(uint32_t pid) : inner_pid_(pid) {
   }
 }
 
-void PerfMap::read(SymbolTable& table, uint64_t& consumed) const {
+void PerfMap::read(Contents& contents) const {
   // Anyone can write to /tmp, so a link must not lead us to another file, and the file must be the
   // process's own.
   const std::string path =
@@ -45,13 +53,16 @@ void PerfMap::read(SymbolTable& table, uint64_t& consumed) const {
   if (!place || fstat(place.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
   if (status.st_nlink != 1 || (status.st_uid != 0 && status.st_uid != owner_)) return;
   const uint64_t size = std::min<uint64_t>(status.st_size, largest_map);
-  if (size == consumed || table.entries.size() >= most_entries) return;
-  if (size < consumed) {
-    table = {};
-    consumed = 0;
-  }
+  const int64_t modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  SymbolTable& table = contents.table;
+  uint64_t& consumed = contents.consumed;
+  const bool is_full = contents.size == largest_map || table.entries.size() >= most_entries;
+  if (is_full || (size == contents.size && modified == contents.modified)) return;
 
   const Descriptor file = open_regular_file(fmt::format("/proc/self/fd/{}", place.get()));
+  if (!was_only_appended_to(file, size, contents)) contents = {};
+  contents.size = size;
+  contents.modified = modified;
   std::string chunk(size_t{1} << 16, '\0');
   while (consumed < size && table.entries.size() < most_entries) {
     const ssize_t count = pread(file.get(), chunk.data(), chunk.size(), consumed);
@@ -59,7 +70,9 @@ void PerfMap::read(SymbolTable& table, uint64_t& consumed) const {
     const std::string_view text(chunk.data(), count);
     const size_t whole = text.rfind('\n') + 1;
     if (whole == 0 && text.size() < chunk.size()) break;  // a line that is still being written
-    consumed += whole == 0 ? text.size() : whole;
+    const std::string_view taken = whole == 0 ? text : text.substr(0, whole);
+    consumed += taken.size();
+    contents.last_bytes = taken.substr(taken.size() - std::min(taken.size(), compared_bytes));
     for (std::string& line : split(text.substr(0, whole), '\n')) {
       if (line.ends_with('\r')) line.pop_back();
       // Code is often replaced in place, so the later line wins.

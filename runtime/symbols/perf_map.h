@@ -2,6 +2,10 @@
 // the process sees them. Each line is "START SIZE NAME", in hex.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+
 #include "runtime/symbols/mapped_file.h"
 
 namespace corescope {
@@ -11,8 +15,18 @@ class PerfMap {
   // Notes where the file will be, which can be learned only while the process lives.
   explicit PerfMap(uint32_t pid);
 
-  // Adds to `table` what was written from byte `consumed` on, and moves that forward.
-  void read(SymbolTable& table, uint64_t& consumed) const;
+  // What has been read of the file so far.
+  struct Contents {
+    SymbolTable table;
+    uint64_t consumed = 0;   // bytes
+    std::string last_bytes;  // of those
+    uint64_t size = 0;       // of the file at that time
+    int64_t modified = 0;    // likewise, in nanoseconds
+  };
+
+  // Brings `contents` up to date. Node.js appends to its map, so only the new lines are read. Java
+  // writes the whole map anew each time, and then the old names are dropped.
+  void read(Contents& contents) const;
 
  private:
   uint32_t inner_pid_;

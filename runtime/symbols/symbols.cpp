@@ -111,7 +111,7 @@ struct Symbols::State {
   Processes processes;
   std::function<Symbol(uint64_t frame)> name_interpreted;
   std::map<std::shared_ptr<MappedFile>, Image> images;
-  std::map<std::shared_ptr<PerfMap>, std::pair<SymbolTable, uint64_t>> perf_maps;
+  std::map<std::shared_ptr<PerfMap>, PerfMap::Contents> perf_maps;
   size_t bytes = 0;
   std::set<std::pair<uint32_t, uint64_t>> doubtful;  // pid and address
 
@@ -190,10 +190,11 @@ struct Symbols::State {
 
   bool in_perf_map(uint32_t pid, Process& process, uint64_t address, Symbol& symbol) {
     if (!process.perf_map) process.perf_map = std::make_shared<PerfMap>(pid);
-    auto& [table, consumed] = perf_maps[process.perf_map];
-    const size_t before = consumed == 0 ? 0 : bytes_of(table);
-    process.perf_map->read(table, consumed);
-    if (consumed == 0) {
+    PerfMap::Contents& contents = perf_maps[process.perf_map];
+    const SymbolTable& table = contents.table;
+    const size_t before = contents.consumed == 0 ? 0 : bytes_of(table);
+    process.perf_map->read(contents);
+    if (contents.consumed == 0) {
       perf_maps.erase(process.perf_map);
       return false;
     }

@@ -46,6 +46,16 @@ profile:hz:199 /is_target(curtask) && comm == "program"/ { @[ustack(perf, 1)] = 
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack(1)] = count(); }
 // expect-regex: made\\.*\[2Jup\+\d
 
+// case: perf_map_that_is_written_anew
+// command: corescope --unsafe $SCRIPT -c 'jit first' | tee $SCRATCH/out; rm "$(sed -n 's/^map //p' $SCRATCH/out)"
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  print(ustack(1));
+  system("sed -i s/first/the_second/ /tmp/perf-%d.map", pid);
+  print(ustack(1));
+}
+// expect-count ^\s+first\+\d: 1
+// expect-count ^\s+the_second\+\d: 1
+
 // case: perf_map_in_a_container
 // needs: program:unshare
 // flags: --follow-forks
