@@ -139,12 +139,8 @@ std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
   return frames;
 }
 
-std::vector<std::string> Renderer::function_names(const Type& stack, const Value& value) {
-  std::vector<std::string> names;
-  for (const Symbol& frame : frames(stack, value)) {
-    names.push_back(escaped(frame.is_interpreted ? frame_text(frame) : frame.function()));
-  }
-  return names;
+std::string Renderer::function_name(const Symbol& frame) {
+  return escaped(frame.is_interpreted ? frame_text(frame) : frame.function());
 }
 
 void Renderer::append_stack(std::string& out, const Type& type, const Value& value, Look look) {

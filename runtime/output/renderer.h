@@ -52,8 +52,8 @@ class Renderer {
 
   // The frames of a stack, innermost first. Their texts are not escaped.
   std::vector<Symbol> frames(const Type& stack, const Value& value);
-  // The same frames, each as its function alone, and escaped.
-  std::vector<std::string> function_names(const Type& stack, const Value& value);
+  // A frame as its function alone, and escaped. An interpreted one keeps its file and line.
+  static std::string function_name(const Symbol& frame);
 
   const Symbols& symbols() const { return symbols_; }
 

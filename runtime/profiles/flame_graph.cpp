@@ -104,11 +104,12 @@ std::vector<Box> boxes_of(const Profile& profile) {
   return boxes;
 }
 
-// User frames are blue and kernel frames orange. The shade depends on the name, so that neighbours
-// can be told apart.
+// User frames are blue, interpreted ones green, and kernel frames orange. The shade depends on the
+// name, so that neighbours can be told apart.
 std::string colour(const Frame& frame) {
   size_t shade = std::hash<std::string>()(frame.name) % 48;
   if (frame.origin == Frame::kernel) return fmt::format("#f5{:02x}46", 140 + shade);
+  if (frame.origin == Frame::interpreted) return fmt::format("#{:02x}d682", 120 + shade);
   if (frame.origin == Frame::user)
     return fmt::format("#{:02x}{:02x}eb", 110 + shade, 175 + shade / 2);
   return "#d0d0d0";
@@ -127,19 +128,23 @@ void FlameGraphPrinter::write(const Profile& profile) {
   std::string remark = total == 0 ? " (no samples)" : "";
   if (hidden > 0)
     remark = fmt::format(" ({} frames under 1/{} are not drawn)", hidden, finest_share);
+  const bool has_interpreted = std::ranges::any_of(
+      boxes, [](const Box& box) { return box.frame->origin == Frame::interpreted; });
+  const std::string_view third_colour =
+      has_interpreted ? R"( <tspan dx="8" fill="#3c9a3c">■ interpreted</tspan>)" : "";
 
   sink().write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{0}">
 {1}<rect width="100%" height="100%" fill="white"/>
 <text x="1%" y="22" style="font-size: 16px">Flame graph of {2}{3}</text>
-<text x="1%" y="42"><tspan fill="#3080d0">■ user</tspan> <tspan dx="8" fill="#e08020">■ kernel</tspan></text>
+<text x="1%" y="42"><tspan fill="#3080d0">■ user</tspan> <tspan dx="8" fill="#e08020">■ kernel</tspan>{5}</text>
 <text id="reset" x="50%" y="42" text-anchor="middle" style="display: none">Reset zoom</text>
 <foreignObject x="79%" y="4" width="20%" height="26"><input xmlns="http://www.w3.org/1999/xhtml" id="search" type="search" placeholder="Search" style="width: 100%"/></foreignObject>
 <text id="matched" x="99%" y="42" text-anchor="end"/>
 <text id="details" x="1%" y="{4}"/>
 <svg id="frames" x="1%" width="98%">
 )",
-                           height, style, xml_text(title()), remark, height - 10));
+                           height, style, xml_text(title()), remark, height - 10, third_colour));
   auto percent = [&](uint64_t part) {
     return 100 * static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(total, 1));
   };

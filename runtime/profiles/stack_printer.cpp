@@ -8,6 +8,7 @@
 #include "frontend/types/operators.h"
 #include "runtime/output/entries.h"
 #include "runtime/output/summary.h"
+#include "runtime/symbols/symbols.h"
 
 namespace corescope {
 namespace {
@@ -53,11 +54,14 @@ Path StackPrinter::path_of(const Map& map, const Value& key) {
   for (const Frame::Origin origin : {Frame::label, Frame::user, Frame::kernel}) {
     for (const Part& part : parts) {
       if (origin_of(part.type) != origin) continue;
-      std::vector<std::string> names =
-          origin == Frame::label ? std::vector{escaped(renderer().text(part.type, part.value))}
-                                 : renderer().function_names(part.type, part.value);
-      for (auto name = names.rbegin(); name != names.rend(); ++name) {
-        path.push_back({std::move(*name), origin});
+      if (origin == Frame::label) {
+        path.push_back({escaped(renderer().text(part.type, part.value)), origin});
+        continue;
+      }
+      const std::vector<Symbol> frames = renderer().frames(part.type, part.value);
+      for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+        path.push_back(
+            {Renderer::function_name(*frame), frame->is_interpreted ? Frame::interpreted : origin});
       }
     }
   }

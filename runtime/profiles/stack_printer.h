@@ -14,7 +14,9 @@
 namespace corescope {
 
 struct Frame {
-  enum Origin { label, user, kernel };  // a label is a part of the key that is not a stack
+  // A label is a part of the key that is not a stack. Interpreted frames, such as Python's, stand
+  // among the user's.
+  enum Origin { label, user, interpreted, kernel };
 
   std::string name;  // valid UTF-8 with no control characters
   Origin origin;

@@ -15,6 +15,12 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // command: corescope --strict -f folded $SCRIPT -c "$python data/shop.py calls"
 // expect-regex: ^_start;.*;_PyEval_EvalFrameDefault[^;]*;<module>[^;]*;serve[^;]*;.*_PyEval_EvalFrameDefault[^;]*;key[^;]*;.*_PyEval_EvalFrameDefault[^;]*;prices[^;]*;Till.größe[^;]*;.*getppid 1$
 
+// case: a_flame_graph_has_a_colour_for_them
+// command: corescope -f flamegraph $SCRIPT -c "$python -S data/shop.py calls"
+// expect-contains: ■ interpreted
+// expect-regex: fill="#..d682"/><text[^>]*>serve@
+// expect-regex: fill="#....eb"/><text[^>]*>_PyEval_EvalFrameDefault
+
 // case: recursion_past_the_limit_of_frames
 // command: corescope $SCRIPT -c "$python data/shop.py deep" | only_python
 // expect-regex: serve@shop.py:24 (descend@shop.py:28 ){90,}\[incomplete\]
