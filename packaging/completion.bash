@@ -34,7 +34,7 @@ _corescope() {
     -B) choices='none line full' ;;
     --emit) choices='llvm asm object' ;;
     --lang) choices=stap ;;
-    -p | -x) choices=$(cd /proc && echo [0-9]*) ;;
+    -p | -x | --dwarf-pid) choices=$(cd /proc && echo [0-9]*) ;;
     -c) choices=$(compgen -c -- "$word") ;;
     -o | -I | --debuginfo | --include | --replay) return 0 ;;
     *)

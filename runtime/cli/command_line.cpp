@@ -123,6 +123,11 @@ std::vector<Flag> core_flags() {
        [](Line& line, Text text) { line.invocation.include_files.push_back(text); }},
       {0, "debuginfo", "DIR", "Look for debug files in DIR too",
        [](Line&, Text text) { std::ranges::for_each(split(text, ':'), add_debug_folder); }},
+      {0, "dwarf-pid", "PID", "Load this process's unwind tables before tracing starts",
+       [](Line& line, Text text) {
+         line.run.unwound_pids.push_back(
+             positive<uint32_t>(text, "--dwarf-pid", "a process id", INT32_MAX));
+       }},
       {'g', "unsafe", "", "Allow system, signal and override",
        [](Line& line, Text) { line.invocation.unsafe = true; }},
       {0, "check", "", "Compile and pass the verifier; attach and run nothing",

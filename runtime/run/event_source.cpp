@@ -46,7 +46,7 @@ class LiveSource : public EventSource {
                                            memory_.value(), printer, *kernel_, target_);
     tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
     if (object_ && Unwinder::is_needed_by(object_->get())) {
-      unwinder_.emplace(program, object_->get(), *kernel_, symbols,
+      unwinder_.emplace(program, options.unwound_pids, object_->get(), *kernel_, symbols,
                         make_interpreter_(object_->get()));
     }
     return tracer;

@@ -49,8 +49,8 @@ constexpr std::array<Cause, loss_causes> causes{{
      "build the last frame's file with -fasynchronous-unwind-tables, or have a JIT compiler keep "
      "frame pointers"},
     {"stack_table_late", "stack",
-     "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p "
-     "or -c, or its file in a uprobe, to have the table loaded first"},
+     "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p, "
+     "-c or --dwarf-pid, or its file in a uprobe, to have the table loaded first"},
     {"return_depth", "return",
      "{} came from the kernel's limit of 64 nested uretprobes, and deeper calls gave none; probe "
      "fewer functions, or only their entries"},

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "runtime/evaluate/evaluator.h"
 #include "runtime/maps/shared_memory.h"
@@ -20,6 +21,8 @@ struct RunOptions {
   bool strict = false;   // a loss makes the exit status 3
   bool stays = false;    // even with no probe to wait for
   bool dry_run = false;  // attach, and run nothing
+  // Processes besides the target whose unwind tables are loaded before tracing starts.
+  std::vector<uint32_t> unwound_pids;
 };
 
 class Runner : public Host {

@@ -60,11 +60,13 @@ bool Unwinder::is_needed_by(const bpf_object* object) {
 
 void Unwinder::free_ring(ring_buffer* ring) { ring_buffer__free(ring); }
 
-Unwinder::Unwinder(const Program& program, bpf_object* object, Kernel& kernel, Symbols& symbols,
+Unwinder::Unwinder(const Program& program, const std::vector<uint32_t>& other_pids,
+                   bpf_object* object, Kernel& kernel, Symbols& symbols,
                    std::unique_ptr<InterpreterFrames> interpreter)
     : target_(program.target),
       interpreter_(std::move(interpreter)),
       tables_(object, kernel_layout(kernel), *interpreter_),
+      followed_(other_pids.begin(), other_pids.end()),
       stop_(eventfd(0, EFD_CLOEXEC)) {
   kernel.forget();
   const auto take = [](void* self, void* message, size_t size) {
@@ -102,10 +104,8 @@ void Unwinder::load_ahead(const Program& program) {
     for (const std::string& file : files_needed_by(path)) tables_.add(file, file);
   }
   // The child of -c is still a copy of this process, and has the C library that it will need.
-  for (const uint32_t pid : target_.processes) {
-    followed_.insert(pid);
-    load_process(pid);
-  }
+  followed_.insert(target_.processes.begin(), target_.processes.end());
+  for (const uint32_t pid : followed_) load_process(pid);
   // An iterator meets each thread only once, so a table that came later would be of no use to it.
   if (target_.processes.empty()) {
     load_running_processes(std::ranges::any_of(program.hooks, &Hook::is<hook::Iterator>));

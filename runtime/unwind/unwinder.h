@@ -15,6 +15,7 @@
 #include <mutex>
 #include <thread>
 #include <unordered_set>
+#include <vector>
 
 #include "frontend/program/program.h"
 #include "runtime/symbols/process_events.h"
@@ -29,10 +30,11 @@ class Unwinder {
  public:
   static bool is_needed_by(const bpf_object* object);
 
-  // Returns once the first tables are loaded. Has `symbols` name interpreted frames, for which this
-  // object must still be there. Throws Error.
-  Unwinder(const Program& program, bpf_object* object, Kernel& kernel, Symbols& symbols,
-           std::unique_ptr<InterpreterFrames> interpreter);
+  // Returns once the first tables are loaded. The files of `other_pids` are treated like the
+  // target's. Has `symbols` name interpreted frames, for which this object must still be there.
+  // Throws Error.
+  Unwinder(const Program& program, const std::vector<uint32_t>& other_pids, bpf_object* object,
+           Kernel& kernel, Symbols& symbols, std::unique_ptr<InterpreterFrames> interpreter);
   Unwinder(const Unwinder&) = delete;
   Unwinder& operator=(const Unwinder&) = delete;
   ~Unwinder();
@@ -55,7 +57,7 @@ class Unwinder {
   std::unique_ptr<InterpreterFrames> interpreter_;
   TableStore tables_;
   ProcessEvents events_;
-  std::unordered_set<uint32_t> followed_;  // the target and its descendants
+  std::unordered_set<uint32_t> followed_;  // the target, `other_pids`, and their descendants
   Owned<ring_buffer, free_ring> notices_;
   size_t notices_left_ = 0;  // in this turn of reading them
   std::vector<FileNotice> wanted_;
