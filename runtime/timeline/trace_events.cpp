@@ -1,9 +1,10 @@
 // The format knows only processes and their threads, so a map plays a process and each of its
-// tracks a thread. Their ids are just counted up. Times are microseconds, with three decimals.
+// tracks a thread. Their ids are just counted up. Times are microseconds.
 #include "runtime/timeline/trace_events.h"
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <iterator>
 
 #include "runtime/output/escape.h"
@@ -17,6 +18,19 @@ std::string json_string(std::string_view text) {
   return out;
 }
 
+double microseconds(uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; }
+
+// A viewer adds the start and the duration as doubles, in which 0.1 + 0.2 is more than 0.3. A slice
+// would then overlap the next one, and speedscope would draw all later slices inside it. So such a
+// duration is cut by far less than a nanosecond, here to 0.19999999999999998.
+double duration_without_overlap(const Slice& slice) {
+  const double start = microseconds(slice.start), end = microseconds(slice.end());
+  double duration = microseconds(slice.duration);
+  if (start + duration > end) duration = end - start;
+  while (start + duration > end) duration = std::nextafter(duration, 0.0);
+  return duration;
+}
+
 void write_track(const Track& track, const std::vector<std::string>& states, size_t process,
                  size_t thread, Sink& sink) {
   const std::string ids = fmt::format(R"("pid":{},"tid":{})", process, thread);
@@ -25,12 +39,11 @@ void write_track(const Track& track, const std::vector<std::string>& states, siz
                   R"({{"ph":"M","name":"thread_name",{},"args":{{"name":{}}}}})",
                   ids, json_string(track.name)));
   for (const Slice& slice : track.slices) {
-    const uint64_t duration = slice.duration;
     fmt::format_to(std::back_inserter(sink.buffer()),
                    ",\n"
-                   R"({{"ph":"X","name":{},{},"ts":{}.{:03},"dur":{}.{:03}}})",
+                   R"({{"ph":"X","name":{},{},"ts":{}.{:03},"dur":{}}})",
                    states[slice.state], ids, slice.start / 1000, slice.start % 1000,
-                   duration / 1000, duration % 1000);
+                   duration_without_overlap(slice));
     sink.commit();
   }
 }

@@ -61,6 +61,16 @@ tracepoint:syscalls:sys_exit_getppid /pid == cpid/ { @time = dwell(B); }
 // expect-range drawn: 2..10000
 // expect: listed: 60000
 
+// case: slices_do_not_overlap_in_the_arithmetic_of_a_viewer
+// jq adds doubles, as JavaScript does.
+// needs: program:jq
+// command: corescope -q -f perfetto --replay recordings/workloads.dat $SCRIPT | jq -r '[.traceEvents[] | select(.ph == "X")] |
+// command:   "slices: \(length)", "overlaps: \([range(1; length) as $i | select(.[$i - 1].ts + .[$i - 1].dur > .[$i].ts)] | length)"'
+begin { @time = dwell(A); }
+tracepoint:sched:sched_switch { @time = dwell(@time.state == A ? B : A); }
+// expect-range slices: 1000..
+// expect: overlaps: 0
+
 // case: too_many_tracks
 // flags: -f timeline
 global @time;
