@@ -14,7 +14,8 @@ option(-n) top = 10;
 
 enum State { Busy, Idle }
 const period = (int64)(interval * 1e9);
-const ENDED = 0x30;  // X and Z, in sched_switch's prev_state
+const TASK_DEAD = 0x80;  // the state of a thread in its last switch
+const ENDED = 0x30;      // the same in sched_switch's prev_state: X or Z
 
 // A thread is its tid and the time it was first seen, since the tid may go to a new thread.
 global @seen;
@@ -71,20 +72,31 @@ begin {
   }
 }
 
-tracepoint:sched:sched_switch {
+fn switch_threads($prev, $prev_name, $has_ended, $next, $next_name) {
   @events = count();
-  expect(args.prev_pid);
-  if (args.prev_pid != 0) { thread(args.prev_pid, args.prev_comm); }  // it may have a new name
-  if (args.prev_state & ENDED) { delete(@seen, args.prev_pid); }
-  if (is_online(cpu)) { run(cpu, args.next_pid, args.next_comm); }
+  expect($prev);
+  if ($prev != 0) { thread($prev, $prev_name); }  // it may have a new name
+  if ($has_ended) { delete(@seen, $prev); }
+  if (is_online(cpu)) { run(cpu, $next, $next_name); }
 }
 
-tracepoint:sched:sched_migrate_task {
+fn migrate($tid, $name) {
   @events = count();
-  $thread = thread(args.pid, args.comm);
+  $thread = thread($tid, $name);
   @migrations[$thread] = count();
   if (!has_key(@threads, $thread)) { @threads[$thread] = dwell(); }
 }
+
+// Raw tracepoints cost less, but a recording has only the classic ones.
+rawtracepoint:sched_switch /!replaying/ {
+  switch_threads(args.prev.pid, args.prev.comm, args.prev.__state == TASK_DEAD, args.next.pid, args.next.comm);
+}
+tracepoint:sched:sched_switch /replaying/ {
+  switch_threads(args.prev_pid, args.prev_comm, (args.prev_state & ENDED) != 0, args.next_pid, args.next_comm);
+}
+
+rawtracepoint:sched_migrate_task /!replaying/ { migrate(args.p.pid, args.p.comm); }
+tracepoint:sched:sched_migrate_task /replaying/ { migrate(args.pid, args.comm); }
 
 rawtracepoint:sched_process_exec /!replaying && args.old_pid != args.p.pid/ {
   take_over(args.old_pid, args.p.pid, comm);
