@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp evaluate/*.cpp live/*.cpp maps/*.cpp output/*.cpp
-     profiles/*.cpp python/*.cpp replay/*.cpp run/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
+     profiles/*.cpp python/*.cpp replay/*.cpp run/*.cpp script_tests/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
 add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp)
 compile_by_folder(runtime)
 target_link_libraries(runtime PUBLIC frontend)

@@ -42,6 +42,16 @@ fn ppid($task) { return task_pid($task.real_parent); }
 fn pcomm() { return pcomm(curtask); }
 fn pcomm($task) { return $task.group_leader.comm; }
 
+/// The id of the first thread of the current process, or of the given task's process.
+/// Example: profile:hz:99 { @[leader_tid] = count(); }
+fn leader_tid() { return leader_tid(curtask); }
+fn leader_tid($task) { return task_tid($task.group_leader); }
+
+/// The name of the first thread of the current process, or of the given task's process. It equals `pcomm`.
+/// Example: profile:hz:99 { @[leader_comm] = count(); }
+fn leader_comm() { return pcomm(curtask); }
+fn leader_comm($task) { return pcomm($task); }
+
 /// A pointer to the task that has this id in corescope's PID namespace, or 0 if there is none.
 /// Example: begin { print(find_task(pid).comm); }
 fn find_task($id) { return __find_task_at_level($id, __pid_namespace == 0 ? 0 : @__pid_level); }

@@ -67,9 +67,14 @@ Node read_register(Checker& checker, const std::string& name) {
   return register_value(register_hook(checker, "reg()"), name);
 }
 
+Node user_symbol(Node address, Node process) {
+  return rendered(Rendering::user_symbol,
+                  nodes(build::convert(std::move(address), Type::uint64()),
+                        build::convert(std::move(process), Type::integer(4, false))));
+}
+
 Node user_symbol(Checker& checker, Node address) {
-  return rendered(Rendering::user_symbol, nodes(build::convert(std::move(address), Type::uint64()),
-                                                task_number(checker, Builtin::pid, false)));
+  return user_symbol(std::move(address), task_number(checker, Builtin::pid, false));
 }
 
 Node kernel_symbol(Node address) {
@@ -376,10 +381,15 @@ constexpr FunctionRow probe_rows[] = {
      "The name of the kernel's symbol at an address.",
      R"(begin { print(ksym(kaddr("schedule"))); })"},
     {"usym",
-     {1, 1},
-     "(address) -> text",
-     [](const Call& call) { return user_symbol(call.checker, call.integer(0)); },
-     "The name of the current process's symbol at an address.",
+     {1, 2},
+     "(address[, pid]) -> text",
+     [](const Call& call) {
+       Node address = call.integer(0);
+       if (call.size() == 1) return user_symbol(call.checker, std::move(address));
+       return user_symbol(std::move(address), call.integer(1));
+     },
+     "The name of the symbol at an address of the current process, or of another. Give the pid "
+     "for an address that was stored earlier, as in `end`.",
      R"(uprobe:libc:getppid /pid == cpid/ { print(usym(reg("ip"))); })"},
     {"uaddr",
      {1, 1},

@@ -91,9 +91,10 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
   for (const ast::ProbeName& name : probe.names) {
     const size_t before = indexes.size();
     const Span span = name.span.source->is_library ? Span{} : name.span;
-    if (name.text.starts_with("test:") || name.text.starts_with("bench:")) {
-      diagnostics_.warning(span, "`test` and `bench` probes never run",
-                           "check or time the code in `begin`");
+    // A script's tests are no probes of an ordinary run.
+    if (name.text.starts_with("test:")) continue;
+    if (name.text.starts_with("bench:")) {
+      diagnostics_.warning(span, "`bench` probes never run", "time the code in `begin`");
       continue;
     }
     try {

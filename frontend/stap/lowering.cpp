@@ -209,6 +209,9 @@ void Lowering::lower_function(const Function& function, Ast& ast) {
     lowered.is_macro = !function.body && parameter.type.empty();
     lowered.parameters.push_back({(lowered.is_macro ? "" : "$") + parameter.name});
   }
+  if (passes_point_name_ && takes_point_name(function)) {
+    lowered.parameters.push_back({"$__point_name"});
+  }
   if (function.body) {
     ExprPtr body = statement(*function.body);
     Exprs code = declare_locals(function.parameters);

@@ -58,6 +58,8 @@ std::string with_multiarch(const std::string& path) {
   return exists && access(path.c_str(), F_OK) != 0 ? moved : path;
 }
 
+bool has_wildcard(const std::string& text) { return text.find_first_of("*?[") != std::string::npos; }
+
 // Some placeholders are spelled differently in corescope.
 std::string translate(const std::string& placeholder, std::string text, Span span) {
   static constexpr std::pair<const char*, const char*> system_calls[] = {
@@ -72,9 +74,13 @@ std::string translate(const std::string& placeholder, std::string text, Span spa
   if (placeholder == "JIFFIES")
     return std::to_string(parse_number<uint64_t>(text).value_or(0) * jiffy_nanoseconds());
   if (placeholder == "TRACEPOINT" && !text.ends_with(":*")) text.erase(0, text.find(':') + 1);
+  // The kernel does not say which file a function came from, so a name has to be enough by itself.
   if (placeholder == "FUNCTION" && text.find('@') != std::string::npos) {
-    throw Error(span, "choosing the kernel's functions by their source file is not supported",
-                "name them without `@file`");
+    if (text.find(':') != std::string::npos || has_wildcard(text.substr(0, text.find('@')))) {
+      throw Error(span, "the kernel's functions cannot be chosen by their source file or line",
+                  "name the function, as in `vfs_read@fs/read_write.c`, or leave out `@file`");
+    }
+    text.erase(text.find('@'));
   }
   return text;
 }
@@ -137,6 +143,7 @@ class Resolver {
       Handler handler = outer;
       handler.name.optional |= point.optional;
       if (!point.span.source->is_library) handler.name.span = point.span;
+      if (depth == 0) handler.point = spell(point);
       if (depth > limits::inline_depth || ++visited_ > most_points * 4)
         throw too_many_points(handler.name.span);
       if (const ExprPtr& test = point.condition) {
@@ -145,16 +152,11 @@ class Resolver {
                                   make(test->span, If{test, make(test->span, Block{}), next}));
       }
       const size_t before = handlers.size();
-      if (point.components[0].name == "native" && point.span.source->is_library) {
-        add_native(point, captures, handler);
-      } else {
-        follow(point, handler, depth);
-      }
-      if (handlers.size() == before && !handler.name.optional && !point.span.source->is_library &&
-          suffix.components.empty()) {
-        throw Error(point.span,
-                    fmt::format("the probe point {} is not supported", syntax::quote(spell(point))),
-                    near_point(point));
+      try {
+        resolve_point(point, captures, handler, depth, suffix.components.empty());
+      } catch (const Error& error) {
+        if (handler.unless.empty() || visited_ > most_points) throw;
+        handlers.push_back(refusal(handler, error));
       }
       for (size_t i = before; point.sufficient && i < handlers.size(); ++i)
         outer.unless.push_back(handlers[i].name.text);
@@ -164,6 +166,30 @@ class Resolver {
   std::vector<Handler> handlers;
 
  private:
+  void resolve_point(const Point& point, const Captures& captures, const Handler& handler,
+                     size_t depth, bool is_as_written) {
+    const size_t before = handlers.size();
+    if (point.components[0].name == "native" && point.span.source->is_library) {
+      add_native(point, captures, handler);
+    } else {
+      follow(point, handler, depth);
+    }
+    if (handlers.size() == before && !handler.name.optional && !point.span.source->is_library &&
+        is_as_written) {
+      throw Error(point.span,
+                  fmt::format("the probe point {} is not supported", syntax::quote(spell(point))),
+                  near_point(point));
+    }
+  }
+
+  // In `a!, b`, the fallback `b` may be a point that corescope does not have. That is an error only
+  // if `a` does not exist, which the checker finds out. So `b` becomes a handler that fails to compile.
+  static Handler refusal(const Handler& fallback, const Error& error) {
+    const Span span = fallback.name.span;
+    const ExprPtr call = make(span, Call{"__refuse", {make(span, String{error.what()})}});
+    return {.name = {span, "begin"}, .unless = fallback.unless, .statements = {call}};
+  }
+
   // The longest alias that starts the point takes it, and passes on the rest. A wildcard takes
   // every alias that it matches whole.
   void follow(const Point& point, const Handler& handler, size_t depth) {
@@ -226,6 +252,10 @@ class Resolver {
       }
       return text;
     };
+    for (const char* placeholder : {"SYSCALL", "TRACEPOINT", "FUNCTION", "USER_FUNCTION"}) {
+      const auto found = captures.find(placeholder);
+      if (found != captures.end() && has_wildcard(found->second)) handler.wildcard = found->second;
+    }
     handler.name.text = fill(point.components[0]);
     if (has_entry) handler.entry = fill(point.components[1]);
     handler.order = parse_number<int64_t>(captures["ORDER"]).value_or(0);

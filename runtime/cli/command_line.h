@@ -44,6 +44,9 @@ struct CommandLine {
   OutputFormat format = plain_text;
   std::map<std::string, std::function<std::unique_ptr<Observer>()>> observers;
 
+  // Changes the script before it is checked.
+  void (*rewrite)(Ast& ast, const Invocation& invocation) = nullptr;
+
   std::vector<std::string> rest;  // the words after the script, for the second step
 };
 

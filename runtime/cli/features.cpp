@@ -14,6 +14,8 @@
 #include "runtime/profiles/pprof.h"
 #include "runtime/python/python.h"
 #include "runtime/replay/replay.h"
+#include "runtime/script_tests/test_blocks.h"
+#include "runtime/script_tests/test_report.h"
 #include "runtime/timeline/picture.h"
 #include "runtime/timeline/timeline_printer.h"
 #include "runtime/timeline/trace_events.h"
@@ -108,6 +110,12 @@ std::vector<Flag> feature_flags() {
          line.source = [path] { return events_of_recording(path); };
          line.invocation.replaying = true;
        }},
+      {0, "test", "", "Run the script's test:NAME blocks",
+       [](CommandLine& line, Word) {
+         if (line.format == plain_text) line.format = test_report;
+         line.rewrite = turn_tests_into_probes;
+         line.run.quiet = true;
+       }},
       {0, "lang", "stap", "Read the script as SystemTap's dialect; implied by .stp",
        [](CommandLine& line, Word name) { line.language = name; }},
       {'G', "", "NAME=VALUE", "Set a global of a SystemTap script",
@@ -126,6 +134,10 @@ std::unique_ptr<InterpreterFrames> interpreter_in_stacks(bpf_object* object) {
 void refuse_conflicting_features(const CommandLine& line) {
   if (dialect_of(line).parse != parse_systemtap && !line.globals.empty()) {
     throw UsageError("-G is for SystemTap scripts", "declare an `option`, or add --lang stap");
+  }
+  if (line.rewrite == turn_tests_into_probes &&
+      (line.format != test_report || line.invocation.serving)) {
+    throw UsageError("--test cannot go with -f, --live or --serve");
   }
   if (!line.invocation.replaying) return;
   if (line.command || line.invocation.serving || line.format == live_view || line.run.dry_run) {

@@ -167,6 +167,7 @@ class Command {
     if (line_.action == Action::help) return show(script_help(*ast, options));
     if (const std::optional<std::string> text = describe_corescope()) return show(*text);
     refuse_surplus_words(line_, *ast);
+    if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.invocation);
     note("parsed");
 
     open_source();

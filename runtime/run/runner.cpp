@@ -58,6 +58,11 @@ void Runner::request_exit(int status) {
   }
 }
 
+int Runner::take_exit_status() {
+  const uint64_t request = memory_.control(&Control::exit_request).exchange(0);
+  return request == 0 ? 0 : static_cast<uint8_t>(request - 1);
+}
+
 // A loop that is running when a signal comes may be printing a report, so it gets a second to
 // finish. A signal from before `end` started does not break off the loops of `end`.
 bool Runner::interrupted() {
@@ -189,8 +194,7 @@ int Runner::conclude() {
   printer_.finish();
 
   constexpr int status_of_loss = 3;
-  const uint64_t request = memory_.control(&Control::exit_request);
-  const int status = request == 0 ? 0 : static_cast<uint8_t>(request - 1);
+  const int status = take_exit_status();
   return status == 0 && options_.strict && !lost.empty() ? status_of_loss : status;
 }
 

@@ -44,6 +44,8 @@ class Runner : public Host {
   Printer& printer() { return printer_; }
   EventLoop& events() { return events_; }
   virtual std::vector<LossRecord> losses();
+  // Gives the status that the script has asked to exit with, or 0, and forgets it.
+  int take_exit_status();
   // Calls `action` at each multiple of `period` on the clock of `elapsed`.
   void every(uint64_t period, std::function<void()> action);
   // Runs `work` once the maps that are printed at exit are up to date.

@@ -12,6 +12,14 @@ macro stap_argument(n) {
 // A string whose only assignments depend on itself, as in `s .= "x"`, is at first taken for a number.
 macro stap_string(x) { is_integer(x) ? "" : x }
 
+// What a wildcard in the probe point matched, for pn(). The probe of a system call is named like
+// "tracepoint:syscalls:sys_enter_read", and that of a kernel tracepoint like "rawtracepoint:sched_switch".
+macro stap_function_name() {
+  probe ~ "tracepoint:syscalls:sys_enter_*" ? substr(probe, 30, 64) :
+  probe ~ "tracepoint:syscalls:sys_exit_*" ? substr(probe, 29, 64) :
+  probetype == "rawtracepoint" ? substr(probe, 14, 128) : func
+}
+
 // The sample variance. The squares may wrap, as long as those of the deviations do not.
 fn stap_variance($count, $sum, $squares) {
   if ($count < 2) { return (int64)0; }
