@@ -159,7 +159,8 @@ Node check_assignment(Checker& checker, const ast::Assign& assign, bool is_used)
     return assign_to_map(checker, *place, *assign.value, is_used);
   }
   if (const std::optional<FieldPlace> field = field_place(checker, target)) {
-    return change_field(checker, *field, std::nullopt, compute(checker, *assign.value),
+    return change_field(checker, *field, std::nullopt,
+                        compute_field(checker, *field, *assign.value),
                         is_used ? Gives::new_value : Gives::nothing);
   }
   if (const auto* variable = std::get_if<ast::Variable>(&target.node)) {

@@ -149,6 +149,15 @@ std::optional<FieldPlace> field_place(Checker& checker, const ast::Expr& expr) {
   return place;
 }
 
+Computed compute_field(Checker& checker, const FieldPlace& place, const ast::Expr& value) {
+  const Inference::Mark since = checker.inference.mark();
+  Node node = checker.check(value);
+  const auto* index = std::get_if<ast::Index>(&place.path.front()->node);
+  if (index != nullptr && node.type.is_sample()) refuse_second_brackets(*index);
+  require_value(node, value);
+  return {std::move(node), since};
+}
+
 Node change_field(Checker& checker, const FieldPlace& place, std::optional<BinaryOp> op,
                   Computed operand, Gives gives) {
   if (const std::optional<MapPlace> entry = checker.maps.place_of(*place.whole)) {

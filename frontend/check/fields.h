@@ -22,6 +22,9 @@ struct FieldPlace {
 // The field that an expression names, if it names a part of a variable or of a map's entry.
 std::optional<FieldPlace> field_place(Checker& checker, const ast::Expr& expr);
 
+// The value on the right of an assignment to a field.
+Computed compute_field(Checker& checker, const FieldPlace& place, const ast::Expr& value);
+
 // `field = operand`, or with `op`, `field op= operand`.
 Node change_field(Checker& checker, const FieldPlace& place, std::optional<BinaryOp> op,
                   Computed operand, Gives gives);

@@ -58,8 +58,6 @@ std::string with_multiarch(const std::string& path) {
   return exists && access(path.c_str(), F_OK) != 0 ? moved : path;
 }
 
-bool has_wildcard(const std::string& text) { return text.find_first_of("*?[") != std::string::npos; }
-
 // Some placeholders are spelled differently in corescope.
 std::string translate(const std::string& placeholder, std::string text, Span span) {
   static constexpr std::pair<const char*, const char*> system_calls[] = {
@@ -183,7 +181,8 @@ class Resolver {
   }
 
   // In `a!, b`, the fallback `b` may be a point that corescope does not have. That is an error only
-  // if `a` does not exist, which the checker finds out. So `b` becomes a handler that fails to compile.
+  // if `a` does not exist, which the checker finds out. So `b` becomes a handler that fails to
+  // compile.
   static Handler refusal(const Handler& fallback, const Error& error) {
     const Span span = fallback.name.span;
     const ExprPtr call = make(span, Call{"__refuse", {make(span, String{error.what()})}});

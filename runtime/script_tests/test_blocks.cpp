@@ -76,7 +76,8 @@ void turn_tests_into_probes(Ast& ast, const Invocation& invocation) {
   for (ast::Probe& probe : ast.probes) {
     for (const ast::ProbeName& name : probe.names) {
       if (!name.text.starts_with(test_prefix)) continue;
-      if (name.text == test_prefix) throw Error(name.span, "a test needs a name, as in `test:adds`");
+      if (name.text == test_prefix)
+        throw Error(name.span, "a test needs a name, as in `test:adds`");
       probes.push_back(marker(name.text.substr(test_prefix.size())));
       probes.push_back(at_end(name.span, probe.predicate, with_checked_returns(probe.body)));
     }

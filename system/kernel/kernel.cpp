@@ -116,8 +116,11 @@ class RunningKernel final : public Kernel {
     if (const auto found = files_.find(path); found != files_.end()) return found->second;
     if (!tracefs_) tracefs_ = open_tracefs();
     auto text = read_file(fmt::format("/proc/self/fd/{}/{}", tracefs_.get(), path));
-    if (!text && (errno == EACCES || errno == EPERM)) throw needs_root();
-
+    // Some hosts withhold function tracing even from root. Their other probes work all the same, so
+    // such a file counts as missing.
+    const bool is_refused = !text && (errno == EACCES || errno == EPERM);
+    const bool may_be_withheld = errno == EPERM && path.find("filter") != std::string::npos;
+    if (is_refused && (!may_be_withheld || find_lockdown())) throw needs_root();
     return files_[path] = std::move(text);
   }
 

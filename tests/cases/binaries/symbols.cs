@@ -81,3 +81,9 @@ uprobe:./bomb:_Z1f* { print(usym(reg("ip"))); }
 // case: kernel_symbol
 BEGIN { print(ksym(kaddr("vfs_read") + 1)); }
 // expect: vfs_read
+
+// case: an_address_is_named_later_with_its_pid
+// workload: functions --calls 1
+uprobe:functions:add /pid == cpid/ { @place = (reg("ip"), pid); }
+end { print(usym(@place.0, @place.1)); clear(@place); }
+// expect: add

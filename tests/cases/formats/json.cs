@@ -2,7 +2,7 @@
 // needs: program:jq
 
 // case: shapes
-// command: corescope -f json $SCRIPT | jq -c .
+// command: corescope -f json $SCRIPT | jq -c 'if .time > 1e9 then del(.time) else "no time" end'
 enum State { Busy }
 begin {
   printf("a\"\t\\%d\n", 1);
@@ -12,7 +12,7 @@ begin {
   @linear[7] = lhist(10, 0, 10, 5); @pair[1, "a"] = "v"; @stats = stats(3);
 }
 // expect: {"type":"attached_probes","data":{"probes":1}}
-// expect: {"type":"printf","data":"a\"\t\\1\n"}
+// expect: {"type":"printf","data":"a\"\t\\1\n","values":[1]}
 // expect: {"type":"value","data":[1,"x",true,{"name":"Busy","ratio":0.5}]}
 // expect: {"type":"value","data":null}
 // expect: {"type":"stats","data":{"@average":4}}
@@ -48,3 +48,29 @@ begin { warnf("careful"); @dwell = dwell(Busy); @series = tseries(5, 1s, 2); }
 // expect: ["warnf","careful"]
 // expect: ["dwell",0]
 // expect: ["tseries",5]
+
+// case: a_printf_has_its_arguments_as_values
+// command: corescope -q -f json $SCRIPT | jq -c .values
+begin {
+  printf("%-8s %x %.1f %s\n", "a\"b", 255, 2.25, ntop(0x0100007f));
+  printf("none\n");
+}
+// expect: ["a\"b",255,2.25,"127.0.0.1"]
+// expect: []
+
+// case: the_time_is_when_the_probe_ran
+// The reader is held up for a while, and the probe's own clock is the oracle.
+// needs: root
+// command: corescope -q -f json --unsafe $SCRIPT -c 'sleeper --times 3 --ms 50' |
+// command:   jq -c 'select(.values) | (.time - (.values[0] | tonumber) | fabs) < 0.02'
+tracepoint:syscalls:sys_enter_clock_nanosleep /pid == cpid/ {
+  printf("%s\n", strftime("%s.%f", nsecs));
+  system("sleep 0.1");
+}
+// expect-count ^true$: 3
+
+// case: a_recording_gives_its_own_times
+// command: corescope -q -f json --replay recordings/workloads.dat $SCRIPT |
+// command:   jq -sc 'map(.time - .values[0] / 1e9 | fabs < 2e-6) | unique'
+tracepoint:sched:sched_switch { printf("%d\n", nsecs); }
+// expect: [true]
