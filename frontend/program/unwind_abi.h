@@ -25,6 +25,7 @@ struct KernelLayout {
   uint32_t file_inode;
   uint32_t inode_file_system, inode_number, inode_generation, inode_size;
   uint32_t inode_modified_seconds, inode_modified_nanoseconds;
+  uint32_t utask_probed_address, utask_copy_address;
   uint32_t utask_returns, return_stack, return_address, return_next;
   uint32_t page_shift;
 };

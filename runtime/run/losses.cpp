@@ -45,9 +45,9 @@ constexpr std::array<Cause, loss_causes> causes{{
      "{} filled all {frames} frames, and may lack the outermost; give a depth, as in `ustack(20)`, "
      "to ask for less"},
     {"stack_incomplete", "stack",
-     "{} ended in [incomplete], in code that has neither unwind information nor frame pointers; "
-     "build the last frame's file with -fasynchronous-unwind-tables, or have a JIT compiler keep "
-     "frame pointers"},
+     "{} ended in [incomplete], in code that has neither unwind information nor frame pointers, "
+     "or while Python was entering a function; build the last frame's file with "
+     "-fasynchronous-unwind-tables, or have a JIT compiler keep frame pointers"},
     {"stack_table_late", "stack",
      "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p, "
      "-c or --dwarf-pid, or its file in a uprobe, to have the table loaded first"},

@@ -15,6 +15,7 @@
 #include "runtime/symbols/processes.h"
 #include "system/base/files.h"
 #include "system/binaries/file_warnings.h"
+#include "system/binaries/go_functions.h"
 #include "system/kernel/kallsyms.h"
 
 namespace corescope {
@@ -168,7 +169,10 @@ struct Symbols::State {
     uint64_t place = kind == AddressKind::return_address ? linked - 1 : linked;
     const FunctionBounds::Function* function = file.bounds.find(place);
     // Nothing calls a signal trampoline: the kernel makes the handler return to its first byte.
-    found.is_signal_trampoline = function != nullptr && function->is_signal_trampoline;
+    const SymbolTable::Entry* here = file.symbols.find(linked);
+    found.is_signal_trampoline =
+        (function != nullptr && function->is_signal_trampoline) ||
+        (here != nullptr && is_go_signal_trampoline(file.symbols.name(*here)));
     if (found.is_signal_trampoline) place = linked;
     const SymbolTable::Entry* entry = file.symbols.find(place);
     // A symbol without a size does not reach into the next function.

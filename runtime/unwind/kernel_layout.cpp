@@ -41,7 +41,7 @@ KernelLayout kernel_layout(Kernel& kernel) {
   return {
       .task_mm = offset("task_struct", "mm"),
       .task_flags = offset("task_struct", "flags"),
-      // A kernel without uprobes lacks this and the list of returns, and no walk needs them there.
+      // A kernel without uprobes lacks this and what it leads to, and no walk needs them there.
       .task_utask = find("task_struct", "utask").value_or(0),
       .task_pid = offset("task_struct", "thread_pid"),
       .task_thread_pointer = offset("task_struct", thread_pointer_field),
@@ -66,6 +66,8 @@ KernelLayout kernel_layout(Kernel& kernel) {
           offset("inode", "i_mtime_sec", "__i_mtime.tv_sec", "i_mtime.tv_sec"),
       .inode_modified_nanoseconds =
           offset("inode", "i_mtime_nsec", "__i_mtime.tv_nsec", "i_mtime.tv_nsec"),
+      .utask_probed_address = find("uprobe_task", "vaddr").value_or(0),
+      .utask_copy_address = find("uprobe_task", "xol_vaddr").value_or(0),
       .utask_returns = find("uprobe_task", "return_instances").value_or(0),
       .return_stack = find("return_instance", "stack").value_or(0),
       .return_address = find("return_instance", "orig_ret_vaddr").value_or(0),

@@ -221,6 +221,10 @@ bool is_go_binary(const ElfFile& file) {
          file.section(".note.go.buildid");
 }
 
+bool is_go_signal_trampoline(std::string_view name) {
+  return name.starts_with("runtime.sigreturn");
+}
+
 SymbolTable parse_go_functions(std::string_view bytes, uint64_t text_start, AddressRange code) {
   const GoTable table(bytes, text_start);
   SymbolTable functions;

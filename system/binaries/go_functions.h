@@ -37,6 +37,9 @@ struct GoTableBytes {
 // Nothing for a program in another language.
 std::optional<GoTableBytes> read_go_table(const ElfFile& file);
 
+// Whether this is the function to which Go has the kernel return from a signal handler.
+bool is_go_signal_trampoline(std::string_view name);
+
 // What an unwinder needs to know of one function.
 struct GoFrames {
   struct Run {

@@ -14,6 +14,9 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 }
 
 FrameRule rule_in(const GoFrames& function, int32_t frame_bytes) {
+  // Go's own tracebacks end at its signal handler, but the interrupted code is behind it.
+  if (function.name == "runtime.sigtramp") return go_frame_rule(frame_bytes);
+  if (is_go_signal_trampoline(function.name)) return {.kind = frame_signal};
   // The scheduler leaves a goroutine for good through mcall and morestack.
   if (function.is_outermost ||
       is_one_of(function.name, {"runtime.goexit", "runtime.mstart", "runtime.rt0_go",
@@ -39,8 +42,10 @@ FrameRule rule_in(const GoFrames& function, int32_t frame_bytes) {
 UnwindTable rows_of_go_table(const GoTableBytes& go) {
   UnwindTable table;
   visit_go_frames(go, [&](const GoFrames& function) {
+    // A handler returns to a trampoline's first byte, and the walker looks one byte earlier.
+    const uint64_t lead = is_go_signal_trampoline(function.name) ? 1 : 0;
     for (const auto& [address, frame_bytes] : function.runs) {
-      table.add(address, rule_in(function, frame_bytes));
+      table.add(address - lead, rule_in(function, frame_bytes));
     }
     table.add(function.end, {});
   });

@@ -122,6 +122,18 @@ __noinline int undo_return_probe(struct Walk* walk) {
   return false;
 }
 
+// A uprobe replaces an instruction with a breakpoint, and has the thread step through a copy of it
+// in a page of the kernel's. This moves `pc` from the copy back to the original.
+static __always_inline bool undo_single_step(struct Walk* walk) {
+  constexpr uint64_t longest_instruction = 15;
+  const struct KernelLayout* layout = &walk->layout;
+  const uint64_t utask = kernel_word(walk->task + layout->task_utask);
+  const uint64_t distance = walk->pc - kernel_word(utask + layout->utask_copy_address);
+  if (distance > longest_instruction) return false;
+  walk->pc = kernel_word(utask + layout->utask_probed_address) + distance;
+  return true;
+}
+
 static __always_inline bool holds(const struct Mapping* mapping, uint64_t address) {
   return address - mapping->start < mapping->end - mapping->start;
 }
@@ -133,7 +145,8 @@ __noinline int enter_mapping(struct Walk* walk) {
   walk->last_mapping = walk->mapping;
   walk->mapping = before;
   if (!holds(&walk->mapping, walk->pc)) find_mapping(walk);
-  if (walk->mapping.kind == code_kernel && !walk->is_interrupted && undo_return_probe(walk)) {
+  if (walk->mapping.kind == code_kernel &&
+      (walk->is_interrupted ? undo_single_step(walk) : undo_return_probe(walk))) {
     find_mapping(walk);
   }
   return 0;

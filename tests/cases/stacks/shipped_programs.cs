@@ -14,12 +14,21 @@
 // expect-range samples: 100..
 // expect-range whole per mille: 900..
 
+// case: while_a_uprobe_steps_through_an_instruction
+// command: corescope -f folded -c 'getppid --calls 100000' $SCRIPT | awk -f data/share.awk
+uprobe:libc:getppid /pid == cpid/ { @calls = count(); }
+profile:hz:1999 /pid == cpid/ { @[ustack] = count(); }
+// expect-range samples: 100..
+// expect-range whole per mille: 980..
+
 // case: stripped_go
 // needs: program:go
 // command: go build -ldflags=-s -o crowd data/crowd.go; profile -c ./crowd
 // command: corescope -f folded -c ./crowd $SCRIPT
-tracepoint:syscalls:sys_enter_getppid, tracepoint:sched:sched_process_fork /pid == cpid/ { @[ustack] = count(); }
+tracepoint:syscalls:sys_enter_getppid, tracepoint:sched:sched_process_fork,
+uprobe:./crowd:runtime.sighandler /pid == cpid/ { @[ustack] = count(); }
 // expect-regex: ^crowd;runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;crypto/sha256.Sum256;.*sha256.block
 // expect-range whole per mille: 980..
 // expect-regex: ^runtime.goexit[^;]*;runtime.main;main.main;reflect.Value.Call;.*;main.spawn;.*;syscall.forkAndExecInChild1;syscall.rawVforkSyscall\S* 1$
 // expect-regex: ^runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;syscall\..* 3$
+// expect-regex: ^runtime.goexit.*;main.inner;.*runtime.sigreturn[^;]*;runtime.sigtramp[^;]*;.*runtime.sighandler \d+$
