@@ -115,7 +115,10 @@ Node with_entry_named(Checker& checker, const ast::For& loop, const Local& entry
   std::vector<Node> statements;
   for (const std::string* name : {&loop.variable, &loop.value_variable}) {
     const Inference::Mark since = checker.inference.mark();
-    Node part = build::element(read_local(checker, entry), statements.size());
+    Node whole = read_local(checker, entry);
+    // In an early round, inference has no type yet for an entry of which a part is unknown.
+    if (!whole.type.is(Kind::tuple)) whole.type = type;
+    Node part = build::element(std::move(whole), statements.size());
     statements.push_back(declare_variable(checker, {.name = *name, .site = name, .is_steady = true},
                                           Computed{readable(checker, std::move(part)), since}));
     checker.inference.forget(since);

@@ -51,14 +51,13 @@ SlotId Inference::dropped_slot(SlotId slot) {
 }
 
 const Type& Inference::peek(SlotId id) const {
-  static const Type integer = Type::literal();
   const Slot& slot = at(id);
   if (is_known(slot.published)) return slot.published;
   const bool may_use_dropped = in_dropped_code || slot.fallback != Fallback::none;
   if (may_use_dropped && slot.dropped && is_known(at(*slot.dropped).published)) {
     return at(*slot.dropped).published;
   }
-  return slot.fallback == Fallback::integer ? integer : slot.published;
+  return slot.fallback == Fallback::stand_in ? slot.stand_in : slot.published;
 }
 
 const Type& Inference::log_read(SlotId id) {
@@ -75,7 +74,7 @@ Type Inference::read(SlotId slot) {
   if (const Type& type = peek(slot); is_known(type)) return type;
   log_.back().is_unknown = true;
   at(slot).is_wanted |= !in_dropped_code;
-  return Type::literal();
+  return at(slot).stand_in;
 }
 
 Type Inference::storage_type(SlotId slot) {
@@ -146,8 +145,14 @@ Inference::Assigned Inference::assign(SlotId id, const Assignment& assignment, M
   if (in_dropped_code) id = dropped_slot(id);
   for (const Read& read : conditions_) at(read.slot).dependents.insert(id);
   for (const Read& read : reads(since)) at(read.slot).dependents.insert(id);
-  if (rests_on_unknown(since)) return {assignment.type};
   Slot& slot = at(id);
+  if (rests_on_unknown(since)) {
+    if (assignment.type.is(Kind::tuple) && slot.fallback != Fallback::stand_in &&
+        !std::exchange(slot.has_fresh_stand_in, true)) {
+      slot.stand_in = assignment.type;
+    }
+    return {assignment.type};
+  }
   if (std::optional<Assignment> conflict = collect(slot, assignment)) return {{}, conflict};
   if (!slot.stored_as) slot.stored_as = slot.type;
   return {slot.type};
@@ -197,6 +202,7 @@ bool Inference::finish_round() {
     Slot& slot = slots_[i];
     if (slot.stored_as && *slot.stored_as != peek(SlotId{i})) has_converged = false;
     slot.stored_as.reset();
+    slot.has_fresh_stand_in = false;
     if (!slot.read_as || *slot.read_as == slot.type) continue;
     is_changed[i] = slot.is_inspected || !has_only_grown(*slot.read_as, slot.type);
     slot.read_as.reset();
@@ -213,7 +219,7 @@ bool Inference::fall_back() {
   bool has_fallen_back = false;
   for (Slot& slot : slots_) {
     if (!std::exchange(slot.is_wanted, false)) continue;
-    slot.fallback = slot.fallback == Fallback::none ? Fallback::dropped_code : Fallback::integer;
+    slot.fallback = slot.fallback == Fallback::none ? Fallback::dropped_code : Fallback::stand_in;
     has_fallen_back = needs_dropped_code_ = true;
   }
   return has_fallen_back;

@@ -45,8 +45,8 @@ class Inference {
 
   // Reading. Reads are logged, so that an assignment can tell what its value depends on.
 
-  // The slot's type. While that is unknown this gives an integer in its place, and what is computed
-  // from it counts for nothing: see rests_on_unknown.
+  // The slot's type. While that is unknown this gives a stand-in, and what is computed from it
+  // counts for nothing: see rests_on_unknown.
   Type read(SlotId slot);
   // The same, for a use from which no other type follows, such as a variable's first zero.
   Type storage_type(SlotId slot);
@@ -108,7 +108,7 @@ class Inference {
   bool finish_round();
 
   // Once the types have converged, a name may still be read that nothing assigns. It then takes the
-  // type that code ruled out by a constant would assign to it, and failing that, it is an integer:
+  // type that code ruled out by a constant would assign to it, and failing that, its stand-in:
   //
   //   if (verbose) { @name[tid] = comm; }   // dropped unless the option is given
   //   printf("%s", @name[tid]);             // a string all the same
@@ -120,7 +120,7 @@ class Inference {
   bool in_dropped_code = false;
 
  private:
-  enum class Fallback { none, dropped_code, integer };
+  enum class Fallback { none, dropped_code, stand_in };
 
   struct Slot {
     bool is_map = false;
@@ -129,6 +129,10 @@ class Inference {
     // What reads give. It is `type`, except that a map in a cycle shows a new type only from the
     // next round on, so that the order of the blocks cannot matter.
     Type published;
+    // What reads give while the type is unknown: an integer, or the first tuple of the round that
+    // rests on an unknown type. That lets `@s = (@s.0 + 1, comm)` start as (integer, string).
+    Type stand_in = Type::literal();
+    bool has_fresh_stand_in = false;
     bool is_in_cycle = false;
     std::optional<Type> read_as;    // the type from which the dependents were computed
     std::optional<Type> stored_as;  // the type that this round first built an assignment for

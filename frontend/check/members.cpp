@@ -238,7 +238,11 @@ Field field_named(Checker& checker, const Type& record, const std::string& name,
 Node check_member(Checker& checker, const ast::Member& member) {
   const auto* name = std::get_if<ast::Name>(&checker.scopes.spelled(*member.object).node);
   if (name != nullptr && name->name == "args") return read_argument(checker, member);
-  return read_member(checker, checker.check(*member.object), member.field, member.field_span);
+  const Inference::Mark since = checker.inference.mark();
+  Node object = checker.check(*member.object);
+  // The integer stands in for a type that a later round will know, and so does its field.
+  if (object.type.is(Kind::integer) && checker.inference.rests_on_unknown(since)) return object;
+  return read_member(checker, std::move(object), member.field, member.field_span);
 }
 
 Node check_index(Checker& checker, const ast::Index& index, const ast::Expr& site) {

@@ -62,3 +62,25 @@ macro one() { count() }
 begin { $x = one(); one(); print({ sum(1) } + 1); }
 // expect-stderr-count can only be assigned to a map: 2
 // expect-status: 1
+
+// case: a_record_is_built_from_its_own_fields
+begin { for ($i : 0..3) { $old = @s[1]; @s[1] = (calls = $old.calls + 1, name = "a"); } }
+// expect: @s[1]: { .calls = 3, .name = a }
+
+// case: two_records_are_built_from_each_other
+end {
+  @call = (size = 7, old = @block);
+  @block = (size = @call.size, name = "new");
+  @call = (size = 8, old = @block);
+}
+begin { exit(); }
+// expect: @call: { .size = 8, .old = { .size = 7, .name = new } }
+
+// case: a_tuple_cannot_hold_itself
+begin { @a = (@a, @a); @a = (@a, @a); }
+// expect-error: one type in the whole script
+
+// case: two_loop_variables_over_a_map_that_is_typed_later
+end { for ($key, $value : @m) { print($value.1); } }
+begin { @m[1] = (@later, "text"); @later = 2; exit(); }
+// expect: text
