@@ -7,7 +7,7 @@
 //
 // The limits that are easiest to reach are the 512-byte stack and the 8 levels of calls. A program
 // that passes one is compiled again in "frugal" mode, which gives up some speed so that neither
-// grows with the script: values live in the scratch slot, and nested loops share one function.
+// grows with the script: values live in the scratch slot, and all loops share one function.
 #include "frontend/program/compiler.h"
 
 #include <fmt/core.h>
@@ -46,7 +46,7 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
   check(footprint.instructions, 250000, "instructions", shorten);
   check(footprint.branches, 8192, "branches in a row", shorten);
   check(footprint.functions, function_limit, "functions in the kernel",
-        "each outermost loop takes one; use fewer");
+        "each map that a probe deletes from takes a few; split the probe");
   check(footprint.maps, 64, "maps in the kernel", "merge some, with one more key");
   const char* split = "split it into several blocks, and please report this with the script";
   check(footprint.call_depth, call_depth_limit, "levels of nested calls in the kernel", split);

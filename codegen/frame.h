@@ -10,8 +10,9 @@
 // once.
 //
 // A loop's body is a callback, so each nested loop takes one of the kernel's 8 levels of calls and
-// some of its stack. In frugal mode, all the loops inside another share its callback instead. An
-// inner loop ends each round by noting where to go on, and returning:
+// some of its stack. In frugal mode, all the loops inside another share its callback instead, and
+// the whole probe is put inside one. An inner loop ends each round by noting where to go on, and
+// returning:
 //
 //   while (a) { A; while (b) { B; } C; }      callback: switch (take(resume_at)) {
 //                                               case 0: if (!a) return STOP; A;

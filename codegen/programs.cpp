@@ -71,10 +71,8 @@ class EntryWriter {
         frame_(unit, context),
         outputs_(frame_, bodies) {}
 
-  void write(ProgramFacts facts) {
+  void write(const ProgramFacts& facts) {
     Block done = ir_.block();
-    std::vector<Block> cases;
-    for (size_t i = 0; i < entry_.cases.size(); ++i) cases.push_back(ir_.block());
     if (system_call_ != nullptr) skip_other_system_calls(done);
     if (!entry_.is_library) {
       ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, gate_open))) == 0, done);
@@ -82,6 +80,22 @@ class EntryWriter {
     if (entry_.is<hook::Iterator>()) {  // an iterator's last call has no object
       ir_.jump_if(ir_.load_field(frame_.context(), hook::Iterator::object_offset, 8) == 0, done);
     }
+    const Handler& first = program_.handlers[entry_.cases[0].handlers[0]];
+    if (unit_.frugal) {
+      // As a loop that stops after one turn, the handlers share its callback with all their loops.
+      frame_.loop(first.body.site, [&](Block stop) { run_handlers(facts, stop); });
+    } else {
+      run_handlers(facts, done);
+    }
+    ir_.resume(done);
+    ir_.at(first.span);
+    frame_.close(first.body.site, [&] { outputs_.flush(); });
+  }
+
+ private:
+  void run_handlers(ProgramFacts facts, Block done) {
+    std::vector<Block> cases;
+    for (size_t i = 0; i < entry_.cases.size(); ++i) cases.push_back(ir_.block());
     if (cases.size() > 1) ir_.dispatch(system_call_number(), targets(cases), done);
 
     for (size_t i = 0; i < cases.size(); ++i) {
@@ -95,13 +109,8 @@ class EntryWriter {
       }
       ir_.jump(done);
     }
-    ir_.resume(done);
-    const Handler& first = program_.handlers[entry_.cases[0].handlers[0]];
-    ir_.at(first.span);
-    frame_.close(first.body.site, [&] { outputs_.flush(); });
   }
 
- private:
   Reg system_call_number() {
     if (entry_.is<hook::SystemCallEnter>()) return ir_.load_field(frame_.context(), 8, 8);
     return ir_.load_field(ir_.load_field(frame_.context(), 0, 8), system_call_number_offset(), 4);

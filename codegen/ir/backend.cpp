@@ -145,6 +145,27 @@ void recompute_addresses(llvm::Function& function) {
   }
 }
 
+// Within a basic block, LLVM reuses a word that it has stored or loaded, and an address that it has
+// computed, and spills them to the stack until then. It does not if the accesses are volatile, and
+// if each address starts from a copy of its base that LLVM cannot see through.
+void prevent_reuse(llvm::Function& function) {
+  auto* pointer = llvm::PointerType::getUnqual(function.getContext());
+  auto* opaque_copy =
+      llvm::InlineAsm::get(llvm::FunctionType::get(pointer, {pointer}, false), "", "=r,0", true);
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(true);
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(true);
+    auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+    llvm::APInt offset(64, 0);
+    // A load or a store has room for a smaller offset, so that address needs no register.
+    if (address && address->accumulateConstantOffset(function.getDataLayout(), offset) &&
+        !offset.isSignedIntN(16)) {
+      llvm::IRBuilder<> builder(address);
+      address->setOperand(0, builder.CreateCall(opaque_copy, {address->getPointerOperand()}));
+    }
+  }
+}
+
 // The time that LLVM takes for a basic block grows with the square of its length, so this cuts long
 // blocks up. LLVM would merge blocks that are joined by a plain jump, so the parts are joined by an
 // empty `asm goto` instead.
@@ -188,6 +209,7 @@ Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   passes.add(llvm::createCFGSimplificationPass(tidy));
   passes.add(llvm::createDeadCodeEliminationPass());
   passes.run(state_.module);
+  if (frugal) llvm::for_each(state_.module, prevent_reuse);
   if (is_large) llvm::for_each(state_.module, split_long_blocks);
 }
 
@@ -208,6 +230,7 @@ Footprint Backend::footprint(const std::string& program) const {
     ++(function ? footprint.functions : footprint.maps);
     if (!function) return {};
     footprint.instructions += function->getInstructionCount();
+    footprint.branches = std::max(footprint.branches, most_branches(*function));
     Chain below;
     for (const llvm::GlobalObject* used : symbols_of(*function)) {
       Chain chain = self(self, used);
@@ -223,7 +246,6 @@ Footprint Backend::footprint(const std::string& program) const {
   Chain deepest = visit(visit, function);
   footprint.call_depth = deepest.depth;
   footprint.stack_bytes = deepest.stack_bytes;
-  footprint.branches = most_branches(*function);
   return footprint;
 }
 

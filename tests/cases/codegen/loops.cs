@@ -81,3 +81,20 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect: after
 // expect: @rounds: 992
 // expect-stderr-contains: 1 firing reached the loop bound
+
+// Printing in a loop takes 32 KB of the scratch slot, so the tuples lie too far into it for the
+// offset of a load. LLVM then computes the address of each word, and would keep them all.
+// case: tuples_are_compared_in_a_loop_that_prints
+// kernels: all
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  $text = concat(comm, "/a path that makes this string longer than a hundred bytes, or thereabouts, in all");
+  for ($i : 0..2) {
+    @last[$i] = ($text, $i);
+    if (($text, $i) == ($text, 1) && ($text, 0) == @last[0]) { printf("same %d\n", $i); }
+    @stacks[ustack(2), $text] = count();
+    delete(@last, $i - 1);
+  }
+  clear(@stacks);
+}
+// expect: same 1
+// expect-count ^same: 1

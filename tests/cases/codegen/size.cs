@@ -24,3 +24,16 @@
 // case: too_many_maps
 // command: echo "t:syscalls:sys_enter_getppid { $(printf '@m%d[pid] = 1; ' {1..70}) }" | corescope --check -
 // expect-error: maps in the kernel, and the limit is 64
+
+// case: more_loops_than_the_kernel_allows_functions
+// command: { echo 't:syscalls:sys_enter_getppid /pid == cpid/ { $n = 0;'
+// command:   for i in {1..260}; do echo "for (\$i : 0..2) { \$n += $i; }"; done
+// command:   echo 'print($n); }'; } | corescope -c 'getppid --calls 1' -
+// expect: 67860
+
+// case: many_variables_live_across_a_loop
+// command: { echo 't:syscalls:sys_enter_getppid /pid == cpid/ { $n = 0;'
+// command:   for i in {1..100}; do echo "\$v$i = (int64)(pid - cpid) + $i;"; done
+// command:   echo 'for ($i : 0..3) { $n++; }'; printf '$n += $v%d;' {1..100}
+// command:   echo 'print($n); }'; } | corescope -c 'getppid --calls 1' -
+// expect: 5053
