@@ -82,19 +82,22 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect: @rounds: 992
 // expect-stderr-contains: 1 firing reached the loop bound
 
-// Printing in a loop takes 32 KB of the scratch slot, so the tuples lie too far into it for the
+// Printing in a loop takes 32 KB of the scratch slot, so the variables lie too far into it for the
 // offset of a load. LLVM then computes the address of each word, and would keep them all.
-// case: tuples_are_compared_in_a_loop_that_prints
+// case: strings_are_copied_in_a_loop_that_prints
 // kernels: all
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
-  $text = concat(comm, "/a path that makes this string longer than a hundred bytes, or thereabouts, in all");
+  $text = substr(concat(comm, comm), 0, 100);
+  $record = (n = pid - cpid, text = $text);
   for ($i : 0..2) {
-    @last[$i] = ($text, $i);
-    if (($text, $i) == ($text, 1) && ($text, 0) == @last[0]) { printf("same %d\n", $i); }
-    @stacks[ustack(2), $text] = count();
-    delete(@last, $i - 1);
+    $text = substr(concat($text, "a"), 0, 100);
+    $record = (n = $record.n + 1, text = $text);
+    print(($text, $record, $text));
   }
-  clear(@stacks);
+  $text = substr(concat($text, "b"), 0, 100);
+  $record = (n = $record.n + 1, text = $text);
+  print(($text, $record, $text));
 }
-// expect: same 1
-// expect-count ^same: 1
+// expect: (getppidgetppida, { .n = 1, .text = getppidgetppida }, getppidgetppida)
+// expect: (getppidgetppidaa, { .n = 2, .text = getppidgetppidaa }, getppidgetppidaa)
+// expect: (getppidgetppidaab, { .n = 3, .text = getppidgetppidaab }, getppidgetppidaab)
