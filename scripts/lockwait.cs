@@ -40,7 +40,13 @@ tracepoint:syscalls:sys_enter_futex /is_wait(args.op & 0x7f) && is_target(curtas
 
 // This fires in the thread that does the waking. Outside the target, only its name is taken.
 tracepoint:sched:sched_waking /has_key(@waiting, (uint32)args.pid)/ {
-  @woken_by[(uint32)args.pid] = (name = comm, stack = is_target(curtask) ? ustack : @woken_by[0].stack);
+  $woken = (uint32)args.pid;
+  if (is_target(curtask)) {
+    @woken_by[$woken] = (name = comm, stack = ustack);
+  } else {
+    delete(@woken_by, $woken);
+    @woken_by[$woken].name = comm;
+  }
 }
 
 tracepoint:syscalls:sys_exit_futex /has_key(@waiting, tid(init))/ {

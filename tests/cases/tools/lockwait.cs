@@ -22,6 +22,6 @@
 
 // case: a_wait_that_has_not_ended_counts
 // target: contender --times 0 --ms 20000
-// command: scripts/lockwait.cs -p $TARGET --duration 1
+// command: scripts/lockwait.cs -n 1 -p $TARGET --duration 1
 // expect-regex: ^Lock never_posted .* in 1 waits
 // expect-range the longest: 300..1500
