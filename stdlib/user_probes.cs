@@ -31,6 +31,17 @@ fn call_id() {
 
 // A string of Go's is an address and a length, and has no NUL at its end.
 fn __go_string($text) { return str($text.str, $text.len); }
+fn __go_length($text_or_slice) { return $text_or_slice.len; }
+
+fn __go_element($slice, $index) {
+  let $element: typeof($slice.array[0]);
+  if ((uint64)$index < (uint64)$slice.len) {
+    $element = $slice.array[$index];
+  } else {
+    __lose(out_of_bounds);
+  }
+  return $element;
+}
 
 // Whether a uretprobe's block runs, for a function without tail calls to follow.
 fn __function_returns($block) {

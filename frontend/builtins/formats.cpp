@@ -81,7 +81,9 @@ std::vector<Node> format_arguments(const Call& call) {
   for (size_t i = 1; i < call.size(); ++i) {
     const bool is_text =
         wanted[i - 1]->letters == "s" && call.checker.names.positional_text(call[i]);
-    types.push_back(operands.emplace_back(is_text ? call.text(i) : call.value(i)).type);
+    Node value = is_text ? call.text(i) : call.value(i);
+    if (is_go_string(value.type)) value = as_string(call.checker, std::move(value));
+    types.push_back(operands.emplace_back(std::move(value)).type);
     const auto* binary = std::get_if<ast::Binary>(&call[i].node);
     if (binary != nullptr && binary->op == BinaryOp::divide && types.back().is(Kind::integer) &&
         wanted[i - 1]->is_float()) {

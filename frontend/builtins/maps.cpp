@@ -33,6 +33,9 @@ Node length(const Call& call) {
     return call_library(call.checker, "__stack_depth", nodes(std::move(frames)));
   }
   if (value.type.is(Kind::array)) return build::integer(value.type.count());
+  if (is_go_string(value.type) || is_go_slice(value.type)) {
+    return call_library(call.checker, "__go_length", nodes(std::move(value)));
+  }
   if (value.type.is(Kind::string))
     return call_library(call.checker, "strlen", nodes(std::move(value)));
   throw Error(call[0].span, fmt::format("{} has no length", value.type.name()));

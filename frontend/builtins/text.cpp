@@ -53,9 +53,6 @@ Node read_string(const Call& call) {
     source = cast(checker, std::move(source), Type::pointer(Type::nothing()));
   }
   source = as_string(checker, std::move(source));
-  if (source.type.name() == "struct string" && find_field(source.type, "len") && call.size() == 1) {
-    return call_library(checker, "__go_string", nodes(std::move(source)));
-  }
   Node length = call.size() > 1 ? unsigned_argument(call, 1)
                                 : build::constant(Type::uint64(), uint64_t{INT64_MAX});
   if (source.type.is(Kind::string)) {

@@ -9,7 +9,8 @@ namespace corescope {
 namespace {
 
 Node count_probe_loss(const Call& call) {
-  constexpr Word<Loss> causes[] = {{"return_depth", Loss::return_depth},
+  constexpr Word<Loss> causes[] = {{"out_of_bounds", Loss::out_of_bounds},
+                                   {"return_depth", Loss::return_depth},
                                    {"return_unseen", Loss::return_unseen},
                                    {"first_thread_ended", Loss::first_thread_ended}};
   return builtin(Builtin::lose, Type::nothing(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/check/aggregation_reads.h"
+#include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
 #include "frontend/check/operators.h"
 #include "frontend/syntax/limits.h"
@@ -130,6 +131,9 @@ Node read_element(Checker& checker, Node object, Node index) {
   const Value* position = index.constant();
   if (type.is_stack()) {
     return read_element(checker, build::element(std::move(object), 0), std::move(index));
+  }
+  if (is_go_slice(type)) {
+    return call_library(checker, "__go_element", nodes(std::move(object), std::move(index)));
   }
   if (type.is(Kind::tuple)) {
     if (position == nullptr) throw Error("the index of a tuple must be a constant");

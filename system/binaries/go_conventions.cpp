@@ -1,8 +1,11 @@
 #include "system/binaries/go_conventions.h"
 
+#include <map>
+#include <set>
 #include <string>
 
 #include "system/base/numbers.h"
+#include "system/binaries/go_functions.h"
 
 namespace corescope {
 namespace {
@@ -22,6 +25,18 @@ bool restarts_function(const MachineCode& code, uint64_t address, uint64_t entry
     address = instruction->end();
   }
   return false;
+}
+
+// A symbol table marks the convention of assembly with ".abi0". In a stripped file, all assembly is
+// taken to follow it, although a few functions of Go's runtime do not.
+bool follows_assembly_convention(const MachineCode& code, uint64_t entry) {
+  if (code.name_at(entry).ends_with(".abi0")) return true;
+  static std::map<const MachineCode*, std::set<uint64_t>> unmarked;
+  const auto [known, is_new] = unmarked.try_emplace(&code);
+  if (is_new && !code.file().section(".symtab")) {
+    known->second = read_go_assembly_functions(code.file());
+  }
+  return known->second.contains(entry);
 }
 
 }  // namespace
@@ -44,7 +59,7 @@ bool follows_go_register_convention(const MachineCode& code, uint64_t entry) {
   return code.is_go(entry) &&
          go_release(code).value_or(first_go_release_with_registers) >=
              first_go_release_with_registers &&
-         !code.name_at(entry).ends_with(".abi0");
+         !follows_assembly_convention(code, entry);
 }
 
 uint64_t past_stack_check(const MachineCode& code, uint64_t entry) {

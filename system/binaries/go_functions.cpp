@@ -273,6 +273,23 @@ void visit_go_frames(const GoTableBytes& go, const std::function<void(const GoFr
   }
 }
 
+std::set<uint64_t> read_go_assembly_functions(const ElfFile& file) {
+  try {
+    const std::optional<GoTableBytes> go = read_go_table(file);
+    if (!go) return {};
+    const GoTable table(go->bytes, go->text_start);
+    std::set<uint64_t> entries;
+    for (uint64_t function = 0; function < table.count(); ++function) {
+      if (table.source_file(table.record(function)).ends_with(".s")) {
+        entries.insert(table.start(function));
+      }
+    }
+    return entries;
+  } catch (const Error&) {
+    return {};  // read_go_functions has warned
+  }
+}
+
 SymbolTable read_go_functions(const ElfFile& file) {
   try {
     const std::optional<GoTableBytes> go = read_go_table(file);

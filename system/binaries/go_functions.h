@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ bool is_go_binary(const ElfFile& file);
 // linked in is not among them. The table is empty for another language, and also, after a warning,
 // if it cannot be read.
 SymbolTable read_go_functions(const ElfFile& file);
+
+// The entries of the functions that were written in assembly. Empty if the table cannot be read.
+std::set<uint64_t> read_go_assembly_functions(const ElfFile& file);
 
 // The parser behind `read_go_functions`. The functions must all lie in `code`. `text_start` is the
 // address that the table of Go 1.18 and later counts from. Throws Error.

@@ -46,6 +46,24 @@ uretprobe:./workers:main.recovers, uretprobe:./workers:main.pick { print((func, 
 // expect: opher
 // expect: (main.pick, 22)
 
+// case: strings_and_slices_as_go_writes_them
+// command: corescope -c './workers 1' $SCRIPT
+uprobe:./workers:main.label /args.name == "gopher" && args.name != "go"/ {
+  printf("%s %s %d %d\n", args.name, str(args.name, 2), len(args.name), len(args.numbers));
+  for ($i : 0..4) { print(args.numbers[$i]); }
+}
+// expect: gopher go 6 3
+// expect: 5
+// expect: 6
+// expect: 7
+// expect: 0
+// expect-stderr-contains: 1 read out of bounds
+
+// case: assembly_has_no_retval_even_when_stripped
+// command: strip workers; corescope $SCRIPT
+uretprobe:./workers:runtime.futex { print(retval); }
+// expect-error: returns its results on the stack
+
 // case: numbered_arguments_get_a_warning
 // command: corescope -c './workers 1' $SCRIPT
 uprobe:./workers:main.pick { print(arg0); }
