@@ -72,9 +72,11 @@ end {
   // The longest waits are often those that have not ended.
   for ($thread, $wait : @waiting) { account($wait, @woken_by[$thread]); }
   for ($lock, $time : @locks by $time.total desc limit top) {
-    printf("Lock %s in process %d: %.3f ms in %d waits, the longest %.3f ms\n",
-           usym($lock.address, $lock.process), $lock.process, $time.total / 1000000.0, $time.count,
-           @longest[$lock] / 1000000.0);
+    // One variable can hold several locks, so a name does not replace the address.
+    $name = sprintf("%s", usym($lock.address, $lock.process));
+    printf("Lock %s at 0x%lx in process %d: %.3f ms in %d waits, the longest %.3f ms\n",
+           $name ~ "0x*" ? "without a name" : $name, $lock.address, $lock.process,
+           $time.total / 1000000.0, $time.count, @longest[$lock] / 1000000.0);
     show_stacks(@waiters, $lock, "by");
     show_stacks(@releasers, $lock, "released by");
   }

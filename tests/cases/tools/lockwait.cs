@@ -4,7 +4,7 @@
 // case: waiters_and_releasers
 // kernels: all
 // command: scripts/lockwait.cs --strict -c 'contender --times 5 --ms 40' > $SCRATCH/out
-// command: awk '/^waited/ { own = $2 / 1000 } /^Lock busy_lock/ { seen = $6 } END { print "percent", int(100 * seen / own) }' $SCRATCH/out
+// command: awk '/^waited/ { own = $2 / 1000 } /^Lock busy_lock/ { seen = $8 } END { print "percent", int(100 * seen / own) }' $SCRATCH/out
 // command: awk '/^Lock/ { lock = $2 } /^  [0-9]/ { row = $4 " " $6 } /nobody/ { print lock, row, "by nobody" }
 // command:   /^ +(hold_the|want_the|wait_in)/ { sub(/\+.*/, ""); print lock, row, $1 }' $SCRATCH/out
 // expect-range percent: 70..100
