@@ -25,6 +25,12 @@ Error damaged(const std::string& path) {
   return Error(fmt::format("the recording {} is cut short or damaged", path));
 }
 
+// By gzip, xz, zstd or bzip2.
+bool is_compressed_file(std::string_view start) {
+  return start.starts_with("\x1f\x8b") || start.starts_with("\3757zXZ") ||
+         start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("BZh");
+}
+
 // The header of trace-cmd.dat.v6(5) is mostly copies of tracefs's files, each after its size.
 template <typename Size>
 std::string_view copied_file(ByteReader& header) {
@@ -47,6 +53,8 @@ Recording::Recording(std::string path) : path_(std::move(path)) {
       parse_header(file_->header());
     } else if (start.starts_with(magic)) {
       open_trace_cmd_file(start);
+    } else if (is_compressed_file(start)) {
+      throw Error(fmt::format("{} is compressed; unpack it first", path_));
     } else {
       throw Error(fmt::format("{} is not a trace-cmd recording, nor one of perf", path_),
                   "make one with `trace-cmd record -e EVENT` or `perf sched record`");

@@ -57,11 +57,12 @@ tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
 // case: files_that_cannot_be_replayed
 // command: head -c 60000 sched.perf >cut; { printf 2ELIFREP; tail -c +9 sched.perf; } >swapped
 // command: { head -c 48 sched.perf; head -c 8 /dev/zero; tail -c +57 sched.perf; } >killed
-// command: perf record -N -e cpu-clock -o profile -- true
-// command: for file in cut swapped killed profile; do corescope --replay $file $SCRIPT; done
+// command: perf record -N -e cpu-clock -o profile -- true; gzip <sched.perf >zipped
+// command: for file in cut swapped killed profile zipped; do corescope --replay $file $SCRIPT; done
 tracepoint:sched:sched_switch { @ = count(); }
 // expect-stderr: error: the recording cut is cut short or damaged
 // expect-stderr: error: cannot replay swapped: it is from a big-endian machine
 // expect-stderr: error: cannot replay killed: perf did not finish writing it
 // expect-stderr: error: cannot replay profile: it holds no tracepoints
+// expect-stderr: error: zipped is compressed; unpack it first
 // expect-status: 1
