@@ -13,6 +13,7 @@
 
 #include "runtime/attach/attach_errors.h"
 #include "runtime/attach/kprobes.h"
+#include "runtime/attach/late_detach.h"
 #include "runtime/attach/links.h"
 #include "runtime/attach/uprobes.h"
 #include "system/arch/processor.h"
@@ -60,6 +61,7 @@ struct Attachments::State {
   Warn warn;
   std::vector<Link> typed_links;
   std::vector<Descriptor> links;
+  std::vector<int> slow_links;  // those of the two lists above that are slow to remove
   CpuEvents cpu_events;
   std::map<const Hook*, size_t> sampled;  // its number in `cpu_events`
   std::vector<Error> skipped;             // hooks that we go on without
@@ -127,16 +129,17 @@ struct Attachments::State {
 
   void attach_one(bpf_program* code, const Hook& hook, uint32_t cookie) {
     const int descriptor = bpf_program__fd(code);
-    const auto link_to = [&](const Descriptor& event) {
-      keep(hook, link_event(descriptor, event, cookie));
-    };
     const auto by_section = [&] {  // the program's section names its one hook
       Link link(bpf_program__attach(code));
-      if (!link) return refused(hook, errno);
+      if (!link) {
+        refused(hook, errno);
+        return false;
+      }
       typed_links.push_back(std::move(link));
+      return true;
     };
     const auto trampoline = [&] {
-      by_section();
+      if (by_section()) slow_links.push_back(bpf_link__fd(typed_links.back().get()));
       kprobes.check_trampoline(hook);
     };
     // A new kind of hook that runs in the kernel does not compile until it has a line here.
@@ -150,7 +153,11 @@ struct Attachments::State {
             return watch_process(descriptor, hook, cookie, attributes);
           sample_cpus(descriptor, hook, cookie, [attributes](int) { return attributes; });
         },
-        [&](const hook::Tracepoint& tracepoint) { link_to(open_tracepoint(tracepoint)); },
+        [&](const hook::Tracepoint& tracepoint) {
+          Descriptor link = link_event(descriptor, open_tracepoint(tracepoint), cookie);
+          if (link) slow_links.push_back(link.get());
+          keep(hook, std::move(link));
+        },
         [](const hook::KernelCode&) {},  // Kprobes takes all those of an entry together
 
         [&](const hook::UserCode&) { uprobes.add(descriptor, hook, cookie); },
@@ -190,7 +197,7 @@ void run_iterator(bpf_program* code) {
 Attachments::Attachments(const Program& program, Warn warn)
     : state_(new State{program, std::move(warn)}) {}
 
-Attachments::~Attachments() = default;
+Attachments::~Attachments() { detach_after_exit(std::move(state_->slow_links)); }
 
 void Attachments::attach(bpf_program* code, const Entry& entry) {
   const Program& program = state_->program;

@@ -1,0 +1,15 @@
+// The kernel takes a tenth of a second to remove a classic tracepoint or a trampoline, and the
+// process that closes its last descriptor has to wait for that. By then the gate is closed and the
+// results are printed, so there is no reason why the user should wait too.
+#pragma once
+
+#include <vector>
+
+namespace corescope {
+
+// Starts a process that holds these descriptors and no others, and that ends when this one does.
+// We do the waiting ourselves if it cannot be started, or if there are so many links that our
+// probes would outlive us by seconds.
+void detach_after_exit(std::vector<int> links);
+
+}  // namespace corescope
