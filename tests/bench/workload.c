@@ -2,12 +2,15 @@
 // input, works, prints one number, and stays until its input ends.
 //
 //   getppid, getuid, ping_pong   the nanoseconds that tracing adds to one call or round trip
+//   openat                       the same for an openat that fails at once
 //   deep                         the same for getppid under a stack of 20 frames
 //   two_threads                  the same for getppid, while a thread on CPU 0 calls it too
 //   paced RATE                   calls getppid that often for two seconds; the rate reached
+//   rally                        plays ping_pong for three seconds
 //   keys                         calls lseek with a million different offsets
 //   once                         calls getppid once
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -42,6 +45,7 @@ static void* call_getppid_on_first_cpu(void* unused) {
 
 static void call_getppid(void) { getppid(); }
 static void call_getuid(void) { getuid(); }
+static void call_openat(void) { openat(-1, "none", O_RDONLY); }
 static void ping_pong(void) {
   char ball = 0;
   if (write(there[1], &ball, 1) != 1 || read(back[0], &ball, 1) != 1) exit(1);
@@ -92,10 +96,12 @@ int main(int count, char** words) {
   const int frames = strcmp(kind, "deep") == 0 ? extra_frames : 1;
   if (strcmp(kind, "getppid") == 0 || frames > 1) step = call_getppid;
   if (strcmp(kind, "getuid") == 0) step = call_getuid;
-  if (strcmp(kind, "ping_pong") == 0) {
+  if (strcmp(kind, "openat") == 0) step = call_openat;
+  const int rallies = strcmp(kind, "rally") == 0;
+  if (strcmp(kind, "ping_pong") == 0 || rallies) {
     pthread_t partner;
     if (pipe(there) || pipe(back) || pthread_create(&partner, NULL, return_balls, NULL)) return 1;
-    step = ping_pong;
+    if (!rallies) step = ping_pong;
   }
   if (strcmp(kind, "two_threads") == 0) {
     pthread_t partner;
@@ -111,6 +117,7 @@ int main(int count, char** words) {
 
   double result = step ? descend(frames, step) - untraced : 0;
   if (strcmp(kind, "paced") == 0) result = paced(atol(words[2]));
+  for (const double end = seconds() + 3; rallies && seconds() < end;) ping_pong();
   if (strcmp(kind, "once") == 0) getppid();
   if (strcmp(kind, "keys") == 0) {
     for (long key = 0; key < 1000000; ++key) lseek(-1, key, SEEK_SET);
