@@ -37,8 +37,8 @@ void explain_entry(std::string& out, const Program& program, const Entry& entry,
   }
   if (count > hooks_shown) out += fmt::format("  and {} more like these\n", count - hooks_shown);
   if (!is_fast_path) return;
-  if (entry.is<hook::Fexit>()) {
-    out += "    fast path: a trampoline gives the same result, for any number of calls at once\n";
+  if (entry.is<hook::Fentry>() || entry.is<hook::Fexit>()) {
+    out += "    fast path: a trampoline gives the same results, and costs other calls nothing\n";
     return;
   }
   out += "    fast path: a raw tracepoint gives the same values, and the kernel builds no record\n";

@@ -9,7 +9,10 @@
 #include <tuple>
 
 #include "frontend/lower/lower.h"
+#include "frontend/lower/system_calls.h"
 #include "frontend/probes/fast_reads.h"
+#include "frontend/probes/tracepoint.h"
+#include "frontend/program/build.h"
 
 namespace corescope {
 namespace {
@@ -23,12 +26,14 @@ bool depends_on_hook(const Node& node) {
 
 class FastPaths {
  public:
-  FastPaths(Program& program, Kernel& kernel)
-      : program_(program), environment_{kernel, program.target, program.settings} {}
+  FastPaths(Program& program, Kernel& kernel, SystemCallHooks system_calls)
+      : program_(program),
+        environment_{kernel, program.target, program.settings},
+        system_calls_(system_calls) {}
 
   // `triggers` are all those of one hook.
   void try_hook(uint32_t index, const std::vector<Trigger*>& triggers) {
-    std::optional<Hook> fast = fast_path(program_.hooks[index], environment_);
+    std::optional<Hook> fast = faster_hook(program_.hooks[index]);
     if (!fast) return;
     for (const Trigger* trigger : triggers) {
       for (const uint32_t handler : trigger->handlers) {
@@ -42,13 +47,23 @@ class FastPaths {
   }
 
  private:
+  std::optional<Hook> faster_hook(const Hook& plain) const {
+    if (!traced_call(plain) || system_calls_ == SystemCallHooks::shared) {
+      return fast_path(plain, environment_);
+    }
+    if (system_calls_ == SystemCallHooks::classic) return std::nullopt;
+    return system_call_trampoline(plain, environment_.kernel);
+  }
+
   // The handler that does the same on the fast hook, if there can be one. Hooks that share a BPF
   // program have the same context, so they go on sharing their handlers.
   std::optional<uint32_t> rewritten(uint32_t handler, const Hook& fast, uint32_t index) {
     const uint32_t owner = fast.kind().sharing == HookSharing::none ? index : UINT32_MAX;
     const auto [entry, is_new] = rewritten_.try_emplace({handler, &fast.kind(), owner});
     if (!is_new) return entry->second;
-    bool needs_rewriting = false;
+    const Hook& plain = program_.hooks[index];
+    std::optional<Node> condition = fast_condition(plain, fast);
+    bool needs_rewriting = condition.has_value();
     for_each_node(program_.handlers[handler].body,
                   [&](const Node& node) { needs_rewriting |= depends_on_hook(node); });
     if (!needs_rewriting) return entry->second = handler;
@@ -57,20 +72,27 @@ class FastPaths {
     bool is_possible = true;
     for_each_node(copy.body, [&](Node& node) {
       if (!is_possible || !depends_on_hook(node)) return;
-      std::optional<Node> read =
-          node.as<op::Context>() != nullptr ? fast_read(fast, node, environment_) : std::nullopt;
+      std::optional<Node> read = node.as<op::Context>() != nullptr
+                                     ? fast_read(plain, fast, node, environment_)
+                                     : std::nullopt;
       is_possible = read.has_value();
       if (!read) return;
       fill_span(*read, node.span);
       node = std::move(*read);
     });
     if (!is_possible) return std::nullopt;
+    if (condition) {
+      copy.body = build::branch(Type::nothing(), std::move(*condition), std::move(copy.body),
+                                build::nothing());
+      fill_span(copy.body, copy.span);
+    }
     program_.handlers.push_back(std::move(copy));
     return entry->second = program_.handlers.size() - 1;
   }
 
   Program& program_;
   ProbeEnvironment environment_;
+  SystemCallHooks system_calls_;
   std::map<std::tuple<uint32_t, const HookKind*, uint32_t>, std::optional<uint32_t>> rewritten_;
 };
 
@@ -79,7 +101,7 @@ class FastPaths {
 void take_fast_paths(CheckedScript& script, Kernel& kernel) {
   std::map<uint32_t, std::vector<Trigger*>> by_hook;
   for (Trigger& trigger : script.triggers) by_hook[trigger.hook].push_back(&trigger);
-  FastPaths paths(script.program, kernel);
+  FastPaths paths(script.program, kernel, choose_system_call_hooks(script, kernel));
   for (const auto& [hook, triggers] : by_hook) paths.try_hook(hook, triggers);
 }
 

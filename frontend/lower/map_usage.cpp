@@ -39,12 +39,12 @@ uint64_t bound_of(const Node& key, uint32_t cpus) {
 
 // The places in a key that hold the current tid, as MapUsage::tid_places numbers them.
 uint64_t tid_places_of(const Node& key) {
-  if (unconverted(key).calls(Builtin::tid)) return 1;
+  if (is_current_tid(key)) return 1;
   const Node& tuple = key.as<op::Convert>() != nullptr ? key.operands[0] : key;
   if (tuple.as<op::Tuple>() == nullptr) return 0;
   uint64_t places = 0;
   for (size_t i = 0; i < std::min<size_t>(tuple.operands.size(), 63); ++i) {
-    if (unconverted(tuple.operands[i]).calls(Builtin::tid)) places |= uint64_t{2} << i;
+    if (is_current_tid(tuple.operands[i])) places |= uint64_t{2} << i;
   }
   return places;
 }
@@ -149,6 +149,8 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
 }
 
 }  // namespace
+
+bool is_current_tid(const Node& key) { return unconverted(key).calls(Builtin::tid); }
 
 std::vector<MapUsage> survey_maps(const Program& program) {
   std::vector<MapUsage> usages(program.maps.size());

@@ -54,6 +54,9 @@ struct MapUsage {
   bool key_is_tid() const { return (tid_places & 1) != 0; }
 };
 
+// Whether the key is `tid`, perhaps in a wider type.
+bool is_current_tid(const Node& key);
+
 // One for each of the program's maps.
 std::vector<MapUsage> survey_maps(const Program& program);
 

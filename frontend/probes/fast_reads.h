@@ -7,9 +7,12 @@
 
 namespace corescope {
 
-// `read` is a Context node that was built for the plain hook. This gives the node with the same
-// value on `fast`, which came from fast_path(), or nothing if that hook cannot have the value.
-std::optional<Node> fast_read(const Hook& fast, const Node& read,
+// `read` is a Context node that was built for `plain`. This gives the node with the same value on
+// its fast path `fast`, or nothing if that hook cannot have the value.
+std::optional<Node> fast_read(const Hook& plain, const Hook& fast, const Node& read,
                               const ProbeEnvironment& environment);
+
+// If `fast` can fire where `plain` does not, this gives the test that tells those firings apart.
+std::optional<Node> fast_condition(const Hook& plain, const Hook& fast);
 
 }  // namespace corescope

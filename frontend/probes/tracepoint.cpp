@@ -1,8 +1,9 @@
 // tracepoint: the kernel's static events, with the fields of their format files.
 //
 // The classic hook has the kernel fill a record, and takes tens of milliseconds to detach. So a
-// system call's event moves to the raw sys_enter or sys_exit, where its arguments are in the saved
-// registers, and any other event whose fields are not read moves to its raw tracepoint.
+// system call's event can move to the raw sys_enter or sys_exit, or to the call's function, where
+// its arguments are in the saved registers. Any other event whose fields are not read moves to its
+// raw tracepoint.
 #include "frontend/probes/tracepoint.h"
 
 #include <fmt/core.h>
@@ -25,6 +26,11 @@ constexpr uint32_t largest_record = 8192;  // the kernel's PERF_MAX_TRACE_SIZE
 
 bool is_system_call_number(const FormatField& field) { return field.name == "__syscall_nr"; }
 bool is_common(const FormatField& field) { return field.name.starts_with("common_"); }
+
+// The event's name is sys_enter_CALL or sys_exit_CALL.
+std::string_view call_of(const hook::TraceEvent& event) {
+  return std::string_view(event.name).substr(event.name.find('_', 4) + 1);
+}
 
 TracepointFormat format_of(const std::string& event, Kernel& kernel) {
   TracepointFormat format = parse_tracepoint_format(kernel.tracepoint_format(event).value_or(""));
@@ -113,23 +119,6 @@ std::optional<Node> record_field(const FormatField& field, const std::string& ca
   return build::convert(std::move(value), Type::string(size, true));
 }
 
-std::optional<uint64_t> system_call_number(const hook::TraceEvent& traced) {
-  // The name is sys_enter_CALL or sys_exit_CALL.
-  std::string_view name = std::string_view(traced.name).substr(traced.name.find('_', 4) + 1);
-  // An event is named after the kernel's function, which for these is not the name of the call.
-  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
-      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
-      {"fadvise64_64", "fadvise64"}};
-  for (const auto& [event, call] : renamed) {
-    if (name == event) name = call;
-  }
-  static const std::vector<std::string> names = system_call_names();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return found - names.begin();
-}
-
 // Linux 6.1 hands a program the call's number at offset 8, whatever the format says. With
 // PREEMPT_RT the format says 12, so the number is then taken from the event's name.
 std::optional<uint64_t> misplaced_number(const hook::TraceEvent& event, const FormatField& field,
@@ -201,6 +190,15 @@ std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
   return hook::SystemCallExit{call};
 }
 
+// A kernel may allow tracepoints and yet refuse ftrace, which trampolines need.
+bool allows_trampolines(Kernel& kernel) {
+  try {
+    return kernel.tracing_file("set_ftrace_filter").has_value();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::optional<HookSite> raw_site(const hook::TraceEvent& event, Kernel& kernel) {
   // An event that a user has defined may share its name with a real tracepoint.
   if (kernel.tracepoint_format(event.full_name()).value_or("").find(" __probe_") !=
@@ -234,6 +232,48 @@ std::optional<Hook> faster(const Hook& classic, const ProbeEnvironment& environm
 uint32_t first_value_offset(const TracepointFormat& format) {
   const auto number = std::ranges::find_if(format.fields, is_system_call_number);
   return number != format.fields.end() ? (number->offset + number->size + 7) / 8 * 8 : 0;
+}
+
+std::optional<TracedCall> traced_call(const Hook& hook) {
+  const auto* event = hook.as<hook::TraceEvent>();
+  if (event == nullptr || event->category != system_calls) return std::nullopt;
+  return TracedCall{std::string(call_of(*event)), event->name.starts_with("sys_enter_")};
+}
+
+std::optional<uint64_t> system_call_number(const hook::TraceEvent& traced) {
+  std::string_view name = call_of(traced);
+  // An event is named after the kernel's function, which for these is not the name of the call.
+  constexpr std::pair<std::string_view, std::string_view> renamed[] = {
+      {"newstat", "stat"},          {"newlstat", "lstat"}, {"newfstat", "fstat"},
+      {"newuname", "uname"},        {"umount", "umount2"}, {"sendfile64", "sendfile"},
+      {"fadvise64_64", "fadvise64"}};
+  for (const auto& [event, call] : renamed) {
+    if (name == event) name = call;
+  }
+  static const std::vector<std::string> names = system_call_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
+}
+
+std::optional<Hook> system_call_trampoline(const Hook& classic, Kernel& kernel) {
+  const TracedCall call = traced_call(classic).value();
+  // Only x86-64 has these functions, which take the saved registers and which no 32-bit call uses.
+  const hook::InKernel function{"", "__x64_sys_" + call.name};
+  // A call without arguments does share its function with 32-bit programs. An exec may turn its
+  // caller into one of those, and an exit does not return.
+  const TracepointFormat entry = format_of("syscalls:sys_enter_" + call.name, kernel);
+  const bool has_arguments = !entry.fields.empty() && !is_system_call_number(entry.fields.back());
+  if (!has_arguments || call.name.starts_with("exit") ||
+      (!call.is_entry && call.name.starts_with("execve")) ||
+      !system_call_number(*classic.as<hook::TraceEvent>()) || !allows_trampolines(kernel) ||
+      !find_btf_id(kernel.types(""), function.name, BTF_KIND_FUNC)) {
+    return std::nullopt;
+  }
+  Hook hook = classic;
+  hook.site = call.is_entry ? HookSite(hook::Fentry{function}) : HookSite(hook::Fexit{function});
+  hook.is_fast_path = true;
+  return hook;
 }
 
 // All entries of system calls have the call's number in one place, and all exits also the result.
