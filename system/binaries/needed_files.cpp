@@ -16,16 +16,22 @@
 namespace corescope {
 namespace {
 
-// LD_LIBRARY_PATH and the system's folders, as our own loader has them.
+// LD_LIBRARY_PATH and the system's folders. Our own loader knows the latter, unless it came with
+// the portable archive. Then it lists the archive's folder too, and has not heard of lib64.
 std::vector<std::string> standard_library_folders() {
   const Owned<void, dlclose> self(dlopen(nullptr, RTLD_LAZY));
   Dl_serinfo sizes{};
   dlinfo(self.get(), RTLD_DI_SERINFOSIZE, &sizes);
   std::vector<Dl_serinfo> room(sizes.dls_size / sizeof sizes + 1, sizes);
   dlinfo(self.get(), RTLD_DI_SERINFO, room.data());
-  std::vector<std::string> folders;
+  const char* chosen = getenv("LD_LIBRARY_PATH");
+  std::vector<std::string> folders = split(chosen != nullptr ? chosen : "", ':');
+  folders.emplace_back("/usr/lib64");
   const Dl_serpath* paths = room.data()->dls_serpath;
   for (unsigned i = 0; i < sizes.dls_cnt; ++i) folders.emplace_back(paths[i].dls_name);
+  std::erase_if(folders, [](const std::string& folder) {
+    return folder.empty() || folder.ends_with("/lib/corescope/libraries");
+  });
   folders.emplace_back("/usr/local/lib");
   return folders;
 }
