@@ -27,16 +27,17 @@ uretprobe:${binary}:${function} /binary != "" && has_key(@called_at, call_id)/ {
 }
 
 // In the kernel every call returns, and calls can nest, so each thread has a stack of start times.
+// Those are kept by task, because a thread that calls exec returns under another tid.
 global @depth;
 global @entered_at;
 
 kprobe:${function} /binary == "" && is_target(curtask)/ {
   @depth[tid]++;
-  @entered_at[tid, @depth[tid]] = nsecs;
+  @entered_at[curtask, @depth[tid]] = nsecs;
 }
 
 kretprobe:${function} /binary == "" && @depth[tid] > 0/ {
-  @nsecs[func] = hist(nsecs - @entered_at[tid, @depth[tid]]);
-  delete(@entered_at, (tid, @depth[tid]));
+  @nsecs[func] = hist(nsecs - @entered_at[curtask, @depth[tid]]);
+  delete(@entered_at, (curtask, @depth[tid]));
   @depth[tid]--;
 }

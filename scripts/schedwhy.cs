@@ -238,13 +238,13 @@ fn largest(@map) {
 fn conclude($all) {
   $queued = @total[Preempted] + @total[WaitingAfterWakeup];
   $most = $queued;
-  $cause = concat("waiting for a CPU, which was mostly held by ", largest(@held));
+  $cause = concat("waiting for a CPU, which was held longest by ", largest(@held));
   if (@total[Throttled] > $most) { $most = @total[Throttled]; $cause = "being throttled by its cgroup's CPU quota"; }
   if (@total[DiskIO] > $most) { $most = @total[DiskIO]; $cause = "waiting for disk I/O"; }
   if (@total[Stopped] > $most) { $most = @total[Stopped]; $cause = "being stopped"; }
   if ($most < elapsed / 20 && @total[Sleeping] > $most) {
     $most = @total[Sleeping];
-    $cause = len(@wakeups) > 0 ? concat("sleeping, mostly until woken by ", largest(@wakeups)) : "sleeping";
+    $cause = len(@wakeups) > 0 ? concat("sleeping, most often until woken by ", largest(@wakeups)) : "sleeping";
   }
   if ($most == 0) {
     printf("\nNothing delayed the target.\n");
@@ -276,6 +276,6 @@ end {
     printf("  %-16s %8d %s\n", $each.0, $each.1, $each.1 == 1 ? "time" : "times");
   }
 
-  if (@impossible > 0) { notef("warning: the kernel did not deliver %d of its events, so the times are not exact", @impossible); }
+  if (@impossible > 0) { notef("warning: events were missed (at least %d), so the times are not exact", @impossible); }
   conclude($all);
 }

@@ -56,7 +56,7 @@
 // case: schedwhy_names_who_held_the_cpu_in_a_file_of_trace_cmd
 // command: pid=$(tool --replay workloads.dat -e 'tracepoint:sched:sched_switch /comm == "opener"/ { print(pid); exit(); }')
 // command: tool schedwhy.cs --replay workloads.dat -p $pid
-// expect-regex: ^The largest cause of delay, .* was waiting for a CPU, which was mostly held by [a-z_]+\.$
+// expect-regex: ^The largest cause of delay, .* was waiting for a CPU, which was held longest by [a-z_]+\.$
 // expect-stderr-absent: warning
 
 // case: syscount_takes_either_kind_of_event

@@ -56,3 +56,13 @@ begin { print(target); print(target_name); }
 // command: corescope -p $$,,1 -e 'begin {}'
 // expect-error: -p takes a process id
 // expect-status: 2
+
+// case: the tools honour it
+// beside: while :; do getppid; sleep 0.05; done
+// command: for tool in syscount 'schedule --by name'; do
+// command:   held getppid --hold --calls 1; a=$pid; held getppid --hold --calls 10 --threads 2; b=$pid
+// command:   trace corescope $tool -p $a,$b; kill -CONT $a $b; finish
+// command: done
+// expect-regex: ^getppid +21 +0 
+// expect-regex: ^traced pid: \d+,\d+$
+// expect-regex: ^3 +getppid 

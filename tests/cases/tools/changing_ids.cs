@@ -40,3 +40,17 @@
 // target: thread_exec -- true
 // command: scripts/syscount.cs -n 100 -p $TARGET | awk '$1 == "execve" { print "longest", int($6) }'
 // expect-range longest: 50..
+
+// case: profile.cs and offcputime.cs name the new program's functions
+// command: for tool in profile offcputime; do
+// command:   corescope -q $tool -f folded -c 'thread_exec --headless 1 -- functions --calls 1 --spin-ms 400 --nap-ms 50' | sed "s/^/$tool /"
+// command: done
+// expect-regex: ^profile functions;.*;main;run_round;
+// expect-regex: ^offcputime functions;.*;main;run_round;.*nanosleep
+
+// case: funclatency.cs times the kernel function in which the id changes
+// A return that had lost its entry would seem to have taken as long as the machine has been up.
+// needs: kprobes
+// command: scripts/funclatency.cs begin_new_exec -c 'thread_exec -- true'
+// expect-regex: ^\[\d+[KM], \w+\) +[12] 
+// expect-count ^\[\d+G: 0

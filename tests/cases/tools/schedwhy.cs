@@ -18,7 +18,7 @@
 // command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 5 --ms 200000; hog=$pid
 // command: trace scripts/schedwhy.cs -c "sh -c 'kill -CONT $hog; exec spinner --cpu 1 --ms 2000'"; finish
 // expect-regex: ^  hog +\d+\.\d+ m?s +([5-9]\d|100)\.\d%$
-// expect-regex: ^The largest cause of delay, at [5-9]\d\.\d% of the time, was waiting for a CPU, which was mostly held by hog\.$
+// expect-regex: ^The largest cause of delay, at [5-9]\d\.\d% of the time, was waiting for a CPU, which was held longest by hog\.$
 
 // case: the states add up to the window, and agree with schedstat
 // In a virtual machine, schedstat leaves out the time that the hypervisor took from a running task.
