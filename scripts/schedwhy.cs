@@ -102,9 +102,9 @@ fn forget($task) {
   delete(@queue_of, $thread);
 }
 
-// `$state` is what becomes of `$prev`, unless it has ended.
+// `state` is what becomes of `$prev`. It is worked out only for a thread of the target that lives on.
 fn switch_tasks($prev, $has_ended, state, $next) {
-  @holder[cpu] = name_of($prev);  // it may have a new name, or have run since before the start
+  if (@waiting[cpu] > 0) { @holder[cpu] = name_of($prev); }  // it may have been renamed, or be unknown
   hand_over(cpu, $next);
   if ($has_ended) {
     forget($prev);
@@ -154,13 +154,15 @@ iter:task /!replaying/ {
 
 rawtracepoint:sched_switch /!replaying/ {
   $prev = args.prev;
-  switch_tasks($prev, $prev.__state == TASK_DEAD, reason($prev, args.preempt || $prev.__state == 0 ? 0 : args.prev_state),
-               args.next);
+  $state = args.preempt || $prev.__state == 0 ? 0 : args.prev_state;
+  switch_tasks($prev, $prev.__state == TASK_DEAD, reason($prev, $state), args.next);
   if (@waiting[cpu] > 0 && is_throttled($prev)) { review_queue(first_queued($prev)); }
 }
 
 rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && is_target(args.p)/ {
-  if (is_woken(args.p, args.p.on_cpu)) { move(args.p, is_throttled(args.p) ? Throttled : WaitingAfterWakeup, task_cpu(args.p)); }
+  if (is_woken(args.p, args.p.on_cpu)) {
+    move(args.p, is_throttled(args.p) ? Throttled : WaitingAfterWakeup, task_cpu(args.p));
+  }
 }
 
 rawtracepoint:sched_migrate_task /!replaying && is_target(args.p) && is_queued(state_of(args.p))/ {
@@ -195,7 +197,9 @@ rawtracepoint:hrtimer_expire_exit, rawtracepoint:timer_expire_exit /!replaying/ 
 // Unlike sched_wakeup, this always fires in the waker.
 rawtracepoint:sched_waking /!replaying && is_target(args.p) && args.p != curtask/ { count_wakeup(); }
 
-rawtracepoint:task_rename /!replaying && has_timeline && is_target(args.task)/ { name_thread(args.task, str(args.comm, 15)); }
+rawtracepoint:task_rename /!replaying && has_timeline && is_target(args.task)/ {
+  name_thread(args.task, str(args.comm, 15));
+}
 
 // A recording has no tasks to point to, only their ids and names. The low byte of `prev_state` is 0
 // for a thread that can run on, 4 or 8 for one that is stopped, and 0x10 or 0x20 for one that has ended.
