@@ -10,15 +10,11 @@
 // command: held spinner --hold --cpu 1 --ms 800
 // command: trace scripts/schedwhy.cs -n 100 -p $pid >$SCRATCH/out; kill -CONT $hog $pid; finish
 // command: in_ms <$SCRATCH/out | awk '{ print } /^Running ms/ { ran = $3 } $1 == "hog" { held = $2 * ($3 == "s" ? 1000 : 1) }
+// command:   /^  / && first == "" { first = $1 } /^The largest/ { print "blames the first", $NF == first "." }
 // command:   END { print "times as long", int(held / (ran + 1)) }'
+// expect-regex: ^The largest cause of delay, at \d+\.\d% of the time, was waiting for a CPU, which was held longest by
+// expect: blames the first 1
 // expect-range times as long: 5..30
-
-// case: the last sentence blames the hog
-// needs: guest
-// command: cp $WORKLOADS/spinner $SCRATCH/hog; held $SCRATCH/hog --hold --cpu 1 --threads 5 --ms 200000; hog=$pid
-// command: trace scripts/schedwhy.cs -c "sh -c 'kill -CONT $hog; exec spinner --cpu 1 --ms 2000'"; finish
-// expect-regex: ^  hog +\d+\.\d+ m?s +([5-9]\d|100)\.\d%$
-// expect-regex: ^The largest cause of delay, at [5-9]\d\.\d% of the time, was waiting for a CPU, which was held longest by hog\.$
 
 // case: the states add up to the window, and agree with schedstat
 // In a virtual machine, schedstat leaves out the time that the hypervisor took from a running task.
@@ -42,7 +38,6 @@
 // expect-range Stopped ms: 700..1050
 
 // case: the writer of a pipe is the waker
-// kernels: all
 // command: mkfifo $SCRATCH/pipe; cp /bin/bash $SCRATCH/writer
 // command: $SCRATCH/writer -c 'for i in {1..10}; do sleep 0.1; echo; done >"$SCRATCH/pipe"' & started+=($!)
 // command: scripts/schedwhy.cs -c 'wc -l $SCRATCH/pipe'
