@@ -1,6 +1,9 @@
 # Finds LLVM 19, 20 or 21. It comes before the project, because it also chooses the compiler.
 # -DLLVM_CONFIG=PATH names one of several installations.
 
+# The programs run during the build, so a cross build must not take them from its sysroot.
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+
 function(is_supported_llvm result program)
   execute_process(COMMAND ${program} --version OUTPUT_VARIABLE version)
   if(NOT version MATCHES "^(19|20|21)\\.")
@@ -26,7 +29,7 @@ ask_llvm_config(llvm_headers --includedir)
 ask_llvm_config(llvm_library_folder --libdir)
 ask_llvm_config(llvm_libraries --link-static --libfiles bpfcodegen bpfasmparser linker)
 
-# A cross build uses this machine's programs, and the libraries at the same paths in its sysroot.
+# A cross build finds the libraries at the same paths in its sysroot.
 foreach(paths llvm_headers llvm_library_folder llvm_libraries)
   list(TRANSFORM ${paths} PREPEND "${CMAKE_SYSROOT}")
 endforeach()

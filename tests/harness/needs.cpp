@@ -3,6 +3,7 @@
 #include "tests/harness/needs.h"
 
 #include <sched.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -31,6 +32,16 @@ bool has_overrides() {
   return false;
 }
 
+bool has_hardware_counters() {
+  return exists("/sys/bus/event_source/devices/cpu/events") ||
+         exists("/sys/bus/event_source/devices/armv8_pmuv3/events");
+}
+
+bool is_x86_64() {
+  utsname system{};
+  return uname(&system) == 0 && std::string_view(system.machine) == "x86_64";
+}
+
 struct Need {
   std::string_view name;
   bool (*is_met)();
@@ -41,7 +52,8 @@ constexpr Need known_needs[] = {
     {"root", [] { return geteuid() == 0; }},
     {"two-cpus", has_two_cpus},
     {"tsc-counter", [] { return exists("/sys/bus/event_source/devices/msr/events/tsc"); }},
-    {"hardware-counters", [] { return exists("/sys/bus/event_source/devices/cpu/events"); }},
+    {"hardware-counters", has_hardware_counters},
+    {"x86-64", is_x86_64},
     {"overrides", has_overrides},
     {"kprobes", [] { return exists("/sys/bus/event_source/devices/kprobe"); }, true},
     {"fentry", has_function_tracing, true},
