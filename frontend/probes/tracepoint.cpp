@@ -190,15 +190,6 @@ std::optional<HookSite> system_call_site(const hook::TraceEvent& event,
   return hook::SystemCallExit{call};
 }
 
-// A kernel may allow tracepoints and yet refuse ftrace, which trampolines need.
-bool allows_trampolines(Kernel& kernel) {
-  try {
-    return kernel.tracing_file("set_ftrace_filter").has_value();
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 std::optional<HookSite> raw_site(const hook::TraceEvent& event, Kernel& kernel) {
   // An event that a user has defined may share its name with a real tracepoint.
   if (kernel.tracepoint_format(event.full_name()).value_or("").find(" __probe_") !=
@@ -266,7 +257,8 @@ std::optional<Hook> system_call_trampoline(const Hook& classic, Kernel& kernel) 
   const bool has_arguments = !entry.fields.empty() && !is_system_call_number(entry.fields.back());
   if (!has_arguments || call.name.starts_with("exit") ||
       (!call.is_entry && call.name.starts_with("execve")) ||
-      !system_call_number(*classic.as<hook::TraceEvent>()) || !allows_trampolines(kernel) ||
+      !system_call_number(*classic.as<hook::TraceEvent>()) ||
+      !kernel.tracing_file("set_ftrace_filter") ||
       !find_btf_id(kernel.types(""), function.name, BTF_KIND_FUNC)) {
     return std::nullopt;
   }
