@@ -29,9 +29,9 @@ global @threads_in;
 fn is_known($state) { return $state == Running || $state == Sleeping || $state == Queued; }
 fn is_traced($task) { return $task.pid != 0 && is_target($task); }  // 0 is the idle task
 
-fn name_thread($task, $name) {
-  @thread[thread_key($task)] = (task_tid($task), $name);
-  name_track(@time[thread_key($task)], sprintf("%s %d", $name, task_tid($task)));
+fn name_thread($thread, $task, $name) {
+  @thread[$thread] = (task_tid($task), $name);
+  name_track(@time[$thread], sprintf("%s %d", $name, task_tid($task)));
 }
 
 // Moves a thread to `$state`. It should have been in `$expected`, unless it is new to us.
@@ -40,24 +40,25 @@ fn move($task, $expected, $state) {
   $was = @time[$thread].state;
   if ($was != $expected) {
     if (is_known($was) && !(wakeup == "waking" && $was == Sleeping)) { @impossible++; }
-    name_thread($task, $task.comm);
+    name_thread($thread, $task, $task.comm);
   }
   @time[$thread] = dwell($state);
 }
 
 fn stop_clock($task) {
-  if (has_key(@time, thread_key($task))) { @time[thread_key($task)] = dwell(); }
+  $thread = thread_key($task);
+  if (has_key(@time, $thread)) { @time[$thread] = dwell(); }
 }
 
 // A task can be woken before it has left its CPU or its queue, and then nothing changes.
 fn wake($task, $is_on_cpu) {
   $thread = thread_key($task);
   $was = @time[$thread].state;
-  if ($was == Sleeping) {
-    @time[$thread] = dwell(Queued);
-  } else if (!is_known($was) && !$is_on_cpu) {
-    move($task, Sleeping, Queued);
+  if ($was != Sleeping) {
+    if (is_known($was) || $is_on_cpu) { return; }
+    name_thread($thread, $task, $task.comm);
   }
+  @time[$thread] = dwell(Queued);
 }
 
 fn switch_tasks($prev, $has_ended, $is_runnable, $next) {
@@ -71,9 +72,11 @@ fn switch_tasks($prev, $has_ended, $is_runnable, $next) {
 
 // Gives a state to a thread of the target that no event has touched yet.
 fn adopt($task) {
-  if ($task.exit_state != 0 || is_known(@time[thread_key($task)].state)) { return; }
-  name_thread($task, $task.comm);
-  @time[thread_key($task)] = dwell($task.on_cpu ? Running : $task.__state == 0 ? Queued : Sleeping);
+  if ($task.exit_state != 0) { return; }
+  $thread = thread_key($task);
+  if (is_known(@time[$thread].state)) { return; }
+  name_thread($thread, $task, $task.comm);
+  @time[$thread] = dwell($task.on_cpu ? Running : $task.__state == 0 ? Queued : Sleeping);
 }
 
 begin {
@@ -106,7 +109,9 @@ profile:hz:499 /!replaying && is_traced(curtask) && curtask.exit_state == 0/ {
   if (@time[thread_key(curtask)].state != Running) { move(curtask, Running, Running); }
 }
 
-rawtracepoint:task_rename /!replaying && is_target(args.task)/ { name_thread(args.task, str(args.comm, 15)); }
+rawtracepoint:task_rename /!replaying && is_target(args.task)/ {
+  name_thread(thread_key(args.task), args.task, str(args.comm, 15));
+}
 
 // A recording has no tasks to point to, only their ids and names.
 tracepoint:sched:sched_${wakeup}, tracepoint:sched:sched_wakeup_new /replaying && is_target(args.pid)/ {
@@ -117,7 +122,9 @@ tracepoint:sched:sched_${wakeup}, tracepoint:sched:sched_wakeup_new /replaying &
 tracepoint:sched:sched_switch /replaying/ {
   $prev = recorded_task(args.prev_pid, args.prev_comm);
   if (vanished_tid != 0) { stop_clock(recorded_task(vanished_tid, "")); }
-  if (is_traced($prev) && @thread[thread_key($prev)].1 != $prev.comm) { name_thread($prev, $prev.comm); }
+  if (is_traced($prev) && @thread[thread_key($prev)].1 != $prev.comm) {
+    name_thread(thread_key($prev), $prev, $prev.comm);
+  }
   switch_tasks($prev, (args.prev_state & 0x30) != 0, (args.prev_state & 0xff) == 0,
                recorded_task(args.next_pid, args.next_comm));
 }
