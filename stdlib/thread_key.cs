@@ -2,25 +2,19 @@
 
 // The key of each task that has been asked about, by the task's address.
 global @__thread_keys;
-// A shortcut past that hash, for tasks whose key is still the one that their fields give. A slot
-// holds that key mixed with the task's address, so an exec or a new task no longer matches it.
-global @__unchanged_keys;
 
 /// A number that stands for one thread, given its task. A tid can be reused by a later thread, and a
 /// thread that calls exec swaps tids with its process's first thread; this number does neither.
 /// Example: rawtracepoint:sched_switch { @switches[thread_key(args.next)] = count(); }
 fn thread_key($task) {
   if (replaying) { return __recorded_thread_key($task.pid); }
-  $fresh = ($task.start_time + 1) << 22 | (uint64)$task.pid;  // a tid has at most 22 bits
-  if (@__unchanged_keys[$fresh & 1023] == ($fresh ^ (uint64)$task)) { return $fresh; }
   $key = @__thread_keys[(uint64)$task];
   if ($key == 0) {
     // Exec changes the start time too, so the first answer is remembered. Two CPUs that both find
-    // the task new work out the same number.
-    $key = $fresh;
+    // the task new work out the same number. A tid has at most 22 bits.
+    $key = ($task.start_time + 1) << 22 | (uint64)$task.pid;
     @__thread_keys[(uint64)$task] = $key;
   }
-  if ($key == $fresh) { @__unchanged_keys[$fresh & 1023] = $fresh ^ (uint64)$task; }
   return $key;
 }
 
