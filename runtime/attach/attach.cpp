@@ -197,7 +197,10 @@ void run_iterator(bpf_program* code) {
 Attachments::Attachments(const Program& program, Warn warn)
     : state_(new State{program, std::move(warn)}) {}
 
-Attachments::~Attachments() { detach_after_exit(std::move(state_->slow_links)); }
+Attachments::~Attachments() {
+  for (const Descriptor& link : state_->uprobes.links()) state_->slow_links.push_back(link.get());
+  detach_after_exit(std::move(state_->slow_links));
+}
 
 void Attachments::attach(bpf_program* code, const Entry& entry) {
   const Program& program = state_->program;
@@ -268,7 +271,7 @@ uint64_t Attachments::throttles(const Hook& hook) const {
 }
 
 size_t Attachments::link_count() const {
-  return state_->links.size() + state_->kprobes.link_count() + state_->uprobes.link_count();
+  return state_->links.size() + state_->kprobes.link_count() + state_->uprobes.links().size();
 }
 
 int Attachments::cpu_changes() const { return state_->cpu_events.changes(); }

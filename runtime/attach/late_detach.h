@@ -1,6 +1,6 @@
-// The kernel takes a tenth of a second to remove a classic tracepoint or a trampoline, and the
-// process that closes its last descriptor has to wait for that. By then the gate is closed and the
-// results are printed, so there is no reason why the user should wait too.
+// The kernel takes a tenth of a second to remove a classic tracepoint, a trampoline or a uprobe,
+// and the process that closes its last descriptor has to wait for that. By then the gate is closed
+// and the results are printed, so there is no reason why the user should wait too.
 #pragma once
 
 #include <vector>

@@ -26,7 +26,7 @@ class Uprobes {
   // `code` is the descriptor of a loaded program, and `index` the hook's in Program::hooks.
   void add(int code, const Hook& hook, uint32_t index);
   void attach_all();
-  size_t link_count() const { return links_.size(); }
+  const std::vector<Descriptor>& links() const { return links_; }
 
   // With -p the kernel confines the probes to the target, so that no other process pays for them.
   // But it knows the target by the first thread, which ends when another thread calls exec. This
