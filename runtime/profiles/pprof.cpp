@@ -15,7 +15,6 @@
 #include "frontend/lower/lower.h"
 #include "runtime/output/summary.h"
 #include "runtime/symbols/symbols.h"
-#include "system/base/clock.h"
 #include "system/base/owned.h"
 #include "system/base/text.h"
 
@@ -136,13 +135,17 @@ uint64_t PprofPrinter::Table::number_of(const std::string& entry) {
 }
 
 PprofPrinter::PprofPrinter(const Program& program, Sink& sink, Renderer& renderer)
-    : StackPrinter(program, sink, renderer),
-      started_at_(now()),
-      started_on_date_(now(CLOCK_REALTIME)) {
+    : StackPrinter(program, sink, renderer) {
   if (isatty(sink.descriptor()) != 0) {
     throw Error("a pprof profile is binary, and would garble the terminal", "add -o FILE");
   }
   for (const Map* map : profiles()) key_names_[map->name] = names_of_key_parts(program, *map);
+}
+
+// Readers divide by the duration, so it must not include the time that naming the frames takes.
+void PprofPrinter::stop() {
+  duration_ = clock_->elapsed();
+  started_on_date_ = clock_->clock(CLOCK_REALTIME) - duration_;
 }
 
 // String 0 is the empty one.
@@ -174,8 +177,10 @@ std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, Frame::Origi
                                                     proto_field(proto::Line::number, frame.line));
     if (frame.is_inlined) continue;
     const bool is_in_file = origin == Frame::user && !frame.module.empty();
+    // pprof would take a script's source file for a binary.
+    const uint64_t mapping = frame.is_interpreted ? 0 : mapping_number(frame, origin);
     locations.push_back(locations_.number_of(
-        proto_field(proto::Location::mapping, mapping_number(frame, origin)) +
+        proto_field(proto::Location::mapping, mapping) +
         proto_field(proto::Location::address, is_in_file ? frame.file_offset : frame.address) +
         std::exchange(lines, "")));
   }
@@ -218,7 +223,7 @@ Path PprofPrinter::path_of(const Map& map, const Value& key) {
 
 void PprofPrinter::write(const Profile& profile) {
   std::string bytes = proto_field(proto::Profile::time, started_on_date_) +
-                      proto_field(proto::Profile::duration, now() - started_at_);
+                      proto_field(proto::Profile::duration, duration_);
   for (const Map* map : profiles()) {
     const std::string name = map->name != "@"            ? map->name.substr(1)
                              : counts_events(map->value) ? "samples"

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/maps/run_clock.h"
 #include "runtime/profiles/stack_printer.h"
 
 namespace corescope {
@@ -16,6 +17,9 @@ class PprofPrinter : public StackPrinter {
  public:
   // Throws Error if the output is a terminal.
   PprofPrinter(const Program& program, Sink& sink, Renderer& renderer);
+
+  void use_clock(RunClock& clock) override { clock_ = &clock; }
+  void stop() override;
 
  private:
   // pprof keeps each string, file, function and location once, and refers to it by its number.
@@ -37,7 +41,8 @@ class PprofPrinter : public StackPrinter {
   std::vector<uint64_t> locations_of(const Part& stack, Frame::Origin origin);
 
   std::map<std::string, std::vector<std::string>> key_names_;  // by the map's name
-  uint64_t started_at_, started_on_date_;                      // in nanoseconds
+  RunClock* clock_ = nullptr;
+  uint64_t duration_ = 0, started_on_date_ = 0;  // in nanoseconds
   // All but the strings are encoded messages, which lack only their own number.
   Table strings_, mappings_, functions_, locations_, samples_;
 };

@@ -21,6 +21,12 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // expect-regex: fill="#..d682"/><text[^>]*>serve@
 // expect-regex: fill="#....eb"/><text[^>]*>_PyEval_EvalFrameDefault
 
+// case: in_pprof
+// needs: program:go
+// command: corescope -f pprof -o out.pb.gz $SCRIPT -c "$python -S data/shop.py calls"; go tool pprof -top -cum -lines -nodecount 999 out.pb.gz
+// expect-regex: ^\s+0\s.*\s2\s+100%\s+serve .*shop.py:24$
+// expect-absent: File: shop.py
+
 // case: recursion_past_the_limit_of_frames
 // command: corescope $SCRIPT -c "$python data/shop.py deep" | only_python
 // expect-regex: serve@shop.py:24 (descend@shop.py:28 ){90,}\[incomplete\]
