@@ -117,6 +117,12 @@ Lowering::Value Lowering::value(const Expr& expr) {
     return assignment(expr, true);
   if (const auto* unary = std::get_if<Unary>(&expr.node);
       unary && unary->op != UnaryOp::dereference) {
+    // `&@cast(p, "type")` is the pointer itself, with its type.
+    const auto* call = std::get_if<Call>(&unary->operand->node);
+    if (unary->op == UnaryOp::address_of && call != nullptr &&
+        (call->name == "@cast" || call->name.ends_with("container_of"))) {
+      return value(*unary->operand);
+    }
     const bool keeps_type = unary->op == UnaryOp::address_of || unary->op == UnaryOp::logical_not;
     const ExprPtr operand = unary->op == UnaryOp::address_of ? value(*unary->operand).expr
                             : keeps_type                     ? condition(*unary->operand)

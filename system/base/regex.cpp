@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <string_view>
 
 #include "system/base/diagnostics.h"
 
@@ -38,6 +40,35 @@ std::string with_digit_classes(const std::string& pattern) {
   return result;
 }
 
+// The C library writes each repetition out, so `(a{1000}){1000}` would become a million items and
+// take minutes. This estimates that number, and stops counting once it is past `limit`.
+uint64_t written_out_size(const std::string& pattern, uint64_t limit) {
+  std::vector<uint64_t> group_starts;
+  uint64_t total = 0;
+  uint64_t last_item = 0;
+  for (size_t i = 0; i < pattern.size() && total <= limit; ++i) {
+    uint64_t copies = pattern[i] == '+' ? 2 : 1;
+    if (pattern[i] == '{') {
+      for (uint64_t bound = 0; i + 1 < pattern.size() && pattern[++i] != '}';) {
+        const bool is_digit = pattern[i] >= '0' && pattern[i] <= '9';
+        bound = is_digit ? std::min(bound * 10 + (pattern[i] - '0'), limit) : 0;
+        copies = std::max(copies, bound);
+      }
+    } else if (pattern[i] == ')' && !group_starts.empty()) {
+      last_item = total - group_starts.back();
+      group_starts.pop_back();
+    } else if (std::string_view("+*?").find(pattern[i]) == std::string_view::npos) {
+      if (pattern[i] == '(') group_starts.push_back(total);
+      if (pattern[i] == '\\') ++i;
+      last_item = 1;
+      ++total;
+    }
+    total += last_item * (copies - 1);
+    last_item *= copies;
+  }
+  return total;
+}
+
 std::string text_of(const std::string& text, const regmatch_t& group) {
   return group.rm_so < 0 ? "" : text.substr(group.rm_so, group.rm_eo - group.rm_so);
 }
@@ -45,6 +76,13 @@ std::string text_of(const std::string& text, const regmatch_t& group) {
 }  // namespace
 
 Regex::Regex(const std::string& pattern) {
+  constexpr uint64_t most_items = 2048;
+  if (written_out_size(pattern, most_items) > most_items) {
+    throw Error(fmt::format("with its repetitions written out, this regular expression passes the "
+                            "limit of {} items",
+                            most_items),
+                "use `*` in place of a large count");
+  }
   const int status = regcomp(&compiled_, with_digit_classes(pattern).c_str(), REG_EXTENDED);
   if (status == 0) return;
   std::array<char, 128> cause{};

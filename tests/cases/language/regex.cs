@@ -45,3 +45,10 @@ begin { print("ran"); print(regex_match("a", "(a")); }
 // case: a_wrong_pattern_that_was_computed
 begin { @pattern = "[a"; print(regex_match("a", @pattern)); }
 // expect-error: regular expression
+
+// case: counts_that_multiply_are_refused_and_those_that_add_up_are_not
+// command: corescope -qe 'begin { print(regex_match("12-345", "^(\\d{2}-\\d{1,300}){1,2}x{0,300}y{0,300}$")); }'
+// command: corescope $SCRIPT
+begin { print(regex_match("a", "((a{1000}){1000}){1000}")); }
+// expect: true
+// expect-error: limit of 2048 items
