@@ -3,6 +3,9 @@
 //
 // One counter ticks with the core's own clock and another at the fixed rate of the time stamp counter
 // (TSC), and both stop while the CPU idles. Their ratio, times the TSC's rate, is the core's.
+//
+// arm64 has no such reference counter. There the tool makes its own, "busy-time": it adds up the
+// cycles and the nanoseconds between each end of the idle task and its next start.
 
 /// Samples per second on each CPU.
 option(-s) sample_freq = 1;
@@ -10,16 +13,19 @@ option(-s) sample_freq = 1;
 option(-t) tsc_freq = tsc_ghz > 0 ? tsc_ghz : 2.5;
 /// The counter of the core's clock; by default cycles, else msr/aperf/.
 option cycles = "";
-/// The reference counter; by default ref-cycles, else msr/mperf/.
+/// The reference counter; by default ref-cycles, else msr/mperf/, else busy-time.
 option ref_cycles = "";
 
 const has_pair = has_counter("cycles") && has_counter("ref-cycles");
-const core = cycles != "" ? cycles : has_pair ? "cycles" : "msr/aperf/";
-const reference = ref_cycles != "" ? ref_cycles : has_pair ? "ref-cycles" : "msr/mperf/";
+const has_only_cycles = has_counter("cycles") && !has_pair && !has_counter("msr/mperf/");
+const core = cycles != "" ? cycles : has_pair || has_only_cycles ? "cycles" : "msr/aperf/";
+const reference = ref_cycles != "" ? ref_cycles : has_pair ? "ref-cycles" : has_only_cycles ? "busy-time" : "msr/mperf/";
+const uses_busy_time = reference == "busy-time";
+const reference_ghz = uses_busy_time ? 1.0 : tsc_freq;
 const is_valid = sample_freq > 0 && tsc_freq > 0;
-const can_run = is_valid && has_counter(core) && has_counter(reference);
+const can_run = is_valid && has_counter(core) && (uses_busy_time || has_counter(reference));
 
-global @last;
+global @last, @since, @busy_cycles, @busy_ns;
 
 begin /!is_valid/ {
   usage("-s and -t must be greater than 0");
@@ -37,21 +43,48 @@ begin /is_valid && !can_run/ {
 }
 
 begin /can_run/ {
+  if (uses_busy_time) {
+    notef("REF-CYCLES are the nanoseconds in which the CPU was not idle. In a virtual machine, time that the host takes away lowers FREQ.");
+  }
   printf("Counters Data\n");
   printf("%-4s %-16s %-16s %-16s\n", "CPU", "CLOCK", "REF-CYCLES", "FREQ");
 }
 
 // The counters of a CPU that goes offline start from zero when it comes back.
-rawtracepoint:cpuhp_enter /can_run/ { delete(@last, args.cpu); }
+rawtracepoint:cpuhp_enter /can_run/ {
+  delete(@last, args.cpu);
+  if (uses_busy_time) { delete(@since, args.cpu); }
+}
+
+// Ends a stretch in which this CPU was either idle or busy throughout, and adds up the busy ones.
+fn end_stretch($was_busy) {
+  $now = (counter(core), nsecs);
+  $since = @since[cpu];
+  if ($was_busy && $since.0 != 0 && $now.0 >= $since.0) {
+    @busy_cycles[cpu] += $now.0 - $since.0;
+    @busy_ns[cpu] += $now.1 - $since.1;
+  }
+  @since[cpu] = $now;
+}
+
+fn read_counters() {
+  if (!uses_busy_time) { return (counter(core), counter(reference)); }
+  end_stretch(curtask.pid != 0);
+  return (@busy_cycles[cpu], @busy_ns[cpu]);
+}
+
+rawtracepoint:sched_switch /can_run && uses_busy_time/ {
+  if (args.prev.pid == 0 || args.next.pid == 0) { end_stretch(args.prev.pid != 0); }
+}
 
 profile:hz:${sample_freq} /can_run/ {
-  $now = (counter(core), counter(reference));
+  $now = read_counters();
   $before = @last[cpu];
   // A CPU's first sample only primes its counters, and a read that fails gives 0.
   if ($before.0 != 0 && $before.1 != 0 && $now.0 >= $before.0 && $now.1 > $before.1) {
     $clock = $now.0 - $before.0;
     $ticks = $now.1 - $before.1;
-    printf("%-4d %-16d %-16d %-16.2f\n", cpu, $clock, $ticks, $clock * tsc_freq / $ticks);
+    printf("%-4d %-16d %-16d %-16.2f\n", cpu, $clock, $ticks, $clock * reference_ghz / $ticks);
   }
   @last[cpu] = $now;
 }

@@ -12,8 +12,16 @@
 // command: scripts/core_frequency.cs --cycles cpu-clock --ref-cycles cpu-clock --tsc-freq 3 --sample-freq 1 --duration 2.6
 // expect-count ^0 +\d+ +\d+ +3\.00: 1
 
-// case: without the counters it names those that exist
+// case: busy time leaves out the time in which a CPU idles
 // needs: guest
+// beside: duty_cycle --cpu 1 --percent 30 --period-ms 200 --ms 60000
+// command: scripts/core_frequency.cs --cycles cpu-clock --ref-cycles busy-time --duration 3.5 |
+// command:   awk '{ print } $1 == "1" { cycles += $2; ns += $3; rows++ } END { print "busy percent", int(ns / rows / 1e7); print "ratio percent", int(100 * cycles / ns) }'
+// expect-range busy percent: 10..85
+// expect-range ratio percent: 90..110
+
+// case: without the counters it names those that exist
+// needs: guest x86-64
 // command: scripts/core_frequency.cs
 // expect-error: neither cycles and ref-cycles nor msr/aperf/ and msr/mperf/
 // expect-stderr-contains: cpu-clock
