@@ -82,8 +82,10 @@ Error cannot_load(int error) {
 Error explain_refusal(const Program& program, int error, std::string_view libbpf_warnings,
                       std::string_view verifier_log) {
   // libbpf tests whether the kernel supports global data. If that test runs out of descriptors,
-  // libbpf does not create the map, and the log then complains about the missing map.
-  if (error == EMFILE || verifier_log.find("but wasn't created") != std::string_view::npos) {
+  // libbpf does not create the map, and the log then complains about the missing map. Since
+  // libbpf 1.4, the program gets a placeholder for that map, and the verifier complains instead.
+  if (error == EMFILE || verifier_log.find("but wasn't created") != std::string_view::npos ||
+      verifier_log.find("is not pointing to valid bpf_map") != std::string_view::npos) {
     return cannot_load(EMFILE);
   }
   if (std::optional<Error> too_old = find_missing_features()) return *too_old;
