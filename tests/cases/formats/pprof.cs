@@ -14,7 +14,7 @@ usdt:functions:round /pid == cpid/ { @calls[comm, ustack(2), 1 + 1] = count(); }
 // case: named_key_with_the_kernel_on_top
 // command: go tool pprof -traces out.pb.gz | tr -s ' \n' ' '
 tracepoint:sched:sched_process_exit /pid == cpid/ { @[(who = "me", user = ustack(1), kernel = kstack)] = count(); }
-// expect-regex: who: me 1 .*do_exit .* _exit -
+// expect-regex: who: me 1 .*do_exit .* _[eE]xit -
 
 // case: each_map_is_a_kind_of_value
 // command: for kind in calls wait_usecs; do go tool pprof -top -sample_index=$kind out.pb.gz; done

@@ -12,7 +12,8 @@ tracepoint:*:* { printf("%d %d %s\n", cpu, nsecs, probe); }
 
 // case: run_times_equal_those_of_timehist
 // command: corescope -q --replay sched.perf $SCRIPT >ours
-// command: perf sched timehist -s -i sched.perf | sed -En 's/^ *(duty_cycle|sleeper|ping_pong)\[([0-9]+)[0-9/]*\] +\S+ +\S+ +(\S+).*/\2 \3/p' |
+// command: perf sched timehist -i sched.perf | sed -En 's/.* (\S+)\[([0-9]+)[0-9/]*\].* ([0-9.]+) *$/\1 \2 \3/p' |
+// command:   awk '{ ran[$2] += $3 } $1 ~ /duty_cycle|sleeper|ping_pong/ { wanted[$2] } END { for (tid in wanted) print tid, ran[tid] }' |
 // command:   awk 'NR == FNR { ours[$1] = $2; next } { print (ours[$1] - $2)^2 <= ($2 / 100)^2 ? "agrees" : "differs" }' ours -
 global @since;
 global @ran;

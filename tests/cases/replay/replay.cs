@@ -27,7 +27,7 @@ interval:ms:600 { exit(); }
 // needs: root program:trace-cmd
 // command: cd $SCRATCH; cp $OLDPWD/recordings/workloads.dat 7.dat
 // command: unshare -m trace-cmd convert -i 7.dat -o 6.dat --file-version 6 --compression none >/dev/null 2>&1
-// command: unshare -m trace-cmd report -t 7.dat | sed -En 's/^.*-([0-9]+) +\[0*([0-9]+)\] +([0-9]+)\.([0-9]+): ([a-z_]+):.*/\1 \2 \3\4 \5/p' >expected
+// command: unshare -m trace-cmd report -t 7.dat | sed -En 's/^.*-([0-9]+) +\[0*([0-9]+)\].* ([0-9]+)\.([0-9]+): ([a-z_]+):.*/\1 \2 \3\4 \5/p' >expected
 // command: wc -l <expected
 // command: for file in 6.dat 7.dat; do corescope -q --replay $file $SCRIPT | sed 's/tracepoint:.*://' | grep . | cmp - expected && echo same; done
 tracepoint:*:* { printf("%d %d %d %s\n", tid, cpu, nsecs, probe); }

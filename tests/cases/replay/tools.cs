@@ -2,12 +2,15 @@
 // they run in mount namespaces of their own.
 // needs: root program:perf program:trace-cmd
 // command: cd $SCRATCH; cp $OLDPWD/recordings/{sched.perf,workloads.dat} .; perf() { unshare -m perf "$@" 2>/dev/null; }
+// Newer versions of perf shorten switches and wakeups to "comm:pid [priority]".
+// command: name_fields() { sed -E 's/:([0-9]+) \[[0-9]+\] (\S+) ==> .*:([0-9]+) \[[0-9]+\]$/ prev_pid=\1 prev_state=\2 next_pid=\3/
+// command:                         s/:([0-9]+) \[[0-9]+\].* CPU:[0-9]+$/ pid=\1/'; }
 // command: tool() { corescope -q "$@"; }
 
 // case: schedule_runs_as_long_as_timehist_says
 // timehist's own lines give each run, also the last one of a thread, which its summary books to -1.
 // command: perf sched timehist -i sched.perf | awk '$1 ~ /^[0-9.]+$/ { print $1, $NF }' >runs
-// command: perf script -i sched.perf -F time,trace | sed -En 's/^ *(\S+): .*prev_pid=([0-9]+) .*/\1 \2/p' >switches
+// command: perf script -i sched.perf -F time,trace | name_fields | sed -En 's/^ *(\S+): .*prev_pid=([0-9]+) .*/\1 \2/p' >switches
 // command: tool schedule.cs --replay sched.perf | awk '
 // command:   FILENAME == "switches" { tid[$1] = $2; next } FILENAME == "runs" { ran[tid[$1]] += $2 * 1000; next }
 // command:   $2 ~ /^(duty_cycle|sleeper|ping_pong|forker)$/ { print ($3 - ran[$1])^2 <= ($3 / 100)^2 ? "agrees" : "differs " $0 " " ran[$1] }' switches runs -
@@ -27,7 +30,7 @@
 // expect: 6 forker
 
 // case: runqlat_counts_the_waits_that_perf_script_shows
-// command: perf script -i sched.perf | awk '
+// command: perf script -i sched.perf | name_fields | awk '
 // command:   function field(name) { match($0, " " name "=[^ ]+"); return substr($0, RSTART + length(name) + 2, RLENGTH - length(name) - 2) }
 // command:   /sched_(waking|wakeup_new):/ { queued[field("pid")] = 1 }
 // command:   /sched_switch:/ { queued[field("prev_pid")] = field("prev_pid") != "0" && field("prev_state") ~ /^R/

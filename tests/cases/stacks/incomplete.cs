@@ -51,6 +51,6 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // needs: program:clang-19
 // command: CORESCOPE_MAX_UNWIND_MEGABYTES=1 corescope -f folded $SCRIPT -c 'clang-19 --version' 2>&1 | grep -v '^[A-Zc]'
 tracepoint:syscalls:sys_enter_write /pid == cpid/ { @[ustack] = count(); }
-// expect-regex: ^\[incomplete\];.*write \d+$
+// expect-regex: ^\[incomplete\];(.*;)?\w*write(;[^;]+){0,2} \d+$
 // expect-count stacks are incomplete in .*libLLVM.*limit of 1 MB: 1
 // expect-contains: max_unwind_megabytes
