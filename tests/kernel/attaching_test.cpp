@@ -15,10 +15,13 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 // Commands that succeed as long as a BPF object that the process now holds exists.
+// They look at the output, since bpftool 7.5 shows a link and then fails all the same.
 std::vector<std::string> queries_for_objects_of(const Process& process) {
-  return lines(shell("cat /proc/" + std::to_string(process.pid()) + "/fdinfo/* | " +
-                     R"(sed -En 's/^(prog|map|link)_id:\s*/bpftool \1 show id /p' | sort -u)")
-                   .out);
+  return lines(
+      shell(
+          "cat /proc/" + std::to_string(process.pid()) + "/fdinfo/* | " +
+          R"(sed -En 's/^(prog|map|link)_id:\s*(.*)/[ -n "`bpftool \1 show id \2`" ]/p' | sort -u)")
+          .out);
 }
 
 TEST(Attaching, TheTargetDiesWhileProbesAreAttached) {
