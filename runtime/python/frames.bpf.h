@@ -137,8 +137,16 @@ static __always_inline bool identify_python_code(const struct Walker* walker, ui
   return is_sent;
 }
 
+// Where the instructions start that a frame runs. The array of copies starts with its length.
+static __always_inline uint64_t python_body(const struct Walker* walker, uint64_t code,
+                                            uint32_t copy) {
+  const struct PythonLayout* layout = &python_of(walker->walk)->layout;
+  if (layout->code_copies == 0) return code + layout->code_body;
+  return user_word(walker, user_word(walker, code + layout->code_copies) + 8 + 8ULL * copy);
+}
+
 static __noinline bool add_python_frame(const struct Walker* walker, uint64_t code,
-                                        uint64_t instruction) {
+                                        uint64_t instruction, uint32_t copy) {
   constexpr uint64_t last_index = (1 << python_instruction_bits) - 1;
   struct Walk* walk = walker->walk;
   const struct PythonWalk* python = python_of(walk);
@@ -150,7 +158,8 @@ static __noinline bool add_python_frame(const struct Walker* walker, uint64_t co
   // Code with no first line is one of the evaluator's own trampolines, which tracebacks omit too.
   if ((uint32_t)buffered(walk, layout->code_first_line) == 0) return true;
   if (!identify_python_code(walker, code)) return false;
-  const uint64_t index = at_most((instruction + 2 - code - layout->code_body) / 2, last_index);
+  const uint64_t index =
+      at_most((instruction + 2 - python_body(walker, code, copy)) / 2, last_index);
   add_interpreted_frame(walk, interpreted_frame_bit | python->id << python_instruction_bits | index,
                         python->group);
   return true;
@@ -168,7 +177,8 @@ static long read_python_frame(uint64_t round [[maybe_unused]], const struct Walk
   // With no room left, the loop goes on only to find the anchor of the last group.
   if (!(ends_group && layout->has_entry_frames) && has_room_for_interpreted(walk) &&
       !add_python_frame(walker, buffered(walk, layout->frame_code) & ~reference_tag,
-                        buffered(walk, layout->frame_instruction))) {
+                        buffered(walk, layout->frame_instruction),
+                        buffered(walk, layout->frame_copy))) {
     return stop;
   }
   if (ends_group) {

@@ -23,6 +23,9 @@ struct PythonLayout {
   uint16_t code_file, code_name, code_qualified_name, code_first_line, code_lines, code_body;
   uint16_t string_length, string_hash, string_state, ascii_data, unicode_data;
   uint16_t string_kind_shift;  // of the bits `kind`, `compact` and `ascii` in the state
+  // Without the GIL, 3.14 gives each thread a copy of a function's instructions. These lead to the
+  // number of a frame's copy and to the array of copies. Both are 0 in other builds.
+  uint16_t frame_copy, code_copies;
 
   // Until 3.12, `thread_frame` leads to a _PyCFrame on the native stack, which leads to the frame.
   uint16_t cframe_frame, cframe_previous;

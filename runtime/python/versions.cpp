@@ -85,6 +85,8 @@ constexpr PublishedOffset published_offsets[] = {
 
 PythonLayout published_layout(std::string_view runtime, uint64_t minor) {
   constexpr uint64_t free_threaded_at = 16;
+  constexpr uint64_t tlbc_index_at = 304;
+  constexpr uint64_t co_tlbc_at = 392;
   if (!runtime.starts_with("xdebugpy")) throw Error("its Python publishes no offsets");
   PythonLayout layout = python_3_12;
   for (const auto& [field, in_3_13, in_3_14] : published_offsets) {
@@ -96,6 +98,8 @@ PythonLayout published_layout(std::string_view runtime, uint64_t minor) {
   // Without the GIL, 3.14 gives the bits before the kind a byte of their own.
   if (minor == 14 && ByteReader(runtime, free_threaded_at).read<uint64_t>() != 0) {
     layout.string_kind_shift = 8;
+    layout.frame_copy = ByteReader(runtime, tlbc_index_at).read<uint16_t>();
+    layout.code_copies = ByteReader(runtime, co_tlbc_at).read<uint16_t>();
   }
   if (layout.frame_mark >= python_frame_bytes || layout.code_lines >= python_code_bytes) {
     throw Error("its Python was built with unusual options");
