@@ -46,8 +46,8 @@
 // case: a timer is not blamed on the task that it interrupts
 // needs: two-cpus
 // kernels: all
-// beside: spinner --cpu 1 --ms 200000
-// command: scripts/schedwhy.cs -c 'sleeper --cpu 1 --times 10 --ms 100' | sed -n '/^Who woke/,$p'
+// command: held spinner --hold --cpu 1 --ms 200000
+// command: scripts/schedwhy.cs -c "sh -c 'kill -CONT $pid; exec sleeper --cpu 1 --times 10 --ms 100'" | sed -n '/^Who woke/,$p'
 // expect-range (timer): 10..11
 // expect-count ^  spinner: 0
 
@@ -66,11 +66,12 @@
 
 // case: threads that share a quota are throttled together, and a hog is not blamed for it
 // needs: guest
-// beside: spinner --cpu 1 --ms 200000
+// command: held spinner --hold --cpu 1 --ms 200000; hog=$pid
 // command: echo +cpu >$top/cgroup.subtree_control; make_groups capped; echo 10000 100000 >$top/capped/cpu.max
-// command: held spinner --hold --cpu 1 --threads 3 --ms 200000; echo $pid >$top/capped/cgroup.procs; kill -CONT $pid
+// command: held spinner --hold --cpu 1 --threads 3 --ms 200000; echo $pid >$top/capped/cgroup.procs
 // command: throttled() { awk '/^throttled_usec/ { print $2 }' $top/capped/cpu.stat; }
-// command: trace scripts/schedwhy.cs -p $pid >$SCRATCH/out; before=$(throttled); sleep 4; after=$(throttled); stop
+// command: trace scripts/schedwhy.cs -p $pid >$SCRATCH/out; before=$(throttled)
+// command: kill -CONT $hog $pid; sleep 4; kill $tracer; after=$(throttled); finish
 // command: in_ms <$SCRATCH/out | awk -v us=$((after - before)) '{ print } /^Throttled ms/ { print "percent", int($3 * 1e5 / 3 / us) }'
 // expect-range percent: 90..115
 
