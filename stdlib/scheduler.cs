@@ -37,9 +37,10 @@ fn task_cpu($task) { return (uint32)$task.thread_info.cpu; }
 /// Whether a runnable task is kept off the CPU because its cgroup has used up its CPU quota.
 /// Example: rawtracepoint:sched_switch /is_throttled(args.prev)/ { @[args.prev.comm] = count(); }
 fn is_throttled($task) {
-  // Since Linux 6.18 each task is throttled by itself, when it next returns to user space. Before,
-  // the cgroup's whole queue was taken off the CPU. Real-time tasks, below priority 100, have no quota.
-  if (__defined($task.throttled)) { return (bool)$task.throttled; }
+  // Before Linux 6.18 the cgroup's whole queue is taken off the CPU. Since then each task is throttled by
+  // itself, when it next returns to user space. One that is still queued can get no further than that, so it
+  // counts too. Real-time tasks, below priority 100, have no quota.
+  if (__defined($task.throttled) && $task.throttled) { return true; }
   if (!__defined($task.se.cfs_rq.throttle_count)) { return false; }
   return $task.prio >= 100 && $task.se.cfs_rq.throttle_count > 0;
 }
