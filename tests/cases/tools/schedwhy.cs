@@ -71,7 +71,7 @@
 // command: held spinner --hold --cpu 1 --threads 3 --ms 200000; echo $pid >$top/capped/cgroup.procs
 // command: throttled() { awk '/^throttled_usec/ { print $2 }' $top/capped/cpu.stat; }
 // command: trace scripts/schedwhy.cs -p $pid >$SCRATCH/out; before=$(throttled)
-// command: kill -CONT $hog $pid; sleep 4; kill $tracer; after=$(throttled); finish
+// command: kill -CONT $hog $pid; sleep 4; kill -STOP $pid $hog; until_stopped $pid; stop; after=$(throttled)
 // command: in_ms <$SCRATCH/out | awk -v us=$((after - before)) '{ print } /^Throttled ms/ { print "percent", int($3 * 1e5 / 3 / us) }'
 // expect-range percent: 90..115
 
