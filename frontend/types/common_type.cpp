@@ -169,7 +169,7 @@ std::optional<Type> common_text(const PlacedTypes& types, uint32_t text_size) {
     return string;
   }
   const PlacedTypes filled = those(types, [](const Type& type) { return !type.is_empty_string(); });
-  const std::optional<Type> one_shape = common_tuple(filled, text_size);
+  std::optional<Type> one_shape = common_tuple(filled, text_size);
   if (one_shape && can_be_empty(*one_shape)) return one_shape;
   uint32_t bytes = 0;
   for (const PlacedType& one : types) {
