@@ -43,7 +43,16 @@ Node slice_of_stack(const Call& call) {
   return build::sequence(std::move(statements));
 }
 
+// `__module_of(ksym(x))` prints as the module that holds x, and `__module_of(usym(x))` as the file.
+Node module_of(const Call& call) {
+  Node symbol = call.value(0);
+  const bool is_user = symbol.type.rendering == Rendering::user_symbol;
+  return rendered(is_user ? Rendering::user_module : Rendering::kernel_module,
+                  std::move(symbol.operands));
+}
+
 constexpr FunctionRow value_rows[] = {
+    {"__module_of", {1, 1}, "", module_of},
     {"__float_square_root", {1, 1}, "(number)", float_square_root},
     {"slice",
      {2, 3},

@@ -264,7 +264,8 @@ bool needs_kernel(const Program& program, const Node& node) {
 bool is_about_this_machine(const Node& node) {
   return node.calls(Builtin::uid) || node.calls(Builtin::gid) || node.calls(Builtin::time) ||
          node.type.rendering == Rendering::timestamp ||
-         node.type.rendering == Rendering::user_symbol;
+         node.type.rendering == Rendering::user_symbol ||
+         node.type.rendering == Rendering::user_module;
 }
 
 void cut_services(Program& program, Node& body, bool replaying) {

@@ -128,6 +128,8 @@ struct Each {
   bool descending = false;
 };
 
+// A `set` or an `add` may have a third operand, a constant. It then changes only the field at that
+// offset in the value, as `@request[$id].bytes += 1` does.
 struct Map {
   MapOp op;
   uint32_t map;

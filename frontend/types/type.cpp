@@ -29,6 +29,9 @@ std::string tuple_name(const Type& type) {
       return "ksym";
     case Rendering::user_symbol:
       return "usym";
+    case Rendering::kernel_module:
+    case Rendering::user_module:
+      return "module";
     case Rendering::address:
       return "inet";
     case Rendering::mac_address:

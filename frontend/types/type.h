@@ -31,6 +31,8 @@ enum class Rendering {
   user_stack,     // frames, StackMode, pid
   kernel_symbol,  // address
   user_symbol,    // address, pid
+  kernel_module,  // address
+  user_module,    // address, pid
   address,        // address family, 16-byte array
   mac_address,    // 6-byte array
   timestamp,      // strftime format, nanoseconds, clock (CLOCK_*)

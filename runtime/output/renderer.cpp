@@ -188,6 +188,15 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
     case Rendering::user_symbol:
       text = symbols_.user(parts[1].bits(), parts[0].bits()).function();
       break;
+    case Rendering::kernel_module: {
+      const Symbol symbol = symbols_.kernel(parts[0].bits());
+      text = symbol.name.empty() ? "<unknown>" : symbol.module.empty() ? "kernel" : symbol.module;
+      break;
+    }
+    case Rendering::user_module:
+      text = symbols_.user(parts[1].bits(), parts[0].bits()).module;
+      if (text.empty()) text = "<unknown>";
+      break;
     case Rendering::address:
       text = network_address(parts[0].bits(), parts[1].bytes());
       break;

@@ -26,7 +26,8 @@ constexpr size_t longest_name = 16384;
 constexpr size_t cached_bytes = size_t{768} << 20;
 
 bool shows_user_address(const Type& type) {
-  if (type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol) {
+  if (type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol ||
+      type.rendering == Rendering::user_module) {
     return true;
   }
   return type.details && std::ranges::any_of(type.elements(), shows_user_address);
