@@ -5,7 +5,7 @@
 // case: arguments_and_results
 // workload: bash -c "dd if=/dev/zero of=/dev/null bs=777 count=5 status=none; rmdir /no/such; true"
 kprobe:vfs_read /arg2 == 777/ {
-  @kprobe[args.count, str(args.file.f_path.dentry.d_name.name), reg("dx"), probe, func] = count();
+  @kprobe[args.count, str(args.file.f_path.dentry.d_name.name), arg2, probe, func] = count();
 }
 kretprobe:do_rmdir { @narrow[retval, retval < 0] = count(); }
 kfunc:vfs_write /comm == "dd"/ { @entered[args->count, args.buf != 0, args.file.f_inode.i_rdev] = count(); }
@@ -18,6 +18,12 @@ kretprobe:vfs_writ* /comm == "dd"/ { @wild_result[probe, retval] = count(); }
 // expect: @returned[777, 777]: 5
 // expect: @wild[vfs_write]: 5
 // expect: @wild_result[kretprobe:vfs_write, 777]: 5
+
+// case: a_register_by_its_name
+// needs: x86-64
+// workload: dd if=/dev/zero of=/dev/null bs=777 count=5 status=none
+kprobe:vfs_read /arg2 == 777/ { @[reg("dx")] = count(); }
+// expect: @[777]: 5
 
 // case: modules_offsets_and_refusals
 // workload: disk_io --reads 6 /dev/vda
