@@ -10,8 +10,8 @@
 namespace corescope {
 namespace {
 
-// BTF needs only the types and the lines. In our own compile unit, LLVM makes no DWARF for the
-// rest.
+// BTF needs only the types, and one line for each function. In our own compile unit, LLVM makes no
+// DWARF for the rest. Keeping every line would add a fifth to the time that the library takes.
 void adopt_debug_information(llvm::Module& library, llvm::DICompileUnit* unit) {
   llvm::DebugInfoFinder found;
   found.processModule(library);
@@ -19,8 +19,13 @@ void adopt_debug_information(llvm::Module& library, llvm::DICompileUnit* unit) {
     if (function->isDefinition()) function->replaceUnit(unit);
   }
   for (llvm::Function& function : library) {
-    for (llvm::Instruction& instruction : llvm::instructions(function))
+    llvm::DISubprogram* described = function.getSubprogram();
+    if (function.empty() || described == nullptr) continue;
+    auto* start = llvm::DILocation::get(library.getContext(), described->getLine(), 0, described);
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
       instruction.dropDbgRecords();
+      instruction.setDebugLoc(start);
+    }
   }
   library.eraseNamedMetadata(library.getNamedMetadata("llvm.dbg.cu"));
   library.eraseNamedMetadata(library.getModuleFlagsMetadata());

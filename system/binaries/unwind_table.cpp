@@ -63,9 +63,13 @@ bool RuleSet::ByBytes::operator()(const FrameRule& left, const FrameRule& right)
 }
 
 uint32_t RuleSet::number(const FrameRule& rule) {
+  uint32_t& recent = recent_[(rule.offset / 8 * 61U + rule.frame_pointer.where * 7U +
+                              rule.second_base.where + rule.base * 128U) %
+                             recent_.size()];
+  if (recent < rules_.size() && ByBytes()(rules_[recent], rule)) return recent;
   const auto [entry, is_new] = numbers_.try_emplace(rule, rules_.size());
   if (is_new) rules_.push_back(rule);
-  return entry->second;
+  return recent = entry->second;
 }
 
 void UnwindTable::add(uint64_t address, const FrameRule& rule) {

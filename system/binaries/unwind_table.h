@@ -8,6 +8,7 @@
 //   0x1138                   unknown
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <unordered_map>
@@ -34,6 +35,8 @@ class RuleSet {
 
   std::vector<FrameRule> rules_;
   std::unordered_map<FrameRule, uint32_t, ByBytes, ByBytes> numbers_;
+  // A cache in front of `numbers_`, since a file repeats a few hundred rules in all its rows.
+  std::array<uint32_t, 1024> recent_{};
 };
 
 struct UnwindTable {
