@@ -8,6 +8,7 @@
 #include <array>
 #include <climits>
 
+#include "system/arch/code_patterns.h"
 #include "system/base/diagnostics.h"
 #include "system/base/files.h"
 #include "system/binaries/binary_symbols.h"
@@ -112,7 +113,10 @@ Image MappedFile::read(uint32_t pid, bool with_source_lines) const {
             .bounds = file->is_native() ? FunctionBounds(*file) : FunctionBounds(),
             .source_lines = with_source_lines ? std::make_unique<SourceLines>(*file) : nullptr,
             .segments = file->segments(),
-            .build_id = file->build_id()};
+            .build_id = file->build_id(),
+            .signal_trampoline = path_ == "[vdso]"
+                                     ? own_vdso().find(code_patterns().signal_return.bytes)
+                                     : std::string::npos};
   } catch (const OutOfDescriptors& error) {
     warn_about_file(error.what(), error.help);
     return {};

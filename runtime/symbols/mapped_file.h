@@ -21,6 +21,8 @@ struct Image {
   std::unique_ptr<SourceLines> source_lines;  // null unless they were asked for
   std::vector<GElf_Phdr> segments;
   std::string build_id;
+  // The offset of a signal trampoline that .eh_frame does not describe, as in arm64's vDSO.
+  size_t signal_trampoline = std::string::npos;
 
   // What the loader added to the linked addresses, given one mapping of the file's code.
   std::optional<uint64_t> bias(const CodeMapping& mapping) const;

@@ -172,6 +172,7 @@ struct Symbols::State {
     // Nothing calls a signal trampoline: the kernel makes the handler return to its first byte.
     const SymbolTable::Entry* here = file.symbols.find(linked);
     found.is_signal_trampoline =
+        file_offset == file.signal_trampoline ||
         (function != nullptr && function->is_signal_trampoline) ||
         (here != nullptr && is_go_signal_trampoline(file.symbols.name(*here)));
     if (found.is_signal_trampoline) place = linked;
