@@ -2,7 +2,7 @@
 // to and the recorder has chosen the events.
 
 /// Whether this is a replay, and the recording has events of this tracepoint. A constant.
-/// Example: tracepoint:sched:sched_waking /is_recorded("sched:sched_waking")/ { @ = count(); }
+/// Example: tracepoint:sched:sched_wakeup /is_recorded("sched:sched_wakeup")/ { @ = count(); }
 fn is_recorded($event) {
   // A file may describe events that it does not hold. A wildcard matches only those that it holds.
   return replaying && has_probe(concat("tracepoint:*", $event));

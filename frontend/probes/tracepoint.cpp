@@ -150,7 +150,9 @@ std::optional<Arguments> tracepoint_arguments(const Hook& hook,
           {field.name, build::constant(Type::integer(4, true), *number), field.declaration});
     } else if (std::optional<Node> value = record_field(field, event->category, environment)) {
       const bool is_uniform = side == "exit" || (side == "entry" && is_system_call_number(field));
-      result.push_back({field.name, std::move(*value), field.declaration, is_uniform});
+      // Without a declaration, -lv leaves a field out.
+      const std::string declaration = is_common(field) ? "" : field.declaration;
+      result.push_back({field.name, std::move(*value), declaration, is_uniform});
     }
   }
   return result;

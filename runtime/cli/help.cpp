@@ -115,8 +115,9 @@ std::string_view need_of(const std::string& example) {
   const auto has = [&](const char* text) { return example.find(text) != std::string::npos; };
   if (has("hardware:")) return " hardware-counters";
   if (has("override(")) return " overrides";
+  if (has("replaying") || has("is_recorded(")) return " replay";
   constexpr std::array rare{
-      "kprobe:", "kretprobe:", "fentry:", "fexit:", "watchpoint:", "percpu_kaddr"};
+      "kprobe:", "kretprobe:", "fentry:", "fexit:", "watchpoint:", "percpu_kaddr", "write_user("};
   return std::ranges::any_of(rare, has) ? " guest" : "";
 }
 

@@ -40,7 +40,8 @@ class Example {
  public:
   explicit Example(const Block& block) : block_(block) {
     for (const std::string& word : block.words) {
-      if (word != "check" && word != "exact" && word != "fails") add("needs", word);
+      if (word != "check" && word != "exact" && word != "fails" && word != "replay")
+        add("needs", word);
     }
     case_.line = block.line;
     add("expect-status", "0");
@@ -59,6 +60,9 @@ class Example {
     bool runs =
         !has("check") && (case_.script.starts_with("begin") || !case_.all("expect").empty());
     add("needs", "root");
+    if (has("replay")) {
+      return finish(true, R"(corescope --replay recordings/workloads.dat "$SCRIPT")");
+    }
     return finish(runs, std::string(R"(corescope --unsafe "$SCRIPT" )") +
                             (runs ? "--duration 0.3" : "--check -c true"));
   }

@@ -42,8 +42,9 @@
 // expect-range longest: 50..
 
 // case: profile.cs and offcputime.cs name the new program's functions
+// The first nap may come before the new program's unwind table does, so there is a second.
 // command: for tool in profile offcputime; do
-// command:   corescope -q $tool -f folded -c 'thread_exec --headless 1 -- functions --calls 1 --spin-ms 400 --nap-ms 50' | sed "s/^/$tool /"
+// command:   corescope -q $tool -f folded -c 'thread_exec --headless 1 -- functions --calls 2 --spin-ms 300 --nap-ms 50' | sed "s/^/$tool /"
 // command: done
 // expect-regex: ^profile functions;.*;main;run_round;
 // expect-regex: ^offcputime functions;.*;main;run_round;.*nanosleep

@@ -1,17 +1,20 @@
 // case: a duty cycle and a spinner
 // Each share is compared with the kernel's own account, which holds however busy the machine is.
+// That account leaves out what a hypervisor took from a running task, so a share may be higher by that much.
 // needs: root two-cpus
 // command: workloads() {
-// command:   start=${EPOCHREALTIME/./}
+// command:   stolen_us() { awk '$1 == "cpu" { print $9 * 10000 }' /proc/stat; }
+// command:   stolen=$(stolen_us); start=${EPOCHREALTIME/./}
 // command:   duty_cycle --cpu 0 --percent 30 --ms 20000 & one=$!
 // command:   spinner --cpu 1 --ms 20000 & other=$!
 // command:   sleep 2; kill -STOP $one $other
 // command:   for pid in $one $other; do read -r ran _ </proc/$pid/schedstat; echo "kernel $pid $ran"; done
-// command:   kill -9 $one $other; echo "window $((${EPOCHREALTIME/./} - start))"
+// command:   kill -9 $one $other; echo "window $((${EPOCHREALTIME/./} - start)) $(($(stolen_us) - stolen))"
 // command: }; export -f workloads
 // command: scripts/cputop.cs -n 1000 -c 'bash -c workloads' | awk '{ print }
-// command:   $1 == "kernel" { ran[$2] = $3 } $1 == "window" { window = $2 }
-// command:   $4 == "%" && $2 in ran { print $1, "points off", int($3 - ran[$2] / window / 10) }'
+// command:   $1 == "kernel" { ran[$2] = $3 } $1 == "window" { window = $2; stolen = $3 * 100 / window }
+// command:   $4 == "%" && $2 in ran { off = $3 - ran[$2] / window / 10
+// command:     print $1, "points off", int(off < 0 ? off : off < stolen ? 0 : off - stolen) }'
 // expect-range duty_cycle points off: -2..2
 // expect-range spinner points off: -3..3
 // expect-regex: ^CPU 1 +(9\d|100)\.\d\d % +#{36,40}$

@@ -1,4 +1,5 @@
 // case: running and queued agree with the kernel's own account, against a hog
+// In a virtual machine, schedstat leaves out the time that the hypervisor took from a running task.
 // needs: root two-cpus
 // beside: spinner --cpu 1 --ms 20000
 // command: spinner --cpu 1 --ms 20000 --hold & pid=$!
@@ -7,10 +8,14 @@
 // command: held; read -r ran waited _ </proc/$pid/schedstat
 // command: scripts/schedule.cs -p $pid >$SCRATCH/out 2>$SCRATCH/err & tracer=$!
 // command: until grep -qs Attaching $SCRATCH/err; do sleep 0.01; done
-// command: kill -CONT $pid; sleep 2; kill -STOP $pid; held
+// command: stolen_ms() { awk '$1 == "cpu1" { print $9 * 10 }' /proc/stat; }
+// command: stolen=$(stolen_ms); kill -CONT $pid; sleep 2; kill -STOP $pid; held; stolen=$(($(stolen_ms) - stolen))
 // command: kill -TERM $tracer; wait $tracer; read -r runs waits _ </proc/$pid/schedstat
-// command: awk -v r=$((runs - ran)) -v w=$((waits - waited)) '/^running/ { print "running percent", int($2 * 1e5 / r) } /^on queue/ { print "queued percent", int($3 * 1e5 / w) }' $SCRATCH/out
-// expect-range running percent: 95..105
+// command: awk -v r=$((runs - ran)) -v w=$((waits - waited)) -v stolen=$stolen '
+// command:   /^running/ { print "running percent", int($2 * 1e5 / r); print "unstolen percent", int(($2 - stolen * 1000) * 1e5 / r) }
+// command:   /^on queue/ { print "queued percent", int($3 * 1e5 / w) }' $SCRATCH/out
+// expect-range running percent: 95..
+// expect-range unstolen percent: ..105
 // expect-range queued percent: 95..105
 
 // case: the three times add up to the window
