@@ -7,6 +7,7 @@
 //   number;
 #include "frontend/builtins/rows.h"
 #include "frontend/program/abi.h"
+#include "frontend/types/layout.h"
 
 namespace corescope {
 namespace {

@@ -1,6 +1,7 @@
 // This is Kosaraju's algorithm. It uses no recursion, since a script can make a very long path.
 #include "frontend/check/components.h"
 
+#include <cstddef>
 #include <utility>
 
 namespace corescope {

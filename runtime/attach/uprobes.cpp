@@ -1,6 +1,7 @@
 #include "runtime/attach/uprobes.h"
 
 #include <fmt/core.h>
+#include <linux/bpf.h>
 #include <sys/syscall.h>
 
 #include <algorithm>

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <ctime>
 #include <map>
+#include <optional>
 
 #include "system/base/clock.h"
 #include "system/base/owned.h"

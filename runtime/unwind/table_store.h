@@ -8,6 +8,7 @@
 
 #include "frontend/program/unwind_abi.h"
 #include "runtime/unwind/interpreter_frames.h"
+#include "system/base/diagnostics.h"
 #include "system/binaries/unwind_table.h"
 
 namespace corescope {
