@@ -10,6 +10,7 @@
 #include "frontend/lower/map_usage.h"
 #include "frontend/probes/tracepoint.h"
 #include "frontend/program/tree.h"
+#include "frontend/types/btf_types.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -114,6 +115,15 @@ bool exits_only_follow_entries(const CheckedScript& script) {
   return !has_stray_mark;
 }
 
+// The kernel skips a classic tracepoint on a CPU that is inside a map's system call. With
+// PREEMPT_RT, a traced task can preempt such a call, and Linux 6.1 does not even count the skip.
+bool is_real_time(Kernel& kernel) {
+  const std::shared_ptr<btf> types = kernel.types("");
+  const std::optional<Type> task =
+      types ? find_btf_type(types, "struct task_struct") : std::nullopt;
+  return task && find_field(*task, "softirq_disable_cnt");
+}
+
 }  // namespace
 
 SystemCallHooks choose_system_call_hooks(const CheckedScript& script, Kernel& kernel) {
@@ -132,9 +142,10 @@ SystemCallHooks choose_system_call_hooks(const CheckedScript& script, Kernel& ke
   const auto has_trampoline = [&](const Hook* hook) {
     return system_call_trampoline(*hook, kernel).has_value();
   };
-  return std::ranges::all_of(hooks, has_trampoline) && exits_only_follow_entries(script)
-             ? SystemCallHooks::trampolines
-             : SystemCallHooks::classic;
+  if (std::ranges::all_of(hooks, has_trampoline) && exits_only_follow_entries(script)) {
+    return SystemCallHooks::trampolines;
+  }
+  return is_real_time(kernel) ? SystemCallHooks::shared : SystemCallHooks::classic;
 }
 
 }  // namespace corescope
