@@ -39,7 +39,11 @@ endif()
 
 add_compile_options(-Wall -Wextra ${werror} -Wno-missing-field-initializers -ffunction-sections
                     -fdata-sections)
-add_link_options(LINKER:--gc-sections,--as-needed,--no-undefined)
+add_link_options(LINKER:--gc-sections,--as-needed)
+# A module finds a sanitizer's functions only when it is loaded.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_link_options(LINKER:--no-undefined)
+endif()
 if(LLD AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_link_options(--ld-path=${LLD})
 endif()
