@@ -9,8 +9,14 @@ tracepoint:syscalls:sys_enter_clock_nanosleep { @sleeps++; }
 end { printf("%d %d\n", @others, @sleeps); }  // expect: 0 5
 
 // case: the target's wakeups
-// target: sleeper --times 10 --ms 20
-// One more wakeup lets the held target go.
+// The shell is the waker. A timer would fire in whichever task it interrupts, and some hosts hide
+// their own tasks' events from every tracer.
+// command: mkfifo $SCRATCH/pipe; exec 3<>$SCRATCH/pipe; cat <&3 >/dev/null & pid=$!
+// command: trap 'kill $pid' EXIT
+// command: wake() { echo >&3; until grep -q '(cat) S' /proc/$pid/stat; do sleep 0.01; done; }
+// command: wake; corescope -p $pid $SCRIPT 2>$SCRATCH/err & tracer=$!
+// command: until grep -qs Attaching $SCRATCH/err; do sleep 0.01; done
+// command: for _ in {1..11}; do wake; done; kill -TERM $tracer; wait $tracer
 tracepoint:sched:sched_waking /args.pid == target/ { @ = count(); }  // expect: @: 11
 
 // case: wakeups under the automatic limit
