@@ -20,6 +20,16 @@ class Observer {
   virtual void observe(Runner& run) = 0;
 };
 
+// Gives the run to a printer, which is made before the run is.
+class RunFinder : public Observer {
+ public:
+  explicit RunFinder(Runner*& found) : found_(found) {}
+  void observe(Runner& run) override { found_ = &run; }
+
+ private:
+  Runner*& found_;
+};
+
 // What an output format consists of. Most formats only print what the script gives them, and have
 // no observer.
 struct Output {

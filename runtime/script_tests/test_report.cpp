@@ -101,20 +101,11 @@ class TestReport : public Printer {
   size_t failed_ = 0;
 };
 
-class RunFinder : public Observer {
- public:
-  explicit RunFinder(TestReport& report) : report_(report) {}
-  void observe(Runner& run) override { report_.run = &run; }
-
- private:
-  TestReport& report_;
-};
-
 }  // namespace
 
 Output test_report(const Program& /*program*/, Sink& sink, Renderer& renderer) {
   auto report = std::make_unique<TestReport>(sink, renderer);
-  auto finder = std::make_unique<RunFinder>(*report);
+  auto finder = std::make_unique<RunFinder>(report->run);
   return {std::move(report), std::move(finder)};
 }
 

@@ -20,15 +20,6 @@ namespace {
 constexpr size_t most_timeline_megabytes = 512;
 constexpr size_t bytes_of_a_key = 256;  // roughly, with its name and its place in the hash
 
-class RunFinder : public Observer {
- public:
-  explicit RunFinder(Runner*& found) : found_(found) {}
-  void observe(Runner& run) override { found_ = &run; }
-
- private:
-  Runner*& found_;
-};
-
 }  // namespace
 
 TimelinePrinter::TimelinePrinter(const Program& program, Sink& sink, Renderer& renderer,
