@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <ctime>
 #include <iterator>
 #include <utility>
@@ -97,11 +96,7 @@ std::string& JsonPrinter::open_record(std::string_view type) {
 void JsonPrinter::close_record() {
   uint64_t time = clock_->clock(CLOCK_REALTIME);
   if (printed_at_) {
-    // The two clocks are read one after the other, so their difference jitters. It is replaced only
-    // if the wall clock was set, which keeps the records of one probe in order.
-    const uint64_t began = time - clock_->elapsed();
-    if (std::abs(static_cast<int64_t>(began - run_began_)) > 20'000'000) run_began_ = began;
-    time = run_began_ + *std::exchange(printed_at_, std::nullopt);
+    time = run_began_.update(time - clock_->elapsed()) + *std::exchange(printed_at_, std::nullopt);
   }
   fmt::format_to(std::back_inserter(sink().buffer()), R"(, "time": {}.{:06})", time / second,
                  time % second / 1000);

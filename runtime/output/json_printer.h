@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/output/names.h"
 #include "runtime/output/printer.h"
 
 namespace corescope {
@@ -29,7 +30,7 @@ class JsonPrinter : public Printer {
   std::string key_name(const Map& map, const Value& key);
 
   RunClock* clock_ = nullptr;
-  uint64_t run_began_ = 0;              // on the wall clock
+  ClockOffset run_began_;               // on the wall clock
   std::optional<uint64_t> printed_at_;  // when a kernel probe printed the next record, as `elapsed`
 };
 

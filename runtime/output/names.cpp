@@ -20,16 +20,10 @@
 namespace corescope {
 namespace {
 
-// Gives the difference between the wall clock and `clock`. Measuring it gives a slightly different
-// answer each time, and the same timestamp would then print in different ways. So the old answer is
-// kept until it is off by 20 ms, as it is after the clock has been set.
 uint64_t offset_to_wall(int clock) {
   if (clock == CLOCK_REALTIME) return 0;
-  static std::map<int, uint64_t> offsets;
-  uint64_t& offset = offsets[clock];
-  uint64_t fresh = now(CLOCK_REALTIME) - now(clock);
-  if (std::abs(static_cast<int64_t>(fresh - offset)) > 20'000'000) offset = fresh;
-  return offset;
+  static std::map<int, ClockOffset> offsets;
+  return offsets[clock].update(now(CLOCK_REALTIME) - now(clock));
 }
 
 // A cgroup's id is the inode number of its folder.
@@ -44,6 +38,11 @@ std::optional<std::string> find_cgroup(char* root, uint64_t id) {
 }
 
 }  // namespace
+
+uint64_t ClockOffset::update(uint64_t measured) {
+  if (std::abs(static_cast<int64_t>(measured - offset_)) > 20'000'000) offset_ = measured;
+  return offset_;
+}
 
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock) {
   nanoseconds += offset_to_wall(clock);

@@ -6,6 +6,17 @@
 
 namespace corescope {
 
+// The difference between the wall clock and another clock. The two are read one after the other, so
+// each measurement differs a little, and timestamps would print out of order. The old difference is
+// therefore kept until it is off by 20 ms, as it is after the wall clock has been set.
+class ClockOffset {
+ public:
+  uint64_t update(uint64_t measured);
+
+ private:
+  uint64_t offset_ = 0;
+};
+
 // `format` is strftime's, with `%f` for microseconds. `nanoseconds` is a reading of `clock`.
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock);
 
