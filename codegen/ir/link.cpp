@@ -11,7 +11,7 @@ namespace corescope {
 namespace {
 
 // BTF needs only the types, and one line for each function. In our own compile unit, LLVM makes no
-// DWARF for the rest. Keeping every line would add a fifth to the time that the library takes.
+// DWARF for the rest. Keeping every line would slow down each start that uses the library.
 void adopt_debug_information(llvm::Module& library, llvm::DICompileUnit* unit) {
   llvm::DebugInfoFinder found;
   found.processModule(library);

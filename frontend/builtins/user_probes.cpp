@@ -18,7 +18,7 @@ Node count_probe_loss(const Call& call) {
 }
 
 Node confines_uprobes(const Call& call) {
-  const Target& target = call.checker.environment.invocation.target;
+  const Target& target = call.invocation().target;
   return build::boolean(target.limits_probes && target.pid != 0 && !target.follow_forks);
 }
 

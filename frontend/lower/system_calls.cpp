@@ -134,6 +134,7 @@ SystemCallHooks choose_system_call_hooks(const CheckedScript& script, Kernel& ke
       return SystemCallHooks::shared;
     if (call) hooks.push_back(&hook);
   }
+  if (hooks.empty()) return SystemCallHooks::shared;
   const bool has_command = script.program.target.is_child;
   if (hooks.size() > (has_command ? most_lone_hooks_for_a_command : most_lone_hooks)) {
     return SystemCallHooks::shared;

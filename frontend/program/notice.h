@@ -1,5 +1,6 @@
 // Notices tell an output format what happens inside a run, and when. A format asks for them with
-// Invocation::sends_notices. Otherwise the program has no code for them, and they cost nothing.
+// Invocation::sends_notices, or for `about_to_print` alone with Invocation::times_prints. Otherwise
+// the program has no code for them, and they cost nothing.
 //
 // A notice is a call of Builtin::notice, whose first operand is a constant Notice. Like a printf,
 // it travels through the ring if a kernel probe makes it.
