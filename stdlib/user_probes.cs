@@ -56,14 +56,15 @@ fn __function_returns($block) {
   return __uprobe_fires($block);
 }
 
-// The calls that have left their function by a tail call, for each block that probes it. The value
-// is the return address while the jump is being made, and 1 once it has arrived.
+// The calls that have left their function by a tail call, for each block that probes it and for
+// each name that it is probed by. The value is the return address while the jump is being made, and
+// 1 once it has arrived.
 global @__tail_calls;
 
 // Whether a uretprobe's block runs, for a function whose tail calls are followed. One instruction
 // can have several parts to play: a callee may consist of nothing but a jump.
 fn __function_or_callee_returns($block) {
-  $call = (call_id(), (uint32)$block);
+  $call = (call_id(), (uint64)$block << 32 | __hook_index);
   $mark = @__tail_calls[$call];
   if ($mark == 0 && !__is_own_tail_call()) { return __is_own_return() && __function_returns($block); }
 

@@ -40,7 +40,7 @@ Node leave_unless(Checker& checker, Node test) {
 }
 
 // What must run before the script's own code, because of how the kernel fires this kind of hook.
-std::vector<Node> prologue(Checker& checker, Firing& firing, bool is_limited) {
+std::vector<Node> prologue(Checker& checker, Firing& firing, uint32_t block, bool is_limited) {
   std::vector<Node> statements = nodes(declare_hoisted_variables(checker));
   // An iterator is called once more at the end, with no object.
   if (firing.hook->is<hook::Iterator>()) {
@@ -53,18 +53,18 @@ std::vector<Node> prologue(Checker& checker, Firing& firing, bool is_limited) {
   }
   if (const Provider* provider = firing.hook->provider;
       provider != nullptr && !provider->guard.empty()) {
-    Node block = build::integer(firing.end_label);
-    statements.push_back(leave_unless(
-        checker, call_library(checker, std::string(provider->guard), nodes(std::move(block)))));
+    Node runs = call_library(checker, std::string(provider->guard), nodes(build::integer(block)));
+    statements.push_back(leave_unless(checker, std::move(runs)));
   }
   return statements;
 }
 
 Node check_handler(Checker& checker, const ast::Probe& probe, Firing& firing, bool is_limited) {
   ScopeFacts& facts = checker.scopes.facts;
-  const uint32_t instance = facts.instance(facts.instance(0, &probe), firing.hook);
+  const uint32_t block = facts.instance(0, &probe);
+  const uint32_t instance = facts.instance(block, firing.hook);
   return check_in_frame(checker, instance, probe.names.front().span, firing, [&] {
-    std::vector<Node> statements = prologue(checker, firing, is_limited);
+    std::vector<Node> statements = prologue(checker, firing, block, is_limited);
     if (probe.predicate) {
       const Inference::Mark since = checker.inference.mark();
       statements.push_back(leave_unless(checker, check_guard(checker, *probe.predicate)));
