@@ -57,18 +57,20 @@ void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32
   const bool is_library = name.span.source->is_library;
   const MissingProbes missing =
       is_library ? MissingProbes::error : environment_.settings.missing_probes;
+  const bool replaying = environment_.invocation.replaying;
+  ProbeEnvironment probes = environment_.probes();
+  probes.ignores_missing = name.optional || name.sufficient ||
+                           (replaying ? is_library : missing == MissingProbes::ignore);
   try {
-    for (Hook& hook : resolve_probe(interpolated(name, checker), environment_.probes())) {
+    for (Hook& hook : resolve_probe(interpolated(name, checker), probes)) {
       const std::string identity = hook.name + " " + hook.describe();
       const auto [entry, is_new] = by_identity_.try_emplace(identity, hooks_.size());
       indexes.push_back(entry->second);
       if (is_new) hooks_.push_back(std::move(hook));
     }
   } catch (const MissingProbe& error) {
-    if (name.optional || name.sufficient || (is_library && environment_.invocation.replaying) ||
-        (missing == MissingProbes::ignore && !environment_.invocation.replaying))
-      return;
-    if (missing != MissingProbes::warn && !environment_.invocation.replaying) throw;
+    if (probes.ignores_missing) return;
+    if (missing != MissingProbes::warn && !replaying) throw;
     diagnostics_.warning(name.span, error.what(), error.help);
   }
   if (hooks_.size() > environment_.settings.max_probes) {

@@ -21,6 +21,8 @@ struct ProbeEnvironment {
   const Target& target;
   const Settings& settings;
   bool unsafe = false;  // --unsafe
+  // Nobody will read why a probe is missing, so the search for a reason and a remedy is skipped.
+  bool ignores_missing = false;
 };
 
 // A well-formed pattern that matches nothing, or a kind of probe that this kernel lacks.

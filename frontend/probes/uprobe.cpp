@@ -239,7 +239,10 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
       if (binaries.size() == 1) throw;
     }
     if (places.empty() && binaries.size() == 1) {
-      if (!has_moved_into_libc(binary)) throw no_such_place(binary, selector);
+      if (!has_moved_into_libc(binary)) {
+        if (environment.ignores_missing) break;
+        throw no_such_place(binary, selector);
+      }
       Pattern moved = pattern;
       moved.parts[0] = "libc";
       return resolve_uprobe(moved, environment);

@@ -3,6 +3,7 @@
 #include <bpf/btf.h>
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace {
 // The shared pointer's deleter. It also holds the index, which so lives as long as the types.
 struct BtfOwner {
   std::shared_ptr<btf> base;
-  uint32_t lookups = 0;
+  std::map<std::pair<std::string, uint32_t>, uint32_t> scanned;  // ids, by name and kind
   std::vector<uint32_t> index;  // an open hash table of ids, by name
 
   void operator()(btf* types) {
@@ -51,9 +52,14 @@ std::shared_ptr<btf> share_btf(btf* types, std::shared_ptr<btf> base) {
 uint32_t find_btf_id(const std::shared_ptr<btf>& types, const std::string& name, uint32_t kind) {
   if (!types) return 0;
   BtfOwner* owner = std::get_deleter<BtfOwner>(types);
-  if (owner == nullptr || ++owner->lookups <= scans_before_index) {
+  const auto scan = [&] {
     return std::max(0, btf__find_by_name_kind(types.get(), name.c_str(), kind));
+  };
+  if (owner == nullptr) return scan();
+  if (const auto known = owner->scanned.find({name, kind}); known != owner->scanned.end()) {
+    return known->second;
   }
+  if (owner->scanned.size() < scans_before_index) return owner->scanned[{name, kind}] = scan();
   std::vector<uint32_t>& index = owner->index;
   if (index.empty()) index = index_names(types.get());
   for (size_t slot = std::hash<std::string_view>()(name) % index.size(); index[slot] != 0;
