@@ -29,9 +29,10 @@ Reg linear_bucket(Ir& ir, const Aggregation& aggregation, Reg value) {
 
 class Updater {
  public:
-  Updater(Unit& unit, const Aggregation& aggregation, bool is_exclusive, Reg site)
-      : unit_(unit),
-        ir_(unit.ir),
+  Updater(Frame& frame, const Aggregation& aggregation, bool is_exclusive, Reg site)
+      : frame_(frame),
+        unit_(frame.unit),
+        ir_(frame.ir),
         aggregation_(aggregation),
         is_exclusive_(is_exclusive),
         site_(site) {}
@@ -130,7 +131,7 @@ class Updater {
   }
 
   void update_dwell(Reg words, Reg state, uint32_t states) {
-    Reg now = aggregation_.is_given_time ? state >> 8 : unit_.elapsed();
+    Reg now = aggregation_.is_given_time ? state >> 8 : frame_.instant();
     if (aggregation_.is_given_time) {
       state = state & 0xff;
       ir_.store(replaced_.emplace(ir_.local()), 0);
@@ -157,6 +158,7 @@ class Updater {
     ir_.resume(done);
   }
 
+  Frame& frame_;
   Unit& unit_;
   Ir& ir_;
   const Aggregation& aggregation_;
@@ -179,9 +181,9 @@ Reg floor_log2(Reg value) {
   return result;
 }
 
-Reg update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
+Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value,
                  bool is_exclusive, Reg site) {
-  Updater updater(unit, aggregation, is_exclusive, site);
+  Updater updater(frame, aggregation, is_exclusive, site);
   // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
   std::vector<Cell> row = aggregation.cells();
   for (auto cell = row.rbegin(); cell != row.rend(); ++cell) {

@@ -1,14 +1,14 @@
 // Emits the code that updates an aggregation's cells, which frontend/types/aggregation.h defines.
 #pragma once
 
-#include "codegen/unit.h"
+#include "codegen/frame.h"
 #include "frontend/types/aggregation.h"
 
 namespace corescope {
 
 // `is_exclusive` promises that nothing else writes these cells meanwhile. The result is 0, unless
 // Aggregation::is_given_time says otherwise.
-Reg update_cells(Unit& unit, const Aggregation& aggregation, Reg cells, Reg value,
+Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value,
                  bool is_exclusive, Reg site);
 
 // The index of the highest bit that is set, or 0 if there is none.

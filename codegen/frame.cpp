@@ -79,6 +79,14 @@ std::optional<Frame::LastFound> Frame::last_found(uint32_t map) {
   return known[map] = {ir.local(), ir.local()};
 }
 
+Reg Frame::instant() {
+  if (unit.frugal) return unit.elapsed();
+  std::optional<Reg>& known = functions_.back().instant;
+  if (!known) known = ir.local();
+  ir.when(ir.load(*known) == 0, [&] { ir.store(*known, unit.elapsed()); });
+  return ir.load(*known);
+}
+
 Reg Frame::callback(uint32_t arguments, const std::function<void(const std::vector<Reg>&)>& body) {
   static uint32_t count = 0;
   Signature signature{.name = "loop_" + std::to_string(count++),

@@ -90,6 +90,10 @@ class Frame {
   // follows.
   std::optional<LastFound> last_found(uint32_t map);
 
+  // The time since the run began. The clock is read once in each function, so that the `dwell` of
+  // one thread ends at the very instant at which that of the next begins.
+  Reg instant();
+
   // Defines a callback for bpf_loop (1 argument) or bpf_for_each_map_elem (3 arguments), which
   // shares this frame's context and scratch slot. Pass `environment()` to the helper along with it.
   // The loop continues unless `body` returns 1, with `ir.finish(1)`.
@@ -118,6 +122,7 @@ class Frame {
     uint32_t stack_used = 0;
     uint32_t stack_peak = 0;
     std::map<uint32_t, LastFound> last_found;
+    std::optional<Reg> instant;  // a local, which is zero until the clock has been read
     // In a callback that inner loops share: the scratch offset of the number of the loop that is to
     // go on, and where the round of each starts.
     std::optional<uint32_t> resume_at;

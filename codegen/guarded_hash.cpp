@@ -274,21 +274,6 @@ void GuardedHash::try_to_pin(Purpose purpose, Reg round, Reg request) {
 // Gives the key's element, pinned. Otherwise it jumps to `failed`, and counts a loss unless the key
 // is simply absent.
 Reg GuardedHash::pin(Reg key, Purpose purpose, Block failed) {
-  const Reg result = ir_.local();
-  Block pinned = ir_.block();
-  if (const std::optional<Reg> last = last_entry()) {
-    Block look_again = ir_.block();
-    const Reg entry = ir_.load(*last);
-    ir_.jump_if(entry == 0, look_again);
-    const Reg state = ordered_field(entry, state_field);
-    ir_.jump_if(ordered_field(entry, version_field) == 0, look_again);
-    check_key(entry, key, look_again);
-    try_to_claim(entry, state, purpose, 1, look_again);
-    ir_.store(result, entry);
-    ir_.jump(pinned);
-    ir_.resume(look_again);
-  }
-
   const Frame::Mark mark(frame_);
   const bool evicts = map_.storage == Storage::lru_hash && purpose == Purpose::write;
   const Reg request = new_request(frame_, key, evicts ? frame_.temporary(hash_key_size(map_)) : 0);
@@ -303,9 +288,7 @@ Reg GuardedHash::pin(Reg key, Purpose purpose, Block failed) {
         [&] { count_failure(unit_, status, site_); });
     ir_.jump(failed);
   });
-  ir_.store(result, entry);
-  ir_.resume(pinned);
-  return ir_.load(result);
+  return entry;
 }
 
 void GuardedHash::unpin(Reg entry, Reg key, Purpose purpose, const std::optional<Reg>& site) {
@@ -384,6 +367,19 @@ void GuardedHash::write(Reg key, const std::function<void(Reg value)>& change) {
   }
   change_value(key, Purpose::write, change);
   ir_.resume(done);
+}
+
+// The element has a value, and so its place in the key list, and its value has one copy.
+void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>& change,
+                                  Block elsewhere) {
+  const Reg entry = ir_.load(*last_entry());
+  ir_.jump_if(entry == 0, elsewhere);
+  const Reg state = ordered_field(entry, state_field);
+  ir_.jump_if(ordered_field(entry, version_field) == 0, elsewhere);
+  check_key(entry, key, elsewhere);
+  if (map_.loses_entries) try_to_claim(entry, state, Purpose::write, 1, elsewhere);
+  change(value_of(entry, 0));
+  if (map_.loses_entries) unpin(entry, key, Purpose::write, site_);
 }
 
 void GuardedHash::amend(Reg key, const std::function<void(Reg value)>& change) {

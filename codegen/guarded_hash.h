@@ -47,6 +47,10 @@ class GuardedHash {
   void write(Reg key, const std::function<void(Reg value)>& change);
   // The same, for a change to only a part of the value.
   void amend(Reg key, const std::function<void(Reg value)>& change);
+  // Whether a read notes its element for `write_last_read`, which then needs no lookup. That jumps
+  // to `elsewhere` unless the element is still this key's.
+  bool remembers_reads() { return last_entry().has_value(); }
+  void write_last_read(Reg key, const std::function<void(Reg value)>& change, Block elsewhere);
   // Does nothing if the key is absent.
   void zero(Reg key);
   // Gives 1 if the key was there, and otherwise 0.

@@ -270,7 +270,7 @@ Reg MapAccess::change(MapOp op, Reg address, Reg value) {
     return 0;
   }
   if (op == MapOp::update) {
-    return update_cells(unit_, map_.value.aggregation(), address, value, map_.exclusive, site_);
+    return update_cells(frame_, map_.value.aggregation(), address, value, map_.exclusive, site_);
   }
   if (!map_.exclusive) return ir_.atomic_add(address, value);
   Reg before = ir_.load(address);
@@ -307,7 +307,7 @@ Reg MapAccess::perform_guarded(const HashTable& table, MapOp op, Reg key, Reg va
   return ir_.load(result);
 }
 
-Reg MapAccess::perform(MapOp op, Reg key, Reg value) {
+Reg MapAccess::perform_inline(MapOp op, Reg key, Reg value) {
   Frame::Mark mark(frame_);
   if (map_.guarded) {
     key = hash_key(key);
@@ -356,20 +356,25 @@ Reg MapAccess::change_field(MapOp op, Reg key, uint32_t offset, const Type& type
   return ir_.load(before);
 }
 
-Reg MapAccess::perform_compactly(MapOp op, Reg key, Reg value) {
+Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
   bool is_short = map_.storage == Storage::mapped && ir_.is_constant(key) && op != MapOp::update;
-  bool moves_memory = (op == MapOp::get || op == MapOp::set) && !is_word(map_.value);
-  if (is_short || moves_memory || layout_size(map_.key) > most_copied_key_bytes ||
+  bool moves_memory =
+      op == MapOp::find || ((op == MapOp::get || op == MapOp::set) && !is_word(map_.value));
+  if (is_short || (moves_memory && (!map_.guarded || value_size_ == 0)) ||
+      layout_size(map_.key) > most_copied_key_bytes ||
       unit_.function_count() >= most_shared_functions) {
-    return perform(op, key, value);
+    return perform_inline(op, key, value);
   }
   uint32_t key_size = is_word(map_.key) ? Signature::integer : layout_size(map_.key);
+  uint32_t value_size =
+      moves_memory ? value_size_ + (op == MapOp::find ? 8 : 0) : Signature::integer;
   Signature signature{
       .name = fmt::format("{}_operation_{}", map_name(index_), static_cast<int>(op)),
-      .parameters = {key_size, Signature::integer, Signature::integer},
+      .parameters = {key_size, value_size, Signature::integer},
       .is_global = true};
   Reg function = unit_.function(signature, [&](const std::vector<Reg>& arguments) {
     if (key_size != Signature::integer) ir_.when(arguments[0] == 0, [&] { ir_.finish(0); });
+    if (moves_memory) ir_.when(arguments[1] == 0, [&] { ir_.finish(0); });
     Frame frame(unit_, 0, Frame::program_stack_budget);
     Reg site = ir_.clamp(arguments[2], unit_.program.sites.size() - 1);
     Reg own_key = arguments[0];
@@ -377,11 +382,41 @@ Reg MapAccess::perform_compactly(MapOp op, Reg key, Reg value) {
       own_key = frame.stack(key_size);
       unit_.copy(own_key, arguments[0], key_size);
     }
-    Reg result = MapAccess(frame, index_, site).perform(op, own_key, arguments[1]);
+    Reg result = MapAccess(frame, index_, site).perform_inline(op, own_key, arguments[1]);
     frame.close(site);
-    return result;
+    return copies_result(op) ? Reg(0) : result;
   });
-  return ir_.call(function, {key, value, site_});
+  // 6.1 lets a function have only memory that has been written, even for its result.
+  if (copies_result(op)) unit_.zero(value, value_size);
+  Reg result = ir_.call(function, {key, value, site_});
+  return copies_result(op) ? value : result;
+}
+
+// An operation on a guarded hash takes hundreds of instructions, which are slow to compile and to
+// verify. So only its quickest case is written out at each use: a firing that reads a key, and then
+// writes the element that it has found.
+Reg MapAccess::perform(MapOp op, Reg key, Reg value, bool wants_short_code) {
+  if (wants_short_code) return perform_by_call(op, key, value);
+  if (!map_.guarded || unit_.frugal) return perform_inline(op, key, value);
+  const HashTable table(unit_, index_, 0);
+  GuardedHash hash(frame_, table, site_);
+  const bool reads = op == MapOp::get || op == MapOp::has;
+  const bool writes = op == MapOp::set || op == MapOp::add || op == MapOp::update;
+  if (!(reads || writes) || !hash.remembers_reads()) return perform_by_call(op, key, value);
+  if (reads) return perform_inline(op, key, value);
+
+  Frame::Mark mark(frame_);
+  Reg result = ir_.local();
+  Block elsewhere = ir_.block();
+  Block done = ir_.block();
+  hash.write_last_read(
+      hash_key(key), [&](Reg address) { ir_.store(result, change(op, address, value)); },
+      elsewhere);
+  ir_.jump(done);
+  ir_.resume(elsewhere);
+  ir_.store(result, perform_by_call(op, key, value));
+  ir_.resume(done);
+  return ir_.load(result);
 }
 
 void MapAccess::each(const std::function<void(Reg key, Reg value)>& body) {
@@ -398,22 +433,22 @@ void MapAccess::each(const std::function<void(Reg key, Reg value)>& body) {
   // Any other map that a probe loops over has no key.
   Reg callback = frame_.callback(1, [&](const std::vector<Reg>& /*arguments*/) {
     Block absent = ir_.block();
-    ir_.jump_if(perform(MapOp::has, 0, 0) == 0, absent);
+    ir_.jump_if(perform_inline(MapOp::has, 0, 0) == 0, absent);
     Reg to = copies_result(MapOp::get) ? frame_.temporary(value_size_) : 0;
-    body(0, perform(MapOp::get, 0, to));
+    body(0, perform_inline(MapOp::get, 0, to));
     ir_.resume(absent);
   });
   ir_.helper(BPF_FUNC_loop, {1, callback, frame_.environment(), 0});
 }
 
 Reg MapAccess::size() {
-  if (map_.is_keyless()) return perform(MapOp::has, 0, 0);
+  if (map_.is_keyless()) return perform_inline(MapOp::has, 0, 0);
   return with_hash([&](const HashTable& table) { return table.size(); });
 }
 
 void MapAccess::clear() {
   if (map_.is_keyless()) {
-    perform(MapOp::erase, 0, 0);
+    perform_inline(MapOp::erase, 0, 0);
     return;
   }
   with_hash([&](const HashTable& table) {

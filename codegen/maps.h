@@ -15,11 +15,8 @@ class MapAccess {
   // Whether the operation needs memory for its result. Its `value` is then the address of that.
   // Otherwise an address that `get` gives is the map's own memory.
   bool copies_result(MapOp op) const;
-  // Any operation that takes a key.
-  Reg perform(MapOp op, Reg key, Reg value);
-  // The same for a large program: all such operations on the map share one function, where that is
-  // possible and shorter.
-  Reg perform_compactly(MapOp op, Reg key, Reg value);
+  // Any operation that takes a key. `wants_short_code` is for a large program.
+  Reg perform(MapOp op, Reg key, Reg value, bool wants_short_code);
   // `set` or `add` on the field of this type at `offset` in the key's value.
   Reg change_field(MapOp op, Reg key, uint32_t offset, const Type& type, Reg value);
   Reg size();
@@ -29,6 +26,10 @@ class MapAccess {
 
  private:
   enum class Absent { skip, create };
+
+  Reg perform_inline(MapOp op, Reg key, Reg value);
+  // All such operations on the map call one function, where that is possible and shorter.
+  Reg perform_by_call(MapOp op, Reg key, Reg value);
 
   // The address of the value. Jumps to `failed` if there is none.
   Reg find(Reg key, Absent absent, Block failed);

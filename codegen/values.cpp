@@ -285,8 +285,7 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
     return access.change_field(map.op, operands[0], *offset, node.operands[1].type, operands[1]);
   }
   operands.resize(2, to);
-  return facts_.is_large ? access.perform_compactly(map.op, operands[0], operands[1])
-                         : access.perform(map.op, operands[0], operands[1]);
+  return access.perform(map.op, operands[0], operands[1], facts_.is_large);
 }
 
 Reg Emitter::emit(const op::Output& output, const Node& node, const Into& /*into*/) {
