@@ -9,7 +9,7 @@
 //     sudo memleak.cs -g -f flamegraph -p PID --duration 60 > leaks.svg
 
 // No allocator has all of the functions below.
-config = { missing_probes = ignore; max_map_keys = 4000000 }
+config = { missing_probes = ignore; print_maps_on_exit = false }
 
 /// The library or program that has the allocator.
 option(-b) binary = "libc";
@@ -21,9 +21,11 @@ option(-i) seconds = 0;
 option older_ms = 0;
 /// Print the bytes of all stacks as a map, for -f flamegraph, folded or pprof.
 option(-g) graph = false;
+/// How many allocated blocks it can follow at a time.
+option most_blocks = 1000000;
 
+let @blocks = sparsehash(most_blocks);  // by process and address
 global @calls;     // that have not returned yet
-global @blocks;    // by process and address
 global @exec_at;   // a process loses its blocks when it runs another program
 global @site_of;   // A stack is large, so a block holds only a number for it, its "site".
 global @sites;

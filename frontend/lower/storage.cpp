@@ -90,12 +90,12 @@ void choose(Map& map, const MapUsage& usage, const Program& program, const Invoc
   const bool has_words = (is_summary || map.value.is_scalar()) && !delete_could_tear(map, usage);
   if (usage.kernel.empty() && (map.storage != Storage::lru_hash || invocation.replaying)) {
     return take(Storage::local,
-                map.preallocated   ? map.capacity
+                map.is_declared    ? map.capacity
                 : map.is_keyless() ? 1
                                    : settings.max_map_keys,
                 "no kernel probe uses it");
   }
-  if (map.preallocated) return take(map.storage, map.capacity, "the script declares it");
+  if (map.is_declared) return take(map.storage, map.capacity, "the script declares it");
   const bool has_small_keys =
       settings.fast_paths && has_words && map.key.is_scalar() &&
       !usage.kernel.any_of({MapOp::size, MapOp::entries, MapOp::clear}) &&

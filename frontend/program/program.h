@@ -43,7 +43,8 @@ struct Map {
   Storage storage = Storage::local;
   std::string storage_reason;
   uint64_t capacity = 0;
-  bool preallocated = false;  // declared by the script
+  bool is_declared = false;  // the script has chosen its storage and capacity
+  bool preallocated = false;
   // The kernel writes one of two generations, chosen by the word at `generation_offset`. User space
   // flips that word, waits for running programs and moves the idle generation into a local map, on
   // which it does everything else.

@@ -20,7 +20,7 @@ constexpr std::array<Cause, loss_causes> causes{{
      "`config = {{ perf_rb_pages = N }}`"},
     {"map_full", "update",
      "lost {} because the map was full; delete old keys, or raise the limit with "
-     "`config = {{ max_map_keys = N }}`"},
+     "`config = {{ max_map_keys = N }}`, or in the map's `let` if it has one"},
     {"map_no_memory", "update",
      "lost {} because the kernel could not add a key just then; reserve the map's memory with "
      "`let @name = hash(N);`"},
