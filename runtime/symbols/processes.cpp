@@ -105,6 +105,12 @@ void Processes::add(Process& process, const CodeMapping& mapping, uint64_t time)
     if (!file->is_located()) file->locate(mapping, process.parent);
   }
 
+  // Exec first maps the dynamic loader in one piece, and then unmaps the space after its code. No
+  // event tells of that, and on arm64 the vDSO is put there next.
+  if (is_vdso && !process.regions.empty()) {
+    Region& loader = process.regions.back();
+    if (loader.start < mapping.start && mapping.end < loader.end) loader.end = mapping.start;
+  }
   const bool replaces = std::ranges::any_of(process.regions, [&](const Region& region) {
     const bool is_same = region.file && file && region.file->path() == file->path() &&
                          region.start - region.offset == mapping.start - mapping.offset;

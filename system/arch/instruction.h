@@ -35,7 +35,8 @@ struct Instruction {
   bool adds_registers = false;  // it writes the sum of two registers
   bool is_indexed = false;      // its memory operand has an index register
 
-  bool can_be_probed = true;  // the kernel can run it out of line, or emulate it
+  bool may_move_stack = true;  // false if it is known to leave the stack pointer alone
+  bool can_be_probed = true;   // the kernel can run it out of line, or emulate it
 
   uint64_t end() const { return address + size; }
 };

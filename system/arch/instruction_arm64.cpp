@@ -53,6 +53,14 @@ std::optional<Instruction> decode_arm64(std::string_view code, uint64_t address)
   } else if (word.is(0xffe0ffe0, 0xaa0003e0)) {  // mov from a register
     result.written_register = word.field(0, 5);
   }
+  // Register 31 is the stack pointer in the sums and logic that set no flags, and as the base of a
+  // load or store, which changes it if it is pre-indexed or post-indexed.
+  const bool computes = word.is(0x3f000000, 0x11000000) || word.is(0x3f200000, 0x0b200000) ||
+                        (word.is(0x1f800000, 0x12000000) && word.field(29, 2) != 3);
+  const bool writes_back = word.is(0x3a800000, 0x28800000) || word.is(0x3b200400, 0x38000400) ||
+                           word.is(0xbe800000, 0x0c800000);
+  result.may_move_stack =
+      (computes && word.field(0, 5) == 31) || (writes_back && word.field(5, 5) == 31);
   return result;
 }
 

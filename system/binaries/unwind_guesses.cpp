@@ -5,6 +5,7 @@
 #include <string>
 
 #include "system/arch/code_patterns.h"
+#include "system/arch/instruction.h"
 #include "system/binaries/elf_file.h"
 #include "system/binaries/unwind_table.h"
 
@@ -99,12 +100,48 @@ UnwindTable entry_points_of(const ElfFile& file) {
   return table;
 }
 
+// Whether the function returns, calls nothing and never moves the stack pointer.
+bool is_frameless(std::string_view code, uint64_t address) {
+  bool returns = false;
+  for (size_t at = 0; at < code.size();) {
+    const std::optional<Instruction> one =
+        native_instructions.decode(code.substr(at), address + at);
+    if (!one || one->may_move_stack || one->flow == Instruction::Flow::call) return false;
+    returns |= one->flow == Instruction::Flow::returns;
+    at += one->size;
+  }
+  return returns;
+}
+
+// The rule of its first instruction holds for all of such a function. arm64's vDSO has no unwind
+// information, and the frame pointer would lead from its clock_gettime past that of the C library.
+UnwindTable frameless_exports_of(const ElfFile& file, const GElf_Shdr& text) {
+  constexpr uint64_t largest_text = 64 << 10;
+  UnwindTable table;
+  if (text.sh_size > largest_text) return table;
+  const std::string code = file.read(text.sh_offset, text.sh_size);
+  SymbolTable symbols;
+  file.add_symbols(".dynsym", symbols);
+  symbols.sort();
+  uint64_t scanned_to = 0;  // the symbols of a damaged file may overlap
+  for (const SymbolTable::Entry& symbol : symbols.entries) {
+    const uint64_t start = symbol.address - text.sh_addr;
+    if (start < scanned_to || start >= code.size()) continue;
+    scanned_to = start + symbol.size;
+    if (!is_frameless(std::string_view(code).substr(start, symbol.size), symbol.address)) continue;
+    table.add(symbol.address, function_entry_rule);
+    table.add(symbol.address + symbol.size, {});
+  }
+  return table;
+}
+
 }  // namespace
 
 UnwindTable guess_frames(const ElfFile& file, const UnwindTable& known) {
   UnwindTable table = entry_points_of(file);
   const std::optional<GElf_Shdr> text = file.section(".text");
   if (!text) return table;
+  if (known.rows.empty()) table.fill_gaps_from(frameless_exports_of(file, *text));
   UnwindTable scanned;
   uint64_t budget = most_scanned_bytes;
   for (const Gap& gap : gaps_in(known, text->sh_addr, text->sh_addr + text->sh_size)) {
