@@ -273,7 +273,7 @@ constexpr FunctionRow output_rows[] = {
      write_to_process,
      "Writes bytes of a string, an array or `&$variable` to the traced process, and says whether "
      "that worked. The length is a constant. Needs --unsafe.",
-     R"(tracepoint:syscalls:sys_enter_unlink /pid == cpid/ { write_user(args.pathname, "x", 2); })"},
+     R"(tracepoint:syscalls:sys_enter_unlinkat /pid == cpid/ { write_user(args.pathname, "x", 2); })"},
     {"skboutput",
      {1, Arity::any},
      "(values...)",

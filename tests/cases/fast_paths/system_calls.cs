@@ -30,7 +30,7 @@ t:syscalls:sys_exit_fchdir /pid == cpid/ { @results[args.ret] = count(); }
 // expect-count ^@results\[-[19]\]: 10$: 2
 
 // case: trampolines_time_a_call
-// needs: fentry
+// needs: fentry x86-64
 // command: compare denied_calls
 t:syscalls:sys_enter_fchdir /pid == cpid/ { @fd[tid] = args.fd; @entries = count(); }
 t:syscalls:sys_exit_fchdir /@fd[tid]/ {
@@ -42,7 +42,7 @@ t:syscalls:sys_exit_fchdir /@fd[tid]/ {
 // expect: @entries: 10
 
 // case: a_trampoline_sees_an_exec
-// needs: fentry
+// needs: fentry x86-64
 // command: compare 'odd_calls -- /bin/true'
 t:syscalls:sys_enter_execve /pid == cpid && tid != pid/ { @[str(args.filename)] = count(); }
 // expect: hooks: trampolines
@@ -50,7 +50,7 @@ t:syscalls:sys_enter_execve /pid == cpid && tid != pid/ { @[str(args.filename)] 
 
 // case: an_exit_that_would_see_a_denied_call_gets_no_trampoline
 // With PREEMPT_RT, the shared hooks stand in for the classic ones.
-// needs: fentry
+// needs: fentry x86-64
 // command: if [[ $(uname -v) == *PREEMPT_RT* ]]; then exec > >(sed 's/shared$/classic/'); fi
 // command: compare denied_calls
 // command: entry='t:syscalls:sys_enter_fchdir { @m[tid] = 1; }' exit='t:syscalls:sys_exit_fchdir /has_key(@m, tid)/'

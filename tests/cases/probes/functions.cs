@@ -32,14 +32,16 @@ kprobe:virtio_blk:virtblk_done { @kprobe[args.vq.vdev.id.device] = count(); }
 kprobe:virtio_blk:virtblk_do* { @wild[func] = count(); }
 fentry:virtblk_done { @fentry[probe] = count(); }
 // The first instructions take 5 bytes, or 9 where the kernel marks the targets of indirect branches.
-kprobe:__x64_sys_pread64+5, kprobe:__x64_sys_pread64+9 /pid == cpid/ { @offset[probe] = count(); }
-kprobe:do_int3 { @refused = count(); }
+kprobe:__x64_sys_pread64+5, kprobe:__x64_sys_pread64+9, kprobe:__arm64_sys_pread64+16 /pid == cpid/ {
+  @offset[probe] = count();
+}
+kprobe:do_int3, kprobe:do_debug_exception { @refused = count(); }  // each handles breakpoints
 kprobe:btrfs:btrfs_sync_file { @absent = count(); }
 // expect: @fentry[fentry:virtio_blk:virtblk_done]: 6
 // expect: @kprobe[2]: 6
 // expect-range @offset: 6..10
 // expect: @wild[virtblk_done]: 6
-// expect-stderr-contains: cannot attach `kprobe:do_int3`
+// expect-stderr-regex: cannot attach `kprobe:(do_int3|do_debug_exception)`
 // expect-stderr-contains: modprobe btrfs
 
 // case: mistakes
@@ -51,7 +53,7 @@ kretprobe:vfs_read { @b = arg0; }
 // case: a_kernel_without_overrides_says_so
 // needs: guest
 // flags: --unsafe --check
-kprobe:__x64_sys_getuid { override(0); }
+kprobe:__*64_sys_getuid { override(0); }
 // expect-error: CONFIG_BPF_KPROBE_OVERRIDE
 
 // case: machine_wide_events
@@ -62,6 +64,7 @@ kprobe:__x64_sys_getuid { override(0); }
 watchpoint:total_forks:8:w /comm == "forker"/ { @forks = count(); }
 // A 32-bit call must not be taken for the native one of its number.
 t:raw_syscalls:sys_enter /comm == "compat_calls" && args.id == 64/ { @made = count(); }
+t:syscalls:sys_enter_write /comm == "compat_calls"/ { @mistaken = count(); }
 t:syscalls:sys_enter_semget, t:syscalls:sys_exit_semget { @mistaken = count(); }
 // A CPU that returns is sampled again.
 profile:hz:50 /comm == "spinner" && cpu == 1/ { @samples = count(); }

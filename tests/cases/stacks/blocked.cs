@@ -6,9 +6,9 @@
 // kernels: all
 // command: coproc frameless blocked; pid=$COPROC_PID; read -r <&"${COPROC[0]}"; read -r <&"${COPROC[0]}"; asleep $pid
 // command: corescope --strict -f folded -p $pid $SCRIPT; kill $pid
-iter:task { @[ustack, kstack] = count(); }
-// expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause;.*sys_pause.* 1$
-// expect-regex: ^[^;]+;[^;]+;in_thread;outer;middle;inner;\w*pause;.*sys_pause.* 1$
+iter:task { @[ustack, kstack] = count(); }  // on arm64 the system call of pause() is ppoll
+// expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause;.*(sys_pause|arm64_sys_ppoll).* 1$
+// expect-regex: ^[^;]+;[^;]+;in_thread;outer;middle;inner;\w*pause;.*(sys_pause|arm64_sys_ppoll).* 1$
 
 // case: offcputime_shows_a_hang
 // kernels: all
