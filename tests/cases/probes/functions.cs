@@ -35,13 +35,13 @@ fentry:virtblk_done { @fentry[probe] = count(); }
 kprobe:__x64_sys_pread64+5, kprobe:__x64_sys_pread64+9, kprobe:__arm64_sys_pread64+16 /pid == cpid/ {
   @offset[probe] = count();
 }
-kprobe:do_int3, kprobe:do_debug_exception { @refused = count(); }  // each handles breakpoints
+kprobe:do_int3, kprobe:kprobe_breakpoint_handler { @refused = count(); }  // each handles breakpoints
 kprobe:btrfs:btrfs_sync_file { @absent = count(); }
 // expect: @fentry[fentry:virtio_blk:virtblk_done]: 6
 // expect: @kprobe[2]: 6
 // expect-range @offset: 6..10
 // expect: @wild[virtblk_done]: 6
-// expect-stderr-regex: cannot attach `kprobe:(do_int3|do_debug_exception)`
+// expect-stderr-regex: cannot attach `kprobe:(do_int3|kprobe_breakpoint_handler)`
 // expect-stderr-contains: modprobe btrfs
 
 // case: mistakes

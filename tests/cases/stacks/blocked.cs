@@ -44,4 +44,5 @@ iter:task { @[ustack, kstack] = count(); }  // on arm64 the system call of pause
 // command: coproc frameless blocked; pid=$COPROC_PID; read -r <&"${COPROC[0]}"; read -r <&"${COPROC[0]}"; asleep $pid
 // command: corescope --strict -f folded --dwarf-pid $pid -c true $SCRIPT $pid; kill $pid
 iter:task /task_tid(ctx.task) == $1/ { @[dw_ustack] = count(); }
-// expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause 1$
+// Since glibc 2.41, pause() makes its call through three more functions, which allow cancellation.
+// expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause((;libc.so.6\+\w+|;\w*syscall_cancel\w*){3})? 1$

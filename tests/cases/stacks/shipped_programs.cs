@@ -27,8 +27,8 @@ profile:hz:1999 /pid == cpid/ { @[ustack] = count(); }
 // command: corescope -f folded -c ./crowd $SCRIPT
 tracepoint:syscalls:sys_enter_getppid, tracepoint:sched:sched_process_fork,
 uprobe:./crowd:runtime.sighandler /pid == cpid/ { @[ustack] = count(); }
-// expect-regex: ^crowd;runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;crypto/sha256.Sum256;.*sha256.block
+// expect-regex: ^crowd;runtime.goexit[^;]*;main.main.(func|gowrap)1;main.work;main.outer;main.inner;crypto/sha256.Sum256;.*sha256.block
 // expect-range whole per mille: 980..
 // expect-regex: ^runtime.goexit[^;]*;runtime.main;main.main;reflect.Value.Call;.*;main.spawn;.*;syscall.forkAndExecInChild1;syscall.rawVforkSyscall\S* 1$
-// expect-regex: ^runtime.goexit[^;]*;main.main.func1;main.work;main.outer;main.inner;syscall\..* 3$
+// expect-regex: ^runtime.goexit[^;]*;main.main.(func|gowrap)1;main.work;main.outer;main.inner;syscall\..* 3$
 // expect-regex: ^runtime.goexit.*;main.inner;.*runtime.sigreturn[^;]*;runtime.sigtramp[^;]*;.*runtime.sighandler \d+$
