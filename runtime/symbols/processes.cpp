@@ -25,6 +25,10 @@ int Processes::follow(uint32_t only_pid) {
   return events_->descriptor();
 }
 
+void Processes::expect_exec(uint32_t pid) {
+  for (Region& region : processes_[pid].regions) region.is_ours = true;
+}
+
 void Processes::catch_up() {
   if (!events_) return;
   for (const ProcessEvent& event : events_->take()) {
@@ -114,7 +118,7 @@ void Processes::add(Process& process, const CodeMapping& mapping, uint64_t time)
   const bool replaces = std::ranges::any_of(process.regions, [&](const Region& region) {
     const bool is_same = region.file && file && region.file->path() == file->path() &&
                          region.start - region.offset == mapping.start - mapping.offset;
-    return region.file && region.start < mapping.end && mapping.start < region.end &&
+    return region.file && !region.is_ours && region.start < mapping.end && mapping.start < region.end &&
            (!is_same || region.replaced_another);
   });
   const size_t covered = std::erase_if(process.regions, [&](const Region& region) {

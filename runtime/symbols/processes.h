@@ -17,6 +17,7 @@ struct Region {
   uint64_t time;
   std::shared_ptr<MappedFile> file;
   bool replaced_another = false;
+  bool is_ours = false;  // corescope's own code, in the child of -c before its exec
 };
 
 struct Process {
@@ -31,6 +32,10 @@ class Processes {
   // Starts to record the mappings of `only_pid`, or of every process if that is 0. When the
   // descriptor that it gives is readable, call `catch_up`.
   int follow(uint32_t only_pid);
+  // Says that the process is our child, and is about to run the command. Where addresses have few
+  // random bits, as on arm64, the command's files often land where ours were. That is no reason to
+  // doubt their names.
+  void expect_exec(uint32_t pid);
   void catch_up();
   void follow_cpus() { events_->follow_cpus(); }
   // `missed` says that the caller did not find an address in the process, so that it may be worth

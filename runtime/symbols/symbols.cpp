@@ -355,7 +355,9 @@ int Symbols::follow_processes(const Program& program) {
   state_->target = target.pid;
   state_->shows_source = program.settings.show_debug_info;
   const bool is_alone = target.limits_probes && !target.follow_forks;
-  return state_->processes.follow(is_alone ? target.pid : 0);
+  const int descriptor = state_->processes.follow(is_alone ? target.pid : 0);
+  if (target.is_child) state_->processes.expect_exec(target.pid);
+  return descriptor;
 }
 
 void Symbols::catch_up() {

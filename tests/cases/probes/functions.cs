@@ -35,13 +35,13 @@ fentry:virtblk_done { @fentry[probe] = count(); }
 kprobe:__x64_sys_pread64+5, kprobe:__x64_sys_pread64+9, kprobe:__arm64_sys_pread64+16 /pid == cpid/ {
   @offset[probe] = count();
 }
-kprobe:do_int3, kprobe:kprobe_breakpoint_handler { @refused = count(); }  // each handles breakpoints
+kprobe:do_int3, kprobe:do_mem_abort { @refused = count(); }  // the kernel forbids these
 kprobe:btrfs:btrfs_sync_file { @absent = count(); }
 // expect: @fentry[fentry:virtio_blk:virtblk_done]: 6
 // expect: @kprobe[2]: 6
 // expect-range @offset: 6..10
 // expect: @wild[virtblk_done]: 6
-// expect-stderr-regex: cannot attach `kprobe:(do_int3|kprobe_breakpoint_handler)`
+// expect-stderr-regex: cannot attach `kprobe:(do_int3|do_mem_abort)`
 // expect-stderr-contains: modprobe btrfs
 
 // case: mistakes
@@ -53,7 +53,7 @@ kretprobe:vfs_read { @b = arg0; }
 // case: a_kernel_without_overrides_says_so
 // needs: guest
 // flags: --unsafe --check
-kprobe:__*64_sys_getuid { override(0); }
+kprobe:__*64_sys_fchdir { override(0); }
 // expect-error: CONFIG_BPF_KPROBE_OVERRIDE
 
 // case: machine_wide_events

@@ -26,3 +26,9 @@ uprobe:headless:work { @calls[ustack(1)] = count(); }
 uprobe:functions:add /comm == "functions"/ { @[ustack(1)] = count(); }
 // expect: add+0
 // expect-stderr-contains: 1 user address held one file and later another
+
+// case: a_command_may_land_where_corescope_was
+// command: setarch -R corescope --strict "$SCRIPT" -c 'functions --calls 1'
+uprobe:functions:add /pid == cpid/ { @[ustack(1)] = count(); }
+// expect: add+0
+// expect-stderr-absent: held one file
