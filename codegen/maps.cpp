@@ -23,7 +23,7 @@ constexpr uint32_t most_copied_key_bytes = 64;
 void define_hash(Unit& unit, uint32_t index) {
   const Map& map = unit.program.maps[index];
   const uint32_t cpus = unit.program.possible_cpus;
-  const uint32_t flags = map.preallocated ? 0U : BPF_F_NO_PREALLOC;
+  const uint32_t flags = map.preallocated ? 0 : uint32_t{BPF_F_NO_PREALLOC};
   // The kernel uncounts a deleted element after it has unlinked it. A map with no key must not seem
   // full in between.
   const auto capacity = static_cast<uint32_t>(map.is_keyless() ? 1 + cpus : map.capacity);

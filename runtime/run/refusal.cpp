@@ -60,7 +60,9 @@ Span last_quoted_line(const Program& program, std::string_view log) {
   return site != program.sites.end() ? *site : Span{};
 }
 
+// Gives the line that says why the verifier stopped. The newest kernels follow it with a long report.
 std::string verdict(std::string_view log) {
+  log = log.substr(0, log.rfind("\nVerification failed: "));
   constexpr size_t tail = 2048;
   std::vector<std::string> lines = split(log.substr(log.size() - std::min(log.size(), tail)), '\n');
   std::erase_if(lines, [](const std::string& line) {

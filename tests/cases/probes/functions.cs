@@ -3,18 +3,18 @@
 // needs: kprobes fentry
 
 // case: arguments_and_results
-// workload: bash -c "dd if=/dev/zero of=/dev/null bs=777 count=5 status=none; rmdir /no/such; true"
+// workload: bash -c "dd if=/dev/zero of=/dev/null bs=777 count=5 status=none; rmdir /proc; true"
 kprobe:vfs_read /arg2 == 777/ {
   @kprobe[args.count, str(args.file.f_path.dentry.d_name.name), arg2, probe, func] = count();
 }
-kretprobe:do_rmdir { @narrow[retval, retval < 0] = count(); }
+kretprobe:vfs_rmdir { @narrow[retval, retval < 0] = count(); }
 kfunc:vfs_write /comm == "dd"/ { @entered[args->count, args.buf != 0, args.file.f_inode.i_rdev] = count(); }
 fexit:vmlinux:vfs_write /comm == "dd"/ { @returned[args.count, retval] = count(); }
 kprobe:vfs_w* /comm == "dd"/ { @wild[func] = count(); }
 kretprobe:vfs_writ* /comm == "dd"/ { @wild_result[probe, retval] = count(); }
 // expect: @entered[777, true, 1048579]: 5
 // expect: @kprobe[777, zero, 777, kprobe:vfs_read, vfs_read]: 5
-// expect: @narrow[-2, true]: 1
+// expect: @narrow[-16, true]: 1
 // expect: @returned[777, 777]: 5
 // expect: @wild[vfs_write]: 5
 // expect: @wild_result[kretprobe:vfs_write, 777]: 5
@@ -75,7 +75,9 @@ profile:hz:50 /comm == "spinner" && cpu == 1/ { @samples = count(); }
 
 // case: renamed_functions_are_found_by_their_plain_names
 // command: grep -c ' finish_task_switch$' /proc/kallsyms
-// command: corescope $SCRIPT -c 'sleeper --times 5'
+// command: corescope $SCRIPT -c 'sleeper --times 5' 2>$SCRATCH/warnings
+// The newest kernels describe this clone's arguments in their BTF. On the others there is a warning.
+// command: corescope -lv kprobe:finish_task_switch | cat - $SCRATCH/warnings
 kprobe:finish_task_switch /pid == cpid/ { @woke[probe, func] = count(); @before = max(arg0 != 0); }
 kprobe:kmem_cache_alloc /pid == cpid/ { @allocated[func] = count(); }
 fentry:kmem_cache_alloc /pid == cpid/ { @typed[func, args.gfpflags != 0] = count(); }
@@ -84,11 +86,11 @@ fentry:kmem_cache_alloc /pid == cpid/ { @typed[func, args.gfpflags != 0] = count
 // expect-regex: ^@typed\[kmem_cache_alloc, true\]: \d+
 // expect-range @woke: 5..
 // expect-contains: @woke[kprobe:finish_task_switch, finish_task_switch]
-// expect-stderr-count may have changed: 1
+// expect-count may have changed|task_struct \* prev$: 1
 
 // case: functions_that_share_a_name
 // Both the 32-bit and the 64-bit loader are called load_elf_binary, and only the second is run here.
-// command: grep -cw load_elf_binary /proc/kallsyms
+// command: grep -c ' load_elf_binary$' /proc/kallsyms
 // command: corescope -q $SCRIPT -c 'forker --children 3 -- /bin/true'
 // command: corescope -q -e 'fentry:load_elf_binary { @ = count(); }' -c /bin/true
 kprobe:load_elf_binary { @entered = count(); }

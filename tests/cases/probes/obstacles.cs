@@ -28,12 +28,12 @@ uprobe:functions:main /pid == cpid/ { @main[ustack(1)] = count(); }
 // case: hidden_kernel_addresses
 // needs: guest
 // command: echo 2 >/proc/sys/kernel/kptr_restrict; trap 'echo 0 >/proc/sys/kernel/kptr_restrict' EXIT
-// command: corescope $SCRIPT -c 'bash -c "rmdir /no/such /nor/this; true"'
-kretprobe:do_rmdir { @result[retval] = count(); }
-kprobe:do_rmdir { @stack[kstack(2)] = count(); @symbol[ksym(reg("ip"))] = count(); }
-kprobe:virtio_blk:virtblk_do*, kprobe:do_rmdi* { @wild[func] = count(); }
-// expect: @result[-2]: 2
-// expect: @wild[do_rmdir]: 2
+// command: corescope $SCRIPT -c 'bash -c "rmdir /proc /sys; true"'
+kretprobe:vfs_rmdir { @result[retval] = count(); }
+kprobe:vfs_rmdir { @stack[kstack(2)] = count(); @symbol[ksym(reg("ip"))] = count(); }
+kprobe:virtio_blk:virtblk_do*, kprobe:vfs_rmdi* { @wild[func] = count(); }
+// expect: @result[-16]: 2
+// expect: @wild[vfs_rmdir]: 2
 // expect-stderr-count kptr_restrict: 1
 // expect-stderr-absent: cannot attach
 
