@@ -108,11 +108,13 @@ tracepoint:sched:sched_process_exec /has_recorded_execs && args.old_pid != args.
 }
 
 // At this step of CPU hotplug, which runs on the CPU itself, the scheduler starts or stops using it.
+// The CPU's clock stops first, so that a sample that interrupts this block leaves the CPU alone.
 rawtracepoint:cpuhp_enter /!replaying && args.idx == CPUHP_AP_ACTIVE/ {
-  run(cpu, 0, "");
+  @cpus[cpu] = dwell();
+  if (@on_cpu[cpu].0 != 0) { @threads[@on_cpu[cpu]] = dwell(); }
   delete(@on_cpu, cpu);
   name_track(@cpus[cpu], sprintf("CPU %d", cpu));
-  if (args.target < CPUHP_AP_ACTIVE) { @cpus[cpu] = dwell(); }
+  if (args.target >= CPUHP_AP_ACTIVE) { @cpus[cpu] = dwell(Idle); }
 }
 
 // A thread that is on a CPU from the start may never switch.
