@@ -60,7 +60,7 @@ Span last_quoted_line(const Program& program, std::string_view log) {
   return site != program.sites.end() ? *site : Span{};
 }
 
-// Gives the line that says why the verifier stopped. The newest kernels follow it with a long report.
+// Gives the line that says why the verifier stopped. The newest kernels add a long report after it.
 std::string verdict(std::string_view log) {
   log = log.substr(0, log.rfind("\nVerification failed: "));
   constexpr size_t tail = 2048;

@@ -118,8 +118,8 @@ void Processes::add(Process& process, const CodeMapping& mapping, uint64_t time)
   const bool replaces = std::ranges::any_of(process.regions, [&](const Region& region) {
     const bool is_same = region.file && file && region.file->path() == file->path() &&
                          region.start - region.offset == mapping.start - mapping.offset;
-    return region.file && !region.is_ours && region.start < mapping.end && mapping.start < region.end &&
-           (!is_same || region.replaced_another);
+    return region.file && !region.is_ours && region.start < mapping.end &&
+           mapping.start < region.end && (!is_same || region.replaced_another);
   });
   const size_t covered = std::erase_if(process.regions, [&](const Region& region) {
     return region.start >= mapping.start && region.end <= mapping.end && region.time <= time;
