@@ -13,6 +13,7 @@
 
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
+#include "system/arch/processor.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -251,8 +252,9 @@ std::optional<uint64_t> system_call_number(const hook::TraceEvent& traced) {
 
 std::optional<Hook> system_call_trampoline(const Hook& classic, Kernel& kernel) {
   const TracedCall call = traced_call(classic).value();
-  // Only x86-64 has these functions, which take the saved registers and which no 32-bit call uses.
-  const hook::InKernel function{"", "__x64_sys_" + call.name};
+  if (native_processor.compat_shares_functions) return std::nullopt;
+  // This function takes the saved registers.
+  const hook::InKernel function{"", std::string(native_processor.symbol_prefix) + call.name};
   // A call without arguments does share its function with 32-bit programs. An exec may turn its
   // caller into one of those, and an exit does not return.
   const TracepointFormat entry = format_of("syscalls:sys_enter_" + call.name, kernel);

@@ -81,6 +81,7 @@ inline constexpr Processor processor = {
     .system_call_number = "syscallno",
     .compat_field = "flags",
     .compat_mask = 1 << 22,  // TIF_32BIT
+    .compat_shares_functions = true,
     .system_calls = system_calls,
     .execute_watch_length = 4,
     .can_watch_reads_alone = true,

@@ -41,6 +41,8 @@ struct Processor {
   // The field of struct thread_info, and the bit in it, that is set during a 32-bit system call.
   std::string_view compat_field;
   uint32_t compat_mask;
+  // Whether 32-bit calls run the same functions as native ones, such as __arm64_sys_openat.
+  bool compat_shares_functions;
   // The names of the system calls, each followed by a space. A name has the number after that of
   // the one before it, unless it states its own: "0:read write 5:fstat " gives write the number 1.
   std::string_view system_calls;

@@ -86,6 +86,7 @@ inline constexpr Processor processor = {
     .system_call_number = "orig_ax",
     .compat_field = "status",
     .compat_mask = 0x2,  // TS_COMPAT
+    .compat_shares_functions = false,
     .system_calls = system_calls,
     .execute_watch_length = 8,
     .can_watch_reads_alone = false,
