@@ -18,7 +18,6 @@
 #include "codegen/explain.h"
 #include "codegen/frame.h"
 #include "codegen/ir/backend.h"
-#include "codegen/maps.h"
 #include "codegen/programs.h"
 #include "system/base/diagnostics.h"
 #include "system/base/loadable_modules.h"
@@ -54,10 +53,10 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
 }
 
 // Returns nothing if a program needs frugal mode, and that has not been tried yet.
-std::optional<std::string> try_compile(const Program& program, Emit emit, bool frugal) {
-  Unit unit(program, frugal);
-  define_maps(unit);
+std::optional<std::string> try_compile(const Program& program, ObjectPart part, Emit emit, bool frugal) {
+  Unit unit(program, part, frugal);
   std::vector<BpfProgram> programs = define_programs(unit);
+  if (programs.empty() && part.count > 1) return "";
   define_scratch_map(unit);
   unit.finish();
 
@@ -76,9 +75,9 @@ std::optional<std::string> try_compile(const Program& program, Emit emit, bool f
 
 }  // namespace
 
-CORESCOPE_EXPORT void corescope_compile(const Program& program, Emit emit, std::string& result) {
-  std::optional<std::string> compiled = try_compile(program, emit, false);
-  result = compiled ? std::move(*compiled) : *try_compile(program, emit, true);
+CORESCOPE_EXPORT void corescope_compile(const Program& program, ObjectPart part, Emit emit, std::string& result) {
+  std::optional<std::string> compiled = try_compile(program, part, emit, false);
+  result = compiled ? std::move(*compiled) : *try_compile(program, part, emit, true);
 }
 
 }  // namespace corescope

@@ -31,7 +31,7 @@ namespace corescope {
 // The start of a scratch slot.
 struct ScratchHeader {
   uint64_t claimed;
-  uint64_t slot;
+  uint64_t stream;  // a number that no other slot has, in any part of the script
   // The fields from here on are set to zero when the slot is claimed.
   uint64_t iterations;     // of all the firing's loops together
   uint64_t pending_label;  // 1 + the label of a Leave that is exiting callbacks, or 0

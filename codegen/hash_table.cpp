@@ -1,7 +1,5 @@
 #include "codegen/hash_table.h"
 
-#include <fmt/core.h>
-
 #include <cerrno>
 
 #include "frontend/program/hash_layout.h"
@@ -13,10 +11,6 @@ namespace {
 Reg status_of(Reg result) { return extend(result, 4, true); }
 
 }  // namespace
-
-std::string map_name(uint32_t index, uint32_t generation) {
-  return fmt::format("map_{}{}", index, generation == 1 ? "_next" : "");
-}
 
 Reg update_element(Ir& ir, Reg map, Reg key, Reg value, uint64_t flags) {
   return status_of(ir.helper(BPF_FUNC_map_update_elem, {map, key, value, flags}));

@@ -37,8 +37,6 @@ class HashTable {
 };
 
 // The name that abi.h gives to a map's generation.
-std::string map_name(uint32_t index, uint32_t generation = 0);
-
 // The status of a helper that changes a map.
 Reg update_element(Ir& ir, Reg map, Reg key, Reg value, uint64_t flags);
 Reg is_errno(Reg status, int number);

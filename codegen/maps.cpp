@@ -20,24 +20,6 @@ namespace {
 constexpr size_t most_shared_functions = 160;
 constexpr uint32_t most_copied_key_bytes = 64;
 
-void define_hash(Unit& unit, uint32_t index) {
-  const Map& map = unit.program.maps[index];
-  const uint32_t cpus = unit.program.possible_cpus;
-  const uint32_t flags = map.preallocated ? 0 : uint32_t{BPF_F_NO_PREALLOC};
-  // The kernel uncounts a deleted element after it has unlinked it. A map with no key must not seem
-  // full in between.
-  const auto capacity = static_cast<uint32_t>(map.is_keyless() ? 1 + cpus : map.capacity);
-  for (uint32_t generation = 0; generation < (map.windowed ? 2U : 1U); ++generation) {
-    const std::string name = map_name(index, generation);
-    unit.ir.define_map(
-        name, {BPF_MAP_TYPE_HASH, hash_key_size(map), hash_value_size(map), capacity, flags});
-    if (!map.listed) continue;
-    unit.ir.define_map(name + "_keys", {BPF_MAP_TYPE_HASH, 8, hash_key_size(map),
-                                        64 * key_list_words(map, cpus), flags});
-  }
-  if (map.sharded) unit.ir.define_map(map_name(index) + "_shards", shards_definition(map, cpus));
-}
-
 }  // namespace
 
 MapAccess::MapAccess(Frame& frame, uint32_t index, Reg site)
@@ -455,40 +437,6 @@ void MapAccess::clear() {
     GuardedHash(frame_, table, site_).clear();
     return 0;
   });
-}
-
-void define_maps(Unit& unit) {
-  const Program& program = unit.program;
-  Ir& ir = unit.ir;
-  for (uint32_t index = 0; index < program.maps.size(); ++index) {
-    const Map& map = program.maps[index];
-    uint32_t value_size = layout_size(map.value);
-    auto capacity = static_cast<uint32_t>(map.capacity);
-    switch (map.storage) {
-      case Storage::local:
-      case Storage::mapped:
-        break;
-      case Storage::per_cpu:
-        ir.define_map(map_name(index), {BPF_MAP_TYPE_PERCPU_ARRAY, 4, 8 + value_size,
-                                        capacity * (map.windowed ? 2 : 1)});
-        break;
-      case Storage::hash:
-      case Storage::lru_hash:
-        define_hash(unit, index);
-        break;
-      case Storage::task:
-        ir.define_map(map_name(index),
-                      {BPF_MAP_TYPE_TASK_STORAGE, 4, 8 + value_size, 0, BPF_F_NO_PREALLOC});
-        break;
-    }
-  }
-  for (size_t index = 0; index < program.counters.size(); ++index) {
-    ir.define_map(fmt::format("counter_{}", index),
-                  {BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, program.possible_cpus});
-  }
-  if (program.ring_bytes != 0) {
-    ir.define_map("ring", {.type = BPF_MAP_TYPE_RINGBUF, .max_entries = program.ring_bytes});
-  }
 }
 
 }  // namespace corescope

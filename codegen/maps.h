@@ -61,7 +61,4 @@ class MapAccess {
   Reg site_;
 };
 
-// Defines the BPF maps that abi.h names.
-void define_maps(Unit& unit);
-
 }  // namespace corescope

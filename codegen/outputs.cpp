@@ -126,7 +126,7 @@ void Outputs::send_staged(bool more_follows) {
     Reg outputs = slot + offsetof(ScratchHeader, staged_outputs);
     Reg sent_part = slot + offsetof(ScratchHeader, sent_part);
     ir_.when((ir_.load(sent_part) | more) != 0, [&] {
-      Reg stream = ir_.load(slot + offsetof(ScratchHeader, slot));
+      Reg stream = ir_.load(slot + offsetof(ScratchHeader, stream));
       ir_.store(slot + bytes_offset_ + offsetof(OutputHeader, part), (stream + 1) << 1 | more, 4);
       ir_.store(sent_part, more);
     });

@@ -10,6 +10,7 @@
 #include <ranges>
 
 #include "codegen/emitter.h"
+#include "codegen/parts.h"
 #include "codegen/stacks.h"
 #include "frontend/probes/registers.h"
 #include "frontend/types/layout.h"
@@ -210,11 +211,12 @@ BpfProgram define_service(Unit& unit, size_t index) {
 
 std::vector<BpfProgram> define_programs(Unit& unit) {
   std::vector<BpfProgram> programs;
-  for (size_t index = 0; index < unit.program.kernel_entries.size(); ++index) {
-    programs.push_back(define_entry(unit, index));
-  }
-  for (size_t index = 0; index < unit.program.services.size(); ++index) {
-    programs.push_back(define_service(unit, index));
+  const std::vector<bool> is_ours = programs_in_part(unit.program, unit.part);
+  const size_t entries = unit.program.kernel_entries.size();
+  for (size_t index = 0; index < is_ours.size(); ++index) {
+    if (!is_ours[index]) continue;
+    programs.push_back(index < entries ? define_entry(unit, index)
+                                       : define_service(unit, index - entries));
   }
   link_stack_walker(unit);
   return programs;

@@ -11,7 +11,7 @@ struct BpfProgram {
   Span span;
 };
 
-// The entries in order, then the services.
+// Those of the unit's part: the entries in order, then the services.
 std::vector<BpfProgram> define_programs(Unit& unit);
 
 }  // namespace corescope

@@ -9,7 +9,6 @@ namespace {
 // On average, so many changes of hands give a key its shards. CPUs that fight over a key get there
 // within microseconds, while the key of a thread that merely migrates seldom does.
 constexpr uint32_t moves_before_sharding = 256;
-constexpr uint32_t shards_of_a_cpu = 1024;
 
 }  // namespace
 
@@ -52,11 +51,6 @@ Reg own_share(Frame& frame, uint32_t index, Reg element) {
   ir.store(result, share);
   ir.resume(done);
   return ir.load(result);
-}
-
-MapDefinition shards_definition(const Map& map, uint32_t cpus) {
-  return {BPF_MAP_TYPE_HASH, sizeof(ShardKey), shard_size(map), shards_of_a_cpu * cpus,
-          BPF_F_NO_PREALLOC};
 }
 
 }  // namespace corescope

@@ -14,6 +14,4 @@ namespace corescope {
 // The address of the value that this CPU should update, given the key's element in map `index`.
 Reg own_share(Frame& frame, uint32_t index, Reg element);
 
-MapDefinition shards_definition(const Map& map, uint32_t cpus);
-
 }  // namespace corescope

@@ -88,6 +88,8 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
   ir.helper(BPF_FUNC_probe_read_kernel, {to, bytes, walk + offsetof(WalkRequest, frames)});
 }
 
+}  // namespace
+
 bool uses_walker(const Node& node, const Settings& settings) {
   // The current task's program counter alone needs no unwinding.
   const bool unwinds =
@@ -95,8 +97,6 @@ bool uses_walker(const Node& node, const Settings& settings) {
                                            (node.type.count() > 1 || !node.operands.empty()));
   return unwinds && settings.unwinder == UnwinderKind::dwarf;
 }
-
-}  // namespace
 
 void collect_stack(Frame& frame, const Node& node, const HookKind& hook, std::optional<Reg> task,
                    Reg to) {

@@ -9,14 +9,14 @@
 
 #include "codegen/ir/ir.h"
 #include "frontend/program/abi.h"
-#include "frontend/program/program.h"
+#include "frontend/program/compiler.h"
 
 namespace corescope {
 
 class Unit {
  public:
   // A frugal unit keeps nearly everything off the stack, for a script that overflowed it.
-  Unit(const Program& program, bool frugal);
+  Unit(const Program& program, ObjectPart part, bool frugal);
 
   Reg shared(size_t offset) { return ir.symbol("shared") + offset; }
   Reg constant(const std::string& bytes);
@@ -32,10 +32,11 @@ class Unit {
   void copy(Reg to, Reg from, uint32_t size);
   void zero(Reg to, uint32_t size);
 
-  // Defines the data sections. Call this after all programs have been generated.
+  // Defines the maps and the data sections. Call this after all programs have been generated.
   void finish();
 
   const Program& program;
+  const ObjectPart part;
   const bool frugal;
   Ir ir;
   uint32_t scratch_bytes = 0;  // the most that any program needs

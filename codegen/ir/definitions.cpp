@@ -103,6 +103,10 @@ Reg Ir::symbol(const std::string& name) {
   return {*this, state_->module.getOrInsertGlobal(name, state_->builder.getInt8Ty())};
 }
 
+bool Ir::is_used(const std::string& symbol) const {
+  return state_->module.getNamedValue(symbol) != nullptr;
+}
+
 // libbpf expects a map to be described by a struct in which each number is encoded in a member's
 // type, as a pointer to an array of that many ints. `int (*max_entries)[64]` means 64 entries.
 void Ir::define_map(const std::string& name, const MapDefinition& definition) {

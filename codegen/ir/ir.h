@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/program/kernel_maps.h"
 #include "system/base/source.h"
 
 namespace llvm {
@@ -69,14 +70,6 @@ struct Signature {
   bool is_global = false;
 };
 
-struct MapDefinition {
-  uint32_t type = 0;
-  uint32_t key_size = 0;
-  uint32_t value_size = 0;
-  uint32_t max_entries = 0;
-  uint32_t flags = 0;
-};
-
 class Ir {
  public:
   using Action = std::function<void()>;
@@ -89,6 +82,7 @@ class Ir {
 
   // The object. A symbol may be used before it is defined.
   Reg symbol(const std::string& name);
+  bool is_used(const std::string& symbol) const;
   void define_map(const std::string& name, const MapDefinition& definition);
   void define_data(const std::string& name, const std::string& section, std::string_view bytes);
   void define_zeros(const std::string& name, uint32_t size);

@@ -1,7 +1,7 @@
 // The contract between the code generator, which writes the BPF object, and the runtime, which
 // loads it.
 //
-// The object is a standard BPF ELF file. Its programs are `entry_N` for Program::kernel_entries[N]
+// The object is a standard BPF ELF file, or one for each ObjectPart of a large script. Its programs are `entry_N` for Program::kernel_entries[N]
 // and `service_N`, which are raw_tp programs run on demand. Its maps:
 //
 //   .bss        the shared memory: Control, the loss counters, then what Program gives offsets for
@@ -10,7 +10,7 @@
 //               hash_layout.h describes the hashes, and `map_N_keys` and `map_N_shards` beside them
 //   counter_N   a perf event array for Program::counters[N], which the runtime fills
 //
-// Any other map is private to the code generator. User space passes a service its inputs, and gets
+// Any other map is private to one object file. User space passes a service its inputs, and gets
 // its result back, through a part of the shared memory that is called the mailbox.
 #pragma once
 

@@ -228,12 +228,10 @@ void Attachments::outlive_first_thread() {
   state_->warn_of_skipped();
 }
 
-void Attachments::open_counters(bpf_object* object) {
+void Attachments::open_counters(const std::function<int(const std::string& name)>& find_map) {
   for (size_t index = 0; index < state_->program.counters.size(); index++) {
     const Counter& counter = state_->program.counters[index];
-    const int map =
-        bpf_object__find_map_fd_by_name(object, fmt::format("counter_{}", index).c_str());
-    if (map < 0) continue;  // the optimiser found that nothing reads it
+    const int map = find_map(fmt::format("counter_{}", index));
     if (const std::string step = event_step(counter.name); !step.empty()) {
       state_->warn(fmt::format("`{}` counts in steps of {}", counter.name, step));
     }

@@ -7,7 +7,6 @@
 
 #include "frontend/program/program.h"
 
-struct bpf_object;
 struct bpf_program;
 
 namespace corescope {
@@ -34,7 +33,7 @@ class Attachments {
   // Call it after the last `attach`. Uprobes wait for this.
   void finish();
   // Opens Program::counters on every CPU, into the `counter_N` maps. Call it before `attach`.
-  void open_counters(bpf_object* object);
+  void open_counters(const std::function<int(const std::string& name)>& find_map);
 
   // Readable when a CPU has come or gone; -1 if nothing depends on CPUs. Call `follow_cpus` then,
   // and after a suspend.

@@ -13,10 +13,9 @@
 #include "runtime/cli/features.h"
 #include "runtime/cli/help.h"
 #include "runtime/cli/script_file.h"
+#include "runtime/run/compile.h"
 #include "runtime/symbols/symbols.h"
-#include "system/base/child_process.h"
 #include "system/base/clock.h"
-#include "system/base/loadable_modules.h"
 #include "system/base/owned.h"
 #include "system/kernel/features.h"
 
@@ -32,15 +31,6 @@ void occupy_standard_descriptors() {
   int descriptor = 0;
   while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/", O_PATH | O_CLOEXEC);
   close(descriptor);
-}
-
-std::string compile(const Program& program, Emit emit) {
-  return run_in_child("the code generator", [&] {
-    std::string result;
-    reinterpret_cast<CompileFunction*>(load_module("codegen", "corescope_compile"))(program, emit,
-                                                                                    result);
-    return result;
-  });
 }
 
 std::string probes_of(const Program& program) {
@@ -186,16 +176,11 @@ class Command {
     line_.run.quiet |= !ast->options.empty() && !line_.invocation.serving &&
                        std::ranges::all_of(program->hooks, is_lifecycle);
     ast.reset();
-    kernel().forget();
     note("checked");
     if (line_.action == Action::list) return show(probes_of(*program));
     if (line_.action == Action::emit) return show(compile(*program, line_.emit));
 
-    source_->load(*program, line_.run, [&] {
-      std::string object = compile(*program, Emit::object);
-      note("compiled");
-      return object;
-    });
+    source_->load(*program, line_.run, [&] { note("compiled"); });
     if (program->needs_kernel()) note("loaded");
     return line_.action == Action::check ? 0 : run_program(*program);
   }
@@ -207,6 +192,7 @@ class Command {
     Output output = line_.format(program, sink, renderer);
     const std::unique_ptr<Runner> runner =
         source_->make_runner(program, line_.run, *output.printer, symbols);
+    kernel().forget();
 
     std::vector<std::unique_ptr<Observer>> observers;
     if (output.observer) observers.push_back(std::move(output.observer));

@@ -21,7 +21,7 @@ class RecordedSource : public EventSource {
   }
 
   void load(const Program& program, const RunOptions& /*options*/,
-            const std::function<std::string()>& /*compile*/) override {
+            const std::function<void()>& /*compiled*/) override {
     memory_.emplace(program);
   }
 

@@ -1,6 +1,7 @@
 // The usual source of events: BPF programs in the running kernel.
 #include "runtime/run/event_source.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "runtime/run/tracer.h"
@@ -16,6 +17,10 @@ void raise_descriptor_limit() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+  // Once a process has threads, the kernel waits for an RCU grace period each time that its table
+  // of descriptors grows. So it is made to grow now.
+  constexpr int table_size = 1024;
+  const Descriptor highest(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, table_size - 1));
 }
 
 class LiveSource : public EventSource {
@@ -32,10 +37,10 @@ class LiveSource : public EventSource {
   }
 
   void load(const Program& program, const RunOptions& options,
-            const std::function<std::string()>& compile) override {
+            const std::function<void()>& compiled) override {
     if (program.needs_kernel()) {
       require_privileges();
-      object_.emplace(program, compile(), options.verbose);
+      object_.emplace(program, *kernel_, options.verbose, compiled);
     }
     memory_.emplace(program, object_ ? object_->shared_memory() : -1);
   }
@@ -45,9 +50,9 @@ class LiveSource : public EventSource {
     auto tracer = std::make_unique<Tracer>(program, options, object_ ? &*object_ : nullptr,
                                            memory_.value(), printer, *kernel_, target_);
     tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
-    if (object_ && Unwinder::is_needed_by(object_->get())) {
-      unwinder_.emplace(program, options.unwound_pids, object_->get(), *kernel_, symbols,
-                        make_interpreter_(object_->get()));
+    if (object_ && Unwinder::is_needed_by(object_->first_part())) {
+      unwinder_.emplace(program, options.unwound_pids, object_->first_part(), *kernel_, symbols,
+                        make_interpreter_(object_->first_part()));
     }
     return tracer;
   }

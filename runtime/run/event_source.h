@@ -27,9 +27,10 @@ class EventSource {
   // script is checked, because the target's ids are constants in the script.
   virtual void find_target(Target& target, const std::optional<std::string>& command) = 0;
 
-  // Makes the program ready to run. `compile` gives its BPF object, if the source needs one.
+  // Makes the program ready to run. A source that has to compile it calls `compiled` in between,
+  // on any thread.
   virtual void load(const Program& program, const RunOptions& options,
-                    const std::function<std::string()>& compile) = 0;
+                    const std::function<void()>& compiled) = 0;
 
   // The arguments and this source must outlive the runner.
   virtual std::unique_ptr<Runner> make_runner(const Program& program, const RunOptions& options,

@@ -7,19 +7,23 @@
 #include <sys/syscall.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstring>
+#include <future>
 
 #include "runtime/attach/attach.h"
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/maps/shared_memory.h"
+#include "runtime/run/compile.h"
 #include "runtime/run/refusal.h"
+#include "runtime/run/typed_targets.h"
 #include "system/base/numbers.h"
 
 namespace corescope {
 namespace {
 
-std::string libbpf_warnings;
+thread_local std::string libbpf_warnings;
 
 int keep_warning(libbpf_print_level level, const char* format, va_list arguments) {
   if (level != LIBBPF_WARN) return 0;
@@ -29,14 +33,10 @@ int keep_warning(libbpf_print_level level, const char* format, va_list arguments
   return length;
 }
 
-std::vector<bpf_program*> find_programs(bpf_object* object, std::string_view prefix, size_t count) {
-  std::vector<bpf_program*> found(count);
-  bpf_program* code = nullptr;
-  bpf_object__for_each_program(code, object) {
-    const std::string name = bpf_program__name(code);
-    if (name.starts_with(prefix)) found.at(labelled_number<size_t>(name, prefix).value()) = code;
-  }
-  return found;
+// Gives the 3 of "entry_3".
+std::optional<size_t> number_of(const bpf_program* code, std::string_view prefix) {
+  const std::string_view name = bpf_program__name(code);
+  return name.starts_with(prefix) ? labelled_number<size_t>(name, prefix) : std::nullopt;
 }
 
 }  // namespace
@@ -57,8 +57,34 @@ void require_privileges() {
 
 void LoadedObject::close_object(bpf_object* object) { bpf_object__close(object); }
 
-LoadedObject::LoadedObject(const Program& program, const std::string& elf, bool verbose) {
+LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
+                           const std::function<void()>& compiled)
+    : entries_(program.kernel_entries.size()), services_(program.services.size()) {
+  std::vector<ChildProcess> compilers = start_compiling(program);
   libbpf_set_print(keep_warning);
+  handle_typed_sections();
+  maps_ = create_maps(program);
+  for (const Entry& entry : program.kernel_entries) {
+    const Hook& first = program.hooks[entry.cases.front().hooks.front()];
+    typed_targets_.push_back(find_typed_target(first.section(true), kernel));
+  }
+
+  parts_.resize(compilers.size());
+  std::atomic<size_t> compiling = compilers.size();
+  const auto load = [&](size_t index) {
+    const std::string elf = compilers[index].result();
+    if (--compiling == 0) compiled();
+    if (!elf.empty()) load_part(program, index, elf, verbose);
+  };
+  std::vector<std::future<void>> others;
+  for (size_t index = 1; index < parts_.size(); ++index) others.push_back(std::async(load, index));
+  load(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+// Each part is loaded on a thread of its own, and writes only its own places in the vectors.
+void LoadedObject::load_part(const Program& program, size_t index, const std::string& elf,
+                             bool verbose) {
   // libbpf asks for the log only after a refusal, so these pages are mostly never touched.
   const Mapping log(program.settings.log_size);
   auto options = libbpf_options<bpf_object_open_opts>();
@@ -69,23 +95,27 @@ LoadedObject::LoadedObject(const Program& program, const std::string& elf, bool 
     if (verbose) fmt::print(stderr, "{}{}", log.data(), libbpf_warnings);
     return explain_refusal(program, error, libbpf_warnings, log.data());
   };
-  object_.reset(bpf_object__open_mem(elf.data(), elf.size(), &options));
-  if (!object_) throw refuse(errno);
+  bpf_object* object = bpf_object__open_mem(elf.data(), elf.size(), &options);
+  if (object == nullptr) throw refuse(errno);
+  parts_[index].reset(object);
+  const auto check = [&](int result) {
+    if (result != 0) throw refuse(-result);
+  };
 
-  entries_ = find_programs(get(), "entry_", program.kernel_entries.size());
-  services_ = find_programs(get(), "service_", program.services.size());
-  for (size_t i = 0; i < entries_.size(); ++i) {
-    prepare_to_attach(entries_[i], program.kernel_entries[i], program);
+  bpf_program* code = nullptr;
+  bpf_object__for_each_program(code, object) {
+    if (const auto service = number_of(code, "service_")) services_.at(*service) = code;
+    if (const auto entry = number_of(code, "entry_")) {
+      entries_.at(*entry) = code;
+      prepare_to_attach(code, program.kernel_entries[*entry], program);
+      check(set_typed_target(code, typed_targets_[*entry]));
+    }
   }
-  bpf_map* shared = bpf_object__find_map_by_name(get(), ".bss");
-  if (shared == nullptr) throw refuse(ENOENT);
-  bpf_map__set_map_flags(shared, BPF_F_MMAPABLE);
-  if (const int result = bpf_object__load(get()); result != 0) throw refuse(-result);
-  shared_memory_ = bpf_map__fd(shared);
-}
-
-int LoadedObject::map(const std::string& name) const {
-  return bpf_object__find_map_fd_by_name(get(), name.c_str());
+  for (const auto& [name, created] : maps_) {
+    bpf_map* declared = bpf_object__find_map_by_name(object, name.c_str());
+    if (declared != nullptr) check(bpf_map__reuse_fd(declared, created.get()));
+  }
+  check(bpf_object__load(object));
 }
 
 void LoadedObject::run_service(size_t index) const {

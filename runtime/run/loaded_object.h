@@ -1,10 +1,11 @@
 // The compiled script, loaded into the kernel by libbpf. Everything here throws Error.
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "frontend/program/program.h"
-#include "system/base/owned.h"
+#include "runtime/run/created_maps.h"
+#include "system/kernel/kernel.h"
 
 struct bpf_object;
 struct bpf_program;
@@ -16,14 +17,16 @@ void require_privileges();
 
 class LoadedObject {
  public:
-  // With `verbose`, the logs of libbpf and the verifier are printed if the kernel refuses the
-  // object.
-  LoadedObject(const Program& program, const std::string& elf, bool verbose);
+  // Compiles the program and loads it, and calls `compiled` when the last part has been compiled.
+  // With `verbose`, the logs of libbpf and the verifier are printed if the kernel refuses a part.
+  LoadedObject(const Program& program, Kernel& kernel, bool verbose,
+               const std::function<void()>& compiled);
 
-  bpf_object* get() const { return object_.get(); }
+  // The part that has the stack walker, if any does.
+  bpf_object* first_part() const { return parts_.front().get(); }
   bpf_program* entry(size_t index) const { return entries_[index]; }
-  int map(const std::string& name) const;
-  int shared_memory() const { return shared_memory_; }
+  int map(const std::string& name) const { return maps_.at(name).get(); }
+  int shared_memory() const { return map(shared_memory_name); }
 
   void run_service(size_t index) const;
   // How often the kernel has skipped an entry because its CPU was already running BPF.
@@ -31,11 +34,13 @@ class LoadedObject {
 
  private:
   static void close_object(bpf_object* object);
+  void load_part(const Program& program, size_t index, const std::string& elf, bool verbose);
 
-  Owned<bpf_object, close_object> object_;
+  std::map<std::string, Descriptor> maps_;
+  std::vector<uint32_t> typed_targets_;  // of each entry
+  std::vector<Owned<bpf_object, close_object>> parts_;
   std::vector<bpf_program*> entries_;
   std::vector<bpf_program*> services_;
-  int shared_memory_ = -1;
 };
 
 // `wait` returns once every BPF program that was running when it was called has finished.

@@ -38,7 +38,7 @@ constexpr KnownCause known_causes[] = {
     {"not allowed in probe", forbidden, use_another, true},
 };
 
-// Finds `prefix` in a log and gives the number that follows it, such as the 3 of "map 'map_3'". It
+// Finds `prefix` in a log and gives the number that follows it, such as the 3 of "prog 'entry_3'". It
 // gives nothing unless the number is less than `size`.
 std::optional<size_t> index_after(std::string_view text, std::string_view prefix, size_t size) {
   const size_t index = labelled_number<size_t>(text, prefix).value_or(size);
@@ -81,6 +81,17 @@ Error cannot_load(int error) {
   return Error(fmt::format("cannot load the script into the kernel: {}", strerror(error)), help);
 }
 
+Error explain_refused_map(const Program& program, const KernelMap& map, int error) {
+  if (error == EMFILE) return cannot_load(error);
+  if (std::optional<Error> too_old = find_missing_features()) return *too_old;
+  if (!map.owner || error == EPERM) return cannot_load(error);
+  const Map& owner = program.maps[*map.owner];
+  return {owner.span,
+          fmt::format("the kernel cannot make {} with {} keys: {}", owner.name, owner.capacity,
+                      strerror(error)),
+          "use fewer or smaller keys"};
+}
+
 Error explain_refusal(const Program& program, int error, std::string_view libbpf_warnings,
                       std::string_view verifier_log) {
   // libbpf tests whether the kernel supports global data. If that test runs out of descriptors,
@@ -91,13 +102,6 @@ Error explain_refusal(const Program& program, int error, std::string_view libbpf
     return cannot_load(EMFILE);
   }
   if (std::optional<Error> too_old = find_missing_features()) return *too_old;
-  if (const auto index = index_after(libbpf_warnings, "map 'map_", program.maps.size())) {
-    const Map& map = program.maps[*index];
-    return {map.span,
-            fmt::format("the kernel cannot make {} with {} keys: {}", map.name, map.capacity,
-                        strerror(error)),
-            "use fewer or smaller keys"};
-  }
 
   Span span = last_quoted_line(program, verifier_log);
   std::string subject = "this";

@@ -95,7 +95,9 @@ void Tracer::watch_for_end() {
 
 void Tracer::attach() {
   memory_.control(&Control::start_time) = now();
-  if (object_ != nullptr) attachments_.open_counters(object_->get());
+  if (object_ != nullptr) {
+    attachments_.open_counters([this](const std::string& name) { return object_->map(name); });
+  }
   fire(hook::Setup::kind);
   for (size_t i = 0; i < program_.kernel_entries.size(); ++i) {
     attachments_.attach(object_->entry(i), program_.kernel_entries[i]);

@@ -1,5 +1,4 @@
 // What a live run takes from the kernel: maps, the results of services, and the ring's outputs.
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
@@ -9,6 +8,7 @@
 #include <thread>
 
 #include "frontend/program/hash_layout.h"
+#include "frontend/program/kernel_maps.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "runtime/maps/kernel_map.h"
@@ -42,11 +42,10 @@ void Tracer::open_maps() {
                            .census_offset = census_offset(program_, i, generation),
                            .census_size = census_size(map, program_.possible_cpus),
                            .call_service = std::bind_front(&Tracer::call_service, this)};
-      const bool is_next = generation == 1 && map.storage != Storage::per_cpu;
       if (map.storage != Storage::mapped) {
-        parts.descriptor = object_->map(fmt::format("map_{}{}", i, is_next ? "_next" : ""));
+        parts.descriptor = object_->map(map_name(i, map.is_hash() ? generation : 0));
       }
-      if (map.sharded) parts.shards = object_->map(fmt::format("map_{}_shards", i));
+      if (map.sharded) parts.shards = object_->map(map_name(i) + "_shards");
       return kernel_map(map, generation, std::move(parts));
     };
     if (map.windowed) {

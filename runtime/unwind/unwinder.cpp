@@ -68,7 +68,6 @@ Unwinder::Unwinder(const Program& program, const std::vector<uint32_t>& other_pi
       tables_(object, kernel_layout(kernel), *interpreter_),
       followed_(other_pids.begin(), other_pids.end()),
       stop_(eventfd(0, EFD_CLOEXEC)) {
-  kernel.forget();
   const auto take = [](void* self, void* message, size_t size) {
     auto& unwinder = *static_cast<Unwinder*>(self);
     unwinder.take_notice({static_cast<char*>(message), size});

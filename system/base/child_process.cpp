@@ -12,7 +12,6 @@
 
 #include "system/base/diagnostics.h"
 #include "system/base/files.h"
-#include "system/base/owned.h"
 
 namespace corescope {
 namespace {
@@ -42,29 +41,43 @@ namespace {
 
 }  // namespace
 
-std::string run_in_child(std::string_view name, const std::function<std::string()>& work) {
+ChildProcess::ChildProcess(std::string name, const std::function<std::string()>& work)
+    : name_(std::move(name)) {
   const auto cannot_start = [&] {
-    return CannotFork(fmt::format("cannot start {}: {}", name, strerror(errno)));
+    return CannotFork(fmt::format("cannot start {}: {}", name_, strerror(errno)));
   };
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw cannot_start();
-  const Descriptor reader(ends[0]);
-  Descriptor writer(ends[1]);
-  const pid_t child = fork();
-  if (child < 0) throw cannot_start();
-  if (child == 0) serve(writer.get(), work);
-  writer = Descriptor();
+  reply_ = Descriptor(ends[0]);
+  const Descriptor writer(ends[1]);
+  pid_ = fork();
+  if (pid_ < 0) throw cannot_start();
+  if (pid_ == 0) serve(writer.get(), work);
+}
 
-  std::string reply = read_all(reader.get()).value_or("");
+ChildProcess::~ChildProcess() {
+  if (!reply_) return;
+  kill(pid_, SIGKILL);
+  reap();
+}
+
+int ChildProcess::reap() {
+  reply_ = Descriptor();
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
+  return status;
+}
+
+std::string ChildProcess::result() {
+  std::string reply = read_all(reply_.get()).value_or("");
+  const int status = reap();
   if (status == 0) return reply;
   if (WIFSIGNALED(status)) {
-    throw Error(fmt::format("{} was ended by a signal: {}", name, strsignal(WTERMSIG(status))));
+    throw Error(fmt::format("{} was ended by a signal: {}", name_, strsignal(WTERMSIG(status))));
   }
   const size_t message_end = reply.find('\0', sizeof(Span));
-  if (message_end == std::string::npos) throw Error(fmt::format("{} gave no answer", name));
+  if (message_end == std::string::npos) throw Error(fmt::format("{} gave no answer", name_));
   Span span;
   std::memcpy(&span, reply.data(), sizeof span);
   throw Error(span, &reply[sizeof span], reply.substr(message_end + 1));

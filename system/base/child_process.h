@@ -3,9 +3,9 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 
 #include "system/base/diagnostics.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 
@@ -14,9 +14,29 @@ struct CannotFork : Error {
   using Error::Error;
 };
 
-// Runs `work` in a forked child and gives its result, so that what it loads and allocates never
-// enters this process. An Error in the child is thrown again here, and so is a crash. `name` is
-// what a message calls the child, such as "Clang".
-std::string run_in_child(std::string_view name, const std::function<std::string()>& work);
+// Runs `work` in a forked child, so that what it loads and allocates never enters this process.
+// `name` is what a message calls the child, such as "Clang".
+class ChildProcess {
+ public:
+  ChildProcess(std::string name, const std::function<std::string()>& work);
+  ChildProcess(ChildProcess&&) = default;
+  ChildProcess& operator=(ChildProcess&&) = delete;
+  ~ChildProcess();  // ends a child whose result was not taken
+
+  // Waits for what `work` gives. An Error in the child is thrown again here, and so is a crash. It
+  // may be called once, on any thread.
+  std::string result();
+
+ private:
+  int reap();
+
+  std::string name_;
+  Descriptor reply_;
+  pid_t pid_ = 0;
+};
+
+inline std::string run_in_child(std::string name, const std::function<std::string()>& work) {
+  return ChildProcess(std::move(name), work).result();
+}
 
 }  // namespace corescope
