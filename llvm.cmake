@@ -27,14 +27,14 @@ string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
 ask_llvm_config(llvm_programs --bindir)
 ask_llvm_config(llvm_headers --includedir)
 ask_llvm_config(llvm_library_folder --libdir)
-ask_llvm_config(llvm_libraries --link-static --libfiles bpfcodegen bpfasmparser linker)
+ask_llvm_config(llvm_libraries --link-static --libfiles bpfcodegen bpfasmparser)
 
 # A cross build finds the libraries at the same paths in its sysroot.
 foreach(paths llvm_headers llvm_library_folder llvm_libraries)
   list(TRANSFORM ${paths} PREPEND "${CMAKE_SYSROOT}")
 endforeach()
 
-# The stack walker is compiled to bitcode that this LLVM must read, so Clang has the same version.
+# Clang compiles the stack walker to BPF, with the same back end that scripts get.
 find_program(BPF_CLANG clang-${llvm_major} PATHS ${llvm_programs} REQUIRED)
 find_program(LLD NAMES ld.lld-${llvm_major} ld.lld PATHS ${llvm_programs})
 

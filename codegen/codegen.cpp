@@ -19,6 +19,7 @@
 #include "codegen/frame.h"
 #include "codegen/ir/backend.h"
 #include "codegen/programs.h"
+#include "codegen/stacks.h"
 #include "system/base/diagnostics.h"
 #include "system/base/loadable_modules.h"
 
@@ -30,7 +31,7 @@ constexpr uint32_t call_depth_limit = 8;
 constexpr uint32_t function_limit = 256;
 
 bool needs_frugal_mode(const Footprint& footprint) {
-  return footprint.stack_bytes > stack_limit || footprint.call_depth > call_depth_limit ||
+  return footprint.deepest.stack_bytes > stack_limit || footprint.deepest.depth > call_depth_limit ||
          footprint.functions > function_limit;
 }
 
@@ -48,8 +49,8 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
         "each map that a probe deletes from takes a few; split the probe");
   check(footprint.maps, 64, "maps in the kernel", "merge some, with one more key");
   const char* split = "split it into several blocks, and please report this with the script";
-  check(footprint.call_depth, call_depth_limit, "levels of nested calls in the kernel", split);
-  check(footprint.stack_bytes, stack_limit, "bytes of the kernel's stack", split);
+  check(footprint.deepest.depth, call_depth_limit, "levels of nested calls in the kernel", split);
+  check(footprint.deepest.stack_bytes, stack_limit, "bytes of the kernel's stack", split);
 }
 
 // Returns nothing if a program needs frugal mode, and that has not been tried yet.
@@ -60,9 +61,13 @@ std::optional<std::string> try_compile(const Program& program, ObjectPart part, 
   define_scratch_map(unit);
   unit.finish();
 
+  const std::vector<Library> libraries = called_walkers(unit);
+  std::map<std::string, Footprint> externals;
+  for (const Library& library : libraries) externals[library.function] = measure(library);
+
   Backend backend(unit.ir, frugal);
   const auto fits = [&](const BpfProgram& each) {
-    const Footprint footprint = backend.footprint(each.name);
+    const Footprint footprint = backend.footprint(each.name, externals);
     if (!frugal && needs_frugal_mode(footprint)) return false;
     check_limits(each, footprint);
     return true;
@@ -70,6 +75,7 @@ std::optional<std::string> try_compile(const Program& program, ObjectPart part, 
   if (!std::ranges::all_of(programs, fits)) return std::nullopt;
   std::string result = backend.translate(emit);
   if (!std::ranges::all_of(programs, fits)) return std::nullopt;  // now the stack is known
+  if (emit == Emit::object && !libraries.empty()) return link_libraries(result, libraries);
   return emit == Emit::explanation ? explain(program, programs, result) : result;
 }
 

@@ -218,7 +218,6 @@ std::vector<BpfProgram> define_programs(Unit& unit) {
     programs.push_back(index < entries ? define_entry(unit, index)
                                        : define_service(unit, index - entries));
   }
-  link_stack_walker(unit);
   return programs;
 }
 

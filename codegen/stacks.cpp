@@ -8,7 +8,7 @@
 
 namespace corescope {
 
-// The bitcode of the walker, in files that the build makes.
+// The object files of the walker, in files that the build makes.
 std::string_view own_stack_walker();
 std::string_view task_stack_walker();
 
@@ -73,8 +73,8 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
   ir.store(walk + offsetof(WalkRequest, adds_interpreted), node.calls(Builtin::user_frames));
   ir.store(walk + offsetof(WalkRequest, is_returning),
            is_user_return(hook) ? widen(is_at_return_instruction(frame)) : 0);
-  Reg result = task ? ir.call_external("walk_stack_of", {walk, *task})
-                    : ir.call_external("walk_own_stack", {walk});
+  Reg result = task ? ir.call(ir.declare_function("walk_stack_of", {"Walk", "task_struct"}), {walk, *task})
+                    : ir.call(ir.declare_function("walk_own_stack", {"Walk"}), {walk});
   Reg end = extend(result, sizeof(StackEnd), false);
   ir.rarely(end != stack_whole, [&] {
     for (const auto& [cause, loss] :
@@ -111,16 +111,11 @@ bool sleeps_for_stack(const Node& node, const Settings& settings) {
   return uses_walker(node, settings) && !node.operands.empty();
 }
 
-void link_stack_walker(Unit& unit) {
-  const bool walks_own = unit.ir.link_if_called("walk_own_stack", own_stack_walker());
-  const bool walks_others = unit.ir.link_if_called("walk_stack_of", task_stack_walker());
-  if (!walks_own && !walks_others) return;
-  const uint64_t bytes = unit.program.settings.max_unwind_megabytes << 20;
-  unit.ir.define_map("unwind_nodes", {.type = BPF_MAP_TYPE_HASH,
-                                      .key_size = sizeof(uint32_t),
-                                      .value_size = sizeof(TableNode),
-                                      .max_entries = static_cast<uint32_t>(bytes / node_bytes),
-                                      .flags = BPF_F_NO_PREALLOC});
+std::vector<Library> called_walkers(const Unit& unit) {
+  std::vector<Library> walkers{{"walk_own_stack", own_stack_walker()},
+                               {"walk_stack_of", task_stack_walker()}};
+  std::erase_if(walkers, [&](const Library& walker) { return !unit.ir.is_used(walker.function); });
+  return walkers;
 }
 
 }  // namespace corescope

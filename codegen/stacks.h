@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "codegen/frame.h"
+#include "codegen/library.h"
 
 namespace corescope {
 
@@ -17,7 +18,7 @@ bool uses_walker(const Node& node, const Settings& settings);
 // Whether the node reads another task's memory, which only a program that may sleep can do.
 bool sleeps_for_stack(const Node& node, const Settings& settings);
 
-// Call it once all programs are defined.
-void link_stack_walker(Unit& unit);
+// The variants of the walker that must be linked in. Call it once all programs are defined.
+std::vector<Library> called_walkers(const Unit& unit);
 
 }  // namespace corescope

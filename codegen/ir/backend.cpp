@@ -213,39 +213,31 @@ Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   if (is_large) llvm::for_each(state_.module, split_long_blocks);
 }
 
-Footprint Backend::footprint(const std::string& program) const {
-  // The verifier rounds each frame up to 32 bytes, and takes three words for an inlined bpf_loop.
-  constexpr uint32_t frame_unit = 32;
-  constexpr uint32_t loop_words = 24;
-  struct Chain {
-    uint32_t depth = 0;
-    uint32_t stack_bytes = 0;
-  };
+Footprint Backend::footprint(const std::string& program,
+                             const std::map<std::string, Footprint>& externals) const {
   Footprint footprint;
-  std::map<const llvm::GlobalObject*, Chain> seen;
-  auto visit = [&](const auto& self, const llvm::GlobalObject* symbol) -> Chain {
+  std::map<const llvm::GlobalObject*, CallChain> seen;
+  auto visit = [&](const auto& self, const llvm::GlobalObject* symbol) -> CallChain {
     auto [entry, is_new] = seen.try_emplace(symbol);
     if (!is_new) return entry->second;
     const auto* function = llvm::dyn_cast<llvm::Function>(symbol);
+    if (function && function->empty()) {
+      const Footprint& external = externals.at(function->getName().str());
+      footprint.functions += external.functions;
+      footprint.maps += external.maps;
+      footprint.instructions += external.instructions;
+      return entry->second = external.deepest;
+    }
     ++(function ? footprint.functions : footprint.maps);
     if (!function) return {};
     footprint.instructions += function->getInstructionCount();
     footprint.branches = std::max(footprint.branches, most_branches(*function));
-    Chain below;
-    for (const llvm::GlobalObject* used : symbols_of(*function)) {
-      Chain chain = self(self, used);
-      below = {std::max(below.depth, chain.depth), std::max(below.stack_bytes, chain.stack_bytes)};
-    }
+    CallChain below;
+    for (const llvm::GlobalObject* used : symbols_of(*function)) below.include(self(self, used));
     auto known = stack_bytes_.find(function);
-    uint32_t own = known == stack_bytes_.end() ? 1 : known->second;
-    if (below.depth > 0) own += loop_words;
-    own = llvm::alignTo(own, frame_unit);
-    return entry->second = {below.depth + 1, below.stack_bytes + own};
+    return entry->second = below.called_from(known == stack_bytes_.end() ? 0 : known->second);
   };
-  const llvm::Function* function = state_.module.getFunction(program);
-  Chain deepest = visit(visit, function);
-  footprint.call_depth = deepest.depth;
-  footprint.stack_bytes = deepest.stack_bytes;
+  footprint.deepest = visit(visit, state_.module.getFunction(program));
   return footprint;
 }
 

@@ -179,6 +179,28 @@ Reg Ir::define_function(const Signature& signature,
   return {*this, function};
 }
 
+// libbpf's linker compares the types with those of the definition.
+Reg Ir::declare_function(const std::string& name, const std::vector<std::string>& structs) {
+  State& state = *state_;
+  if (llvm::Function* known = state.module.getFunction(name)) return {*this, known};
+  llvm::DIFile* file = state.unit->getFile();
+  llvm::SmallVector<llvm::Metadata*> types{word_type(state)};
+  for (const std::string& tag : structs) {
+    types.push_back(state.debug.createPointerType(
+        state.debug.createForwardDecl(llvm::dwarf::DW_TAG_structure_type, tag, file, file, 0), 64));
+  }
+  const llvm::SmallVector<llvm::Type*> parameters(structs.size(), state.builder.getPtrTy());
+  llvm::Function* function =
+      llvm::Function::Create(llvm::FunctionType::get(state.builder.getInt64Ty(), parameters, false),
+                             llvm::Function::ExternalLinkage, name, state.module);
+  function->setDSOLocal(true);
+  function->setSubprogram(state.debug.createFunction(
+      file, name, "", file, 0,
+      state.debug.createSubroutineType(state.debug.getOrCreateTypeArray(types)), 0,
+      llvm::DINode::FlagPrototyped));
+  return {*this, function};
+}
+
 // Marks the instructions that follow as coming from this place in the script.
 void Ir::at(Span span) {
   if (!span.source || span == state_->place) return;

@@ -89,10 +89,9 @@ class Ir {
   // May be called in the middle of another function, which then goes on where it was.
   Reg define_function(const Signature& signature,
                       const std::function<Reg(const std::vector<Reg>&)>& body);
-  // Calls a C function that takes pointers and gives a long. Once all calls are made,
-  // `link_if_called` must bring it in, with all that it uses; it gives false if there was no call.
-  Reg call_external(const std::string& name, const std::vector<Reg>& pointers);
-  bool link_if_called(const std::string& name, std::string_view bitcode);
+  // Declares a C function of another object file. It gives a long, and takes a pointer to each of the
+  // named structs.
+  Reg declare_function(const std::string& name, const std::vector<std::string>& structs);
   // What follows belongs to this line of the script.
   void at(Span span);
   Span place() const;

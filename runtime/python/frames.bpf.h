@@ -11,7 +11,7 @@ struct {
   __uint(max_entries, 256);
   __type(key, uint32_t);
   __type(value, struct PythonLayout);
-} python_layouts SEC(".maps");
+} python_layouts __weak SEC(".maps");
 
 // The ids of code objects that the runtime has been told of, each in the slot of its low bits.
 constexpr uint32_t python_described_slots = 65536;
@@ -20,7 +20,7 @@ struct {
   __uint(max_entries, python_described_slots);
   __type(key, uint32_t);
   __type(value, uint64_t);
-} python_described SEC(".maps");
+} python_described __weak SEC(".maps");
 
 struct PythonWalk {
   struct PythonLayout layout;

@@ -115,6 +115,10 @@ void LoadedObject::load_part(const Program& program, size_t index, const std::st
     bpf_map* declared = bpf_object__find_map_by_name(object, name.c_str());
     if (declared != nullptr) check(bpf_map__reuse_fd(declared, created.get()));
   }
+  if (bpf_map* nodes = bpf_object__find_map_by_name(object, "unwind_nodes")) {
+    const uint64_t bytes = program.settings.max_unwind_megabytes << 20;
+    check(bpf_map__set_max_entries(nodes, bytes / bpf_map__value_size(nodes)));
+  }
   check(bpf_object__load(object));
 }
 

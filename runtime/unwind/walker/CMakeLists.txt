@@ -1,20 +1,23 @@
-# The stack walker, as LLVM bitcode inside a library that the code generator links.
+# The stack walker, as BPF object files inside a library that the code generator links.
 
 # The part of the walker that reads an interpreter's frames: see interpreters.h.
 set(interpreter ${PROJECT_SOURCE_DIR}/runtime/python/frames.bpf.h)
 
-# LLVM makes BTF from the debug information. With the source embedded, it opens no file for that.
+# LLVM makes BTF from the debug information. The options for its back end keep it from making code
+# that the verifier refuses; codegen/ir/backend.cpp gives the reasons.
 set(flags --target=bpfel -mcpu=v3 -std=gnu23 -O2 -ffreestanding -fno-jump-tables -Wall -Wextra ${werror}
-          -gdwarf-5 -gembed-source -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-compilation-dir=
+          -g -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-compilation-dir=
           -D__${CMAKE_SYSTEM_PROCESSOR}__ -I${PROJECT_SOURCE_DIR}
           --sysroot=${CMAKE_SYSROOT}/ -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
-          -include ${interpreter})
+          -include ${interpreter}
+          -mllvm -enable-tail-merge=false -mllvm -disable-machine-cse -mllvm -disable-machine-licm
+          -mllvm -disable-lsr -mllvm -disable-constant-hoisting)
 
 function(add_walker name)
   add_custom_command(
     OUTPUT ${name}.cpp
-    COMMAND ${BPF_CLANG} ${flags} ${ARGN} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/walker.bpf.c
-            -o ${name}.bc -MD -MF ${name}.d -MT ${name}.cpp
+    COMMAND ${BPF_CLANG} ${flags} ${ARGN} -c ${CMAKE_CURRENT_SOURCE_DIR}/walker.bpf.c
+            -o ${name}.o -MD -MF ${name}.d -MT ${name}.cpp
     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
     DEPENDS walker.bpf.c embed.cmake
     DEPFILE ${name}.d

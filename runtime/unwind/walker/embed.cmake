@@ -1,5 +1,5 @@
-# Writes NAME.cpp, which defines a function NAME that gives the bytes of NAME.bc.
-file(READ ${NAME}.bc hex HEX)
+# Writes NAME.cpp, which defines a function NAME that gives the bytes of NAME.o.
+file(READ ${NAME}.o hex HEX)
 string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
 file(WRITE ${NAME}.cpp "#include <string_view>
 namespace corescope {

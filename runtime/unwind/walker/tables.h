@@ -12,7 +12,7 @@ struct {
   __uint(max_entries, 1);
   __type(key, uint32_t);
   __type(value, struct WalkerShared);
-} unwind_shared SEC(".maps");
+} unwind_shared __weak SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_HASH);
@@ -20,22 +20,27 @@ struct {
   __uint(max_entries, most_unwind_files);
   __type(key, struct FileIdentity);
   __type(value, struct FileTable);
-} unwind_files SEC(".maps");
+} unwind_files __weak SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(max_entries, most_unwind_rules);
   __type(key, uint32_t);
   __type(value, struct FrameRule);
-} unwind_rules SEC(".maps");
+} unwind_rules __weak SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_RINGBUF);
   __uint(max_entries, 1 << 20);
-} unwind_notices SEC(".maps");
+} unwind_notices __weak SEC(".maps");
 
-// The code generator defines this one, since a setting gives its size.
-extern char unwind_nodes;
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __uint(max_entries, 1);  // the runtime raises this to what max_unwind_megabytes allows
+  __type(key, uint32_t);
+  __type(value, struct TableNode);
+} unwind_nodes __weak SEC(".maps");
 
 // The results of recent searches. Each is one word, so that no CPU sees half of another's: the
 // table's id and the rule's number in 16 bits each, then the offset.
@@ -45,7 +50,7 @@ struct {
   __uint(max_entries, 1 << cache_bits);
   __type(key, uint32_t);
   __type(value, uint64_t);
-} unwind_cache SEC(".maps");
+} unwind_cache __weak SEC(".maps");
 
 static __always_inline struct WalkerShared* shared(void) {
   const uint32_t key = 0;
@@ -93,7 +98,7 @@ static __always_inline void identify(const struct KernelLayout* layout, uint64_t
 
 // The runtime maps a file and runs this on the address, to learn what probes will know the file by.
 // stat() could not tell it: on overlayfs and btrfs it gives other numbers than the inode holds.
-SEC("raw_tp") int identify_file(const uint64_t* arguments) {
+SEC("raw_tp") __weak int identify_file(const uint64_t* arguments) {
   struct WalkerShared* state = shared();
   if (!state) return 1;
   const struct KernelLayout* layout = &state->layout;
@@ -122,7 +127,7 @@ static __always_inline void send_notice(struct Walk* walk, enum NoticeKind kind)
 }
 
 // Sets `mapping` to the one that holds `pc`.
-__noinline int find_mapping(struct Walk* walk) {
+__weak __noinline int find_mapping(struct Walk* walk) {
   constexpr uint64_t vm_exec = 0x4;
   constexpr uint64_t vm_mayshare = 0x80;
   if (!walk) return 0;
@@ -184,7 +189,7 @@ static __always_inline uint32_t search_node(const struct TableNode* node, uint64
 }
 
 // Sets `rule` to that of `pc`, in the file of `mapping`.
-__noinline int find_rule(struct Walk* walk) {
+__weak __noinline int find_rule(struct Walk* walk) {
   if (!walk) return 0;
   walk->rule.kind = frame_unknown;
   const struct FileTable* table = &walk->mapping.table;

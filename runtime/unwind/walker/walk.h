@@ -102,7 +102,8 @@ static __always_inline uint64_t kernel_word(uint64_t address) {
 }
 
 // Reading another task's memory may sleep, and the verifier allows that only in some programs. So
-// the walker is compiled twice, and this is the difference.
+// the walker is compiled twice, and this is the difference. A script may link both, so the maps and
+// global functions that they have in common are weak.
 static __always_inline bool read_user(const struct Walker* walker, void* to, uint64_t size,
                                       uint64_t address) {
 #ifdef OF_ANOTHER_TASK

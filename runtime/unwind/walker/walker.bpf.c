@@ -1,5 +1,5 @@
 // Walks a thread's user stack inside the probe, so that `ustack` is a value like any other. This is
-// compiled to LLVM bitcode at build time, and linked only into scripts that use `ustack`.
+// compiled to BPF at build time, and linked only into scripts that use `ustack`.
 //
 // The walk starts from the registers that the kernel saved when the thread entered it. For each
 // frame it finds the rule of the program counter (tables.h), and the rule gives the caller's
@@ -104,7 +104,7 @@ static __always_inline long return_from_signal(const struct Walker* walker) {
 
 // The kernel's return probes replace a return address with that of a trampoline, and keep the real
 // one in a list in the task, with the stack pointer that the probed function started with.
-__noinline int undo_return_probe(struct Walk* walk) {
+__weak __noinline int undo_return_probe(struct Walk* walk) {
   constexpr uint32_t most_pending = 64;  // the kernel's MAX_URETPROBE_DEPTH
   if (!walk) return false;
   const struct KernelLayout* layout = &walk->layout;
@@ -139,7 +139,7 @@ static __always_inline bool holds(const struct Mapping* mapping, uint64_t addres
 }
 
 // Most stacks go back and forth between a program and one library, so two mappings are kept.
-__noinline int enter_mapping(struct Walk* walk) {
+__weak __noinline int enter_mapping(struct Walk* walk) {
   if (!walk) return 0;
   const struct Mapping before = walk->last_mapping;
   walk->last_mapping = walk->mapping;
