@@ -69,6 +69,8 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
       return ir_.helper(clock_helper(node.operands[0].constant()->bits()));
     case Builtin::elapsed:
       return unit_.elapsed();
+    case Builtin::unlikely:
+      return evaluate(node.operands[0]);
     case Builtin::exit:
       outputs_.request_exit(evaluate(node.operands[0]));
       return 0;
@@ -181,6 +183,7 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
     case Builtin::rand:
     case Builtin::clock:
     case Builtin::elapsed:
+    case Builtin::unlikely:
     case Builtin::exit:
     case Builtin::curtask:
     case Builtin::counter:

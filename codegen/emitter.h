@@ -20,6 +20,7 @@ struct ProgramFacts {
   bool has_typed_context = false;  // the verifier knows the context's type from BTF
   bool is_large = false;           // prefer short code to fast code
   bool is_branchy = false;         // it has too many paths to verify one by one
+  bool never_passes_null = false;  // in the pointers of its context
   const Type* inputs = nullptr;    // the inputs, if the program is a service
   Ir::Source hook_index;
 };
@@ -110,6 +111,7 @@ class Emitter {
   Ir& ir_;
   Outputs& outputs_;
   const ProgramFacts& facts_;
+  bool wants_short_code_;  // in a large program, and in a branch that is seldom taken
   std::map<uint32_t, Variable> variables_;
   std::map<uint32_t, Label> labels_;
   std::set<uint32_t> escaping_;  // labels outside the current callback that it jumps to

@@ -24,8 +24,6 @@ constexpr size_t version_field = offsetof(EntryHeader, version);
 constexpr size_t slot_field = offsetof(EntryHeader, slot);
 constexpr size_t was_used_field = offsetof(EntryHeader, was_used);
 
-constexpr uint64_t lowest_id_bit = uint64_t{1} << EntryHeader::id_shift;
-
 // What an operation shares with the callback that retries it.
 struct EntryRequest {
   uint64_t key;
@@ -52,7 +50,7 @@ void answer_request(Ir& ir, Reg request, Reg status) {
 // no id yet cannot be recognised, so that counts as a change too.
 Reg has_changed(Reg before, Reg now) {
   const uint32_t dead_bit = EntryHeader::id_shift - 1;
-  return (now >> dead_bit) != ((before | lowest_id_bit) >> EntryHeader::id_shift << 1);
+  return (now >> dead_bit) != ((before >> EntryHeader::id_shift | 1) << 1);
 }
 
 }  // namespace
@@ -119,8 +117,8 @@ Reg GuardedHash::try_to_read(Reg key, const Reading& reading, Block absent, Bloc
   }
 
   Reg value = reading.to;
-  if (reading.wants_value && is_word(map_.value)) {
-    value = ir_.load_afresh(value_of(entry, version));
+  if (reading.word_offset || (reading.wants_value && is_word(map_.value))) {
+    value = ir_.load_afresh(value_of(entry, version) + reading.word_offset.value_or(0));
   } else if (reading.wants_value) {
     unit_.copy(reading.to, value_of(entry, version), hash_copy_size(map_));
     if (has_two_copies(map_)) ir_.jump_if(ordered_field(entry, version_field) != version, torn);
@@ -161,8 +159,12 @@ Reg GuardedHash::read_consistently(Reg key, const Reading& reading, Block absent
 
 void GuardedHash::require(Reg key, Block absent) { read_consistently(key, {}, absent); }
 
-Reg GuardedHash::read(Reg key, Reg to, Block absent) {
-  return read_consistently(key, {.wants_value = true, .to = to}, absent);
+void GuardedHash::read(Reg key, Reg to, Block absent) {
+  read_consistently(key, {.wants_value = true, .to = to}, absent);
+}
+
+Reg GuardedHash::read_word(Reg key, uint32_t offset, Block absent) {
+  return read_consistently(key, {.word_offset = offset}, absent);
 }
 
 // What a pin for this purpose adds to the state.
@@ -374,12 +376,19 @@ void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>&
                                   Block elsewhere) {
   const Reg entry = ir_.load(*last_entry());
   ir_.jump_if(entry == 0, elsewhere);
+  if (!map_.loses_entries || map_.only_user_deletes) {
+    if (map_.loses_entries) {
+      ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, user_deletes))) != 0, elsewhere);
+    }
+    check_key(entry, key, elsewhere);
+    return change(value_of(entry, 0));
+  }
   const Reg state = ordered_field(entry, state_field);
   ir_.jump_if(ordered_field(entry, version_field) == 0, elsewhere);
   check_key(entry, key, elsewhere);
-  if (map_.loses_entries) try_to_claim(entry, state, Purpose::write, 1, elsewhere);
+  try_to_claim(entry, state, Purpose::write, 1, elsewhere);
   change(value_of(entry, 0));
-  if (map_.loses_entries) unpin(entry, key, Purpose::write, site_);
+  unpin(entry, key, Purpose::write, site_);
 }
 
 void GuardedHash::amend(Reg key, const std::function<void(Reg value)>& change) {

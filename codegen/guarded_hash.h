@@ -20,6 +20,9 @@
 // - A string or a tuple has two copies. Its writer sets the flag `writing`, fills the spare copy
 //   and raises `version`. A reader that sees the version change copies again.
 //
+// Where only user space deletes, it first sets Control::user_deletes and waits for the programs that
+// are running. So a program that finds that word clear needs no pin. Many runs never delete.
+//
 // Readers and deletes wait for nobody. A writer waits while its key is dead but not yet gone, or is
 // being written whole. It cannot wait for ever, since it may have interrupted the other program, so
 // in the end it gives up and counts a Loss::contention.
@@ -38,10 +41,10 @@ class GuardedHash {
  public:
   GuardedHash(Frame& frame, const HashTable& table, Reg site);
 
-  // Each of the next two jumps to `absent` if the map does not have the key.
+  // Each of the next three jumps to `absent` if the map does not have the key.
   void require(Reg key, Block absent);
-  // A value that is not a word is copied to `to`.
-  Reg read(Reg key, Reg to, Block absent);
+  void read(Reg key, Reg to, Block absent);  // copies the value to `to`
+  Reg read_word(Reg key, uint32_t offset, Block absent);  // of a value that has only one copy
 
   // Adds the key if it is absent. `change` gets the address of the value, and must not jump away.
   void write(Reg key, const std::function<void(Reg value)>& change);
@@ -67,6 +70,7 @@ class GuardedHash {
   struct Reading {
     bool wants_value = false;
     Reg to;
+    std::optional<uint32_t> word_offset;  // it wants only this word, in a register
     std::optional<Reg> slot;  // a loop takes the key only if it has this slot in the key list
   };
 

@@ -32,7 +32,7 @@ MapAccess::MapAccess(Frame& frame, uint32_t index, Reg site)
       site_(site) {}
 
 bool MapAccess::copies_result(MapOp op) const {
-  return op == MapOp::find || (op == MapOp::get && map_.guarded && !is_word(map_.value));
+  return op == MapOp::find || (op == MapOp::get && map_.guarded && !gets_word());
 }
 
 Reg MapAccess::generation() {
@@ -271,11 +271,17 @@ Reg MapAccess::perform_guarded(const HashTable& table, MapOp op, Reg key, Reg va
     hash.require(key, absent);
     ir_.store(result, 1);
   } else if (op == MapOp::get) {
-    Reg found = hash.read(key, value, absent);
-    if (is_word(map_.value)) ir_.store(result, found);
+    if (gets_word()) {
+      ir_.store(result, hash.read_word(key, word_offset_.value_or(0), absent));
+    } else {
+      hash.read(key, value, absent);
+    }
   } else if (op == MapOp::find) {
-    Reg found = hash.read(key, value, absent);
-    if (is_word(map_.value)) ir_.store(value, found);
+    if (gets_word()) {
+      ir_.store(value, hash.read_word(key, 0, absent));
+    } else {
+      hash.read(key, value, absent);
+    }
     ir_.store(value + value_size_, 1);
   } else if (op == MapOp::zero) {
     hash.zero(key);
@@ -341,7 +347,7 @@ Reg MapAccess::change_field(MapOp op, Reg key, uint32_t offset, const Type& type
 Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
   bool is_short = map_.storage == Storage::mapped && ir_.is_constant(key) && op != MapOp::update;
   bool moves_memory =
-      op == MapOp::find || ((op == MapOp::get || op == MapOp::set) && !is_word(map_.value));
+      op == MapOp::find || ((op == MapOp::get || op == MapOp::set) && !gets_word());
   if (is_short || (moves_memory && (!map_.guarded || value_size_ == 0)) ||
       layout_size(map_.key) > most_copied_key_bytes ||
       unit_.function_count() >= most_shared_functions) {
@@ -351,7 +357,8 @@ Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
   uint32_t value_size =
       moves_memory ? value_size_ + (op == MapOp::find ? 8 : 0) : Signature::integer;
   Signature signature{
-      .name = fmt::format("{}_operation_{}", map_name(index_), static_cast<int>(op)),
+      .name = fmt::format("{}_operation_{}{}", map_name(index_), static_cast<int>(op),
+                          word_offset_ ? fmt::format("_at_{}", *word_offset_) : ""),
       .parameters = {key_size, value_size, Signature::integer},
       .is_global = true};
   Reg function = unit_.function(signature, [&](const std::vector<Reg>& arguments) {
@@ -364,7 +371,9 @@ Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
       own_key = frame.stack(key_size);
       unit_.copy(own_key, arguments[0], key_size);
     }
-    Reg result = MapAccess(frame, index_, site).perform_inline(op, own_key, arguments[1]);
+    MapAccess access(frame, index_, site);
+    access.word_offset_ = word_offset_;
+    Reg result = access.perform_inline(op, own_key, arguments[1]);
     frame.close(site);
     return copies_result(op) ? Reg(0) : result;
   });

@@ -12,6 +12,8 @@ class MapAccess {
  public:
   MapAccess(Frame& frame, uint32_t index, Reg site);
 
+  // Makes `get` give only the word at this offset of a guarded map's aggregation.
+  void read_only_word(uint32_t offset) { word_offset_ = offset; }
   // Whether the operation needs memory for its result. Its `value` is then the address of that.
   // Otherwise an address that `get` gives is the map's own memory.
   bool copies_result(MapOp op) const;
@@ -44,6 +46,7 @@ class MapAccess {
   Reg change(MapOp op, Reg address, Reg value);
   Reg perform_guarded(const HashTable& table, MapOp op, Reg key, Reg value);
 
+  bool gets_word() const { return is_word(map_.value) || word_offset_; }
   Reg generation();
   // Runs `use` on the generation that probes are writing.
   Reg with_hash(const std::function<Reg(const HashTable& table)>& use);
@@ -59,6 +62,7 @@ class MapAccess {
   const Map& map_;
   uint32_t value_size_;
   Reg site_;
+  std::optional<uint32_t> word_offset_;
 };
 
 }  // namespace corescope

@@ -174,10 +174,18 @@ BpfProgram define_entry(Unit& unit, size_t index) {
     }
   }
   ProgramFacts facts = survey(entry.kind(), bodies);
-  BpfProgram result{"entry_" + std::to_string(index),
-                    program.hooks[entry.cases[0].hooks[0]].section(facts.has_typed_context),
+  const Hook& first = program.hooks[entry.cases[0].hooks[0]];
+  const auto* raw = first.as<hook::RawTracepoint>();
+  facts.never_passes_null = entry.kind().context == HookContext::system_call ||
+                            (raw != nullptr && raw->never_passes_null);
+  BpfProgram result{"entry_" + std::to_string(index), first.section(facts.has_typed_context),
                     program.handlers[entry.cases[0].handlers[0]].span};
-  if (may_sleep(bodies, program.settings)) result.section.insert(result.section.find('/'), ".s");
+  if (may_sleep(bodies, program.settings)) {
+    result.section.insert(result.section.find('/'), ".s");
+    // The runtime cannot wait for a program that sleeps, which a write without a pin relies on.
+    // Only the long code has such writes.
+    facts.is_large = true;
+  }
   unit.ir.at(result.span);
   unit.ir.define_function({result.name, {Signature::integer}, result.section, true},
                           [&](const std::vector<Reg>& arguments) {

@@ -12,6 +12,7 @@
 #include <algorithm>
 
 #include "codegen/emitter.h"
+#include "codegen/maps.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -44,10 +45,15 @@ Reg Emitter::known_pointer(const Node& node) {
 
 void Emitter::unless_null(const Node& node, Reg pointer, const Ir::Action& use) {
   const Node& source = without_casts(node);
-  bool is_registers = facts_.kind.context == HookContext::system_call;
+  const auto* context = source.as<op::Context>();
   if (source.calls(Builtin::curtask) || source.as<op::ContextAddress>() ||
-      (is_registers && source.as<op::Context>())) {
+      (context && facts_.never_passes_null)) {
     return use();
+  }
+  // The program has left already if this is null, but the verifier has not kept that in mind.
+  if (context && facts_.kind.context == HookContext::iteration &&
+      context->offset == hook::Iterator::object_offset) {
+    return ir_.when(pointer != 0, use);
   }
   // Some kernels wrongly assume that a tracepoint's arguments are never null, and remove a null
   // check as dead code. They cannot remove the check of the laundered copy. The second check is for
@@ -96,6 +102,14 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   uint32_t size = c_size(node.type);
   uint32_t room = container.is(Kind::summary) || container.is(Kind::tuple) ? layout_size(container)
                                                                            : container.size;
+  // A read of a guarded map would copy the whole aggregation first.
+  const auto* read = node.operands[0].as<op::Map>();
+  if (read && unit_.program.maps[read->map].guarded && container.is(Kind::summary) &&
+      known_offset && is_word(node.type) && size == 8) {
+    MapAccess access(frame_, read->map, node.operands[0].site);
+    access.read_only_word(known_offset->bits());
+    return access.perform(MapOp::get, evaluate_operands(node.operands[0])[0], 0, wants_short_code_);
+  }
   Reg result = is_word(node.type) ? ir_.local() : destination(node, into);
   Frame::Mark mark(frame_);
   std::vector<Reg> operands{0, 0};
@@ -134,7 +148,19 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
 
 Reg Emitter::emit(const op::Load& load, const Node& node, const Into& into) {
   constexpr int64_t farthest_field = INT16_MAX;
-  if (load.direct && load.offset <= farthest_field) {
+  const bool is_direct = load.direct && load.offset + node.type.size <= farthest_field;
+  if (is_direct && !is_word(node.type)) {
+    return read_c_value(node, into, [&](Reg to) {
+      unit_.zero(to, node.type.size);
+      Reg pointer = known_pointer(node.operands[0]);
+      unless_null(node.operands[0], pointer, [&] {
+        for (uint32_t at = 0; at < node.type.size; at += 8) {
+          ir_.store(to + at, ir_.load_field(pointer, load.offset + at, 8));
+        }
+      });
+    });
+  }
+  if (is_direct) {
     Reg value = load_direct(node);
     return word_from_c(node.type, c_size(node.type) == 8 ? ir_.launder(value) : value);
   }

@@ -115,6 +115,8 @@ void Emitter::test(const Node& condition, Block yes, Block no) {
     test(condition.operands[1], yes, no);
     ir_.resume(second);
     test(condition.operands[2], yes, no);
+  } else if (condition.calls(Builtin::unlikely)) {
+    test(condition.operands[0], yes, no);
   } else if (unary && unary->op == UnaryOp::logical_not) {
     test(condition.operands[0], no, yes);
   } else if (binary && is_comparison(binary->op)) {
@@ -132,11 +134,14 @@ Reg Emitter::emit(const op::If& /*branch*/, const Node& node, const Into& into) 
   test(node.operands[0], branches[0], branches[1]);
   for (size_t i = 0; i < branches.size(); ++i) {
     ir_.resume(branches[i]);
+    const bool is_rare = i == 0 && node.operands[0].calls(Builtin::unlikely);
+    const bool outer = std::exchange(wants_short_code_, wants_short_code_ || is_rare);
     if (has_value) {
       store(node.operands[1 + i], result);
     } else {
       run(node.operands[1 + i]);
     }
+    wants_short_code_ = outer;
     ir_.jump(done);
   }
   ir_.resume(done);

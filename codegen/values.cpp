@@ -65,7 +65,7 @@ uint32_t telling_size(const Node& text) {
 }  // namespace
 
 Emitter::Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts)
-    : frame_(frame), unit_(frame.unit), ir_(frame.ir), outputs_(outputs), facts_(facts) {}
+    : frame_(frame), unit_(frame.unit), ir_(frame.ir), outputs_(outputs), facts_(facts), wants_short_code_(facts.is_large) {}
 
 Reg Emitter::evaluate(const Node& node, const Into& into) {
   std::optional<Frame::Mark> mark;
@@ -285,7 +285,7 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
     return access.change_field(map.op, operands[0], *offset, node.operands[1].type, operands[1]);
   }
   operands.resize(2, to);
-  return access.perform(map.op, operands[0], operands[1], facts_.is_large);
+  return access.perform(map.op, operands[0], operands[1], wants_short_code_);
 }
 
 Reg Emitter::emit(const op::Output& output, const Node& node, const Into& /*into*/) {

@@ -51,7 +51,12 @@ Node module_of(const Call& call) {
                   std::move(symbol.operands));
 }
 
+Node unlikely(const Call& call) {
+  return builtin(Builtin::unlikely, Type::boolean(), build::convert(call.value(0), Type::boolean()));
+}
+
 constexpr FunctionRow value_rows[] = {
+    {"__unlikely", {1, 1}, "(condition)", unlikely},
     {"__module_of", {1, 1}, "", module_of},
     {"__float_square_root", {1, 1}, "(number)", float_square_root},
     {"slice",

@@ -79,8 +79,16 @@ Node current_state(Checker& checker, Node dwell) {
   while (std::ranges::count(values, stopped) != 0) --stopped;
   Node number = arithmetic(checker, BinaryOp::bit_and, word_at(std::move(dwell), 0, Type::uint64()),
                            build::integer(state_mask));
-  return translate(checker, std::move(number), numbers, values, Type::enumerated(states, 8, true),
-                   stopped);
+  const Type type = Type::enumerated(states, 8, true);
+  // Most enums count from 0, and then no branches are needed.
+  const auto is_one_less = [](uint64_t value, uint64_t one) { return value + 1 == one; };
+  if (std::ranges::equal(values, numbers, is_one_less)) {
+    return build::convert(
+        build::binary(BinaryOp::subtract, build::convert(std::move(number), Type::uint64()),
+                      build::constant(Type::uint64(), uint64_t{1})),
+        type);
+  }
+  return translate(checker, std::move(number), numbers, values, type, stopped);
 }
 
 Node read_statistic(Checker& checker, Node state, Statistic statistic) {

@@ -125,6 +125,7 @@ void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool se
   Map& map = program.maps[index];
   const MapOps concurrent = concurrent_ops(map, usage);
   map.loses_entries = loses_entries(map, usage, concurrent);
+  map.only_user_deletes = program.settings.fast_paths && !loses_entries(map, usage, {});
   const bool is_walked = !map.is_keyless() && usage.kernel.any_of({MapOp::entries, MapOp::clear});
   map.listed = is_walked || map.storage == Storage::lru_hash;
   map.counted = map.listed || usage.counted_in_loop ||

@@ -3,6 +3,8 @@
 // __traceiter_NAME, which take the same arguments.
 #include <linux/btf.h>
 
+#include <algorithm>
+
 #include "frontend/probes/prototypes.h"
 #include "frontend/probes/tracepoint.h"
 
@@ -10,6 +12,17 @@ namespace corescope {
 namespace {
 
 constexpr const char* typedef_prefix = "btf_trace_";
+
+// A load through a null argument can crash the kernel, so arguments are checked before each load.
+// These frequent events are spared that, since the kernel's own handlers of them follow every
+// pointer unchecked (include/trace/events/sched.h). sched_pi_setprio is one that does pass null.
+bool never_passes_null(const KernelName& event) {
+  constexpr std::string_view events[] = {
+      "sched_switch",       "sched_waking",       "sched_wakeup",       "sched_wakeup_new",
+      "sched_migrate_task", "sched_stat_runtime", "sched_process_fork", "sched_process_exec",
+      "sched_process_exit", "sched_process_free"};
+  return event.module.empty() && std::ranges::count(events, event.name) != 0;
+}
 
 std::vector<Hook> resolve_raw_tracepoint(const Pattern& pattern,
                                          const ProbeEnvironment& environment) {
@@ -20,7 +33,7 @@ std::vector<Hook> resolve_raw_tracepoint(const Pattern& pattern,
   std::vector<Hook> hooks;
   for (const KernelName& event : find(wanted)) {
     Hook& hook = hooks.emplace_back(
-        pattern.hook(hook::RawTracepoint{{event.module, event.name}}, event.qualified()));
+        pattern.hook(hook::RawTracepoint{{event.module, event.name}, never_passes_null(event)}, event.qualified()));
     hook.fires_for_others = fires_for_others(event.name);
   }
   if (hooks.empty()) throw pattern.missing(wanted.name, bare_names(find({"*", "*"})));

@@ -15,6 +15,7 @@ enum class Builtin {
   rand,
   clock,      // (constant CLOCK_MONOTONIC, CLOCK_BOOTTIME or CLOCK_TAI) -> nanoseconds
   elapsed,    // CLOCK_BOOTTIME since Control::start_time
+  unlikely,   // (boolean) -> the same. The branch that it leads to is compiled for size
   exit,       // (status): asks for the end of the run, and closes the gate
   concat,     // (string, string) -> string; cut, marked and counted if the result's room is less
   substring,  // (string, start, length) -> string; both unsigned, and clamped to the text

@@ -167,6 +167,7 @@ struct InKernel {
 };
 
 struct RawTracepoint : InKernel {
+  bool never_passes_null = false;  // so its pointers to structs need no check
   static constexpr HookKind kind = {.section = "raw_tp/",
                                     .typed_section = "tp_btf/",
                                     .context = HookContext::arguments,

@@ -175,6 +175,8 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       return host_.clock(static_cast<int>(operands[0].bits()));
     case Builtin::elapsed:
       return host_.elapsed();
+    case Builtin::unlikely:
+      return operands[0];
     case Builtin::exit:
       host_.request_exit(static_cast<int>(operands[0].bits() & 0xff));
       break;

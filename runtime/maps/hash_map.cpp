@@ -142,7 +142,10 @@ bool HashMap::set(const Value& key, Value value) {
 bool HashMap::erase(const Value& key) {
   const std::optional<Words> encoded = hash_key(key);
   if (!encoded) return false;
-  if (has_service(MapOp::erase)) return serve(MapOp::erase, {key}).bits() != 0;
+  if (has_service(MapOp::erase)) {
+    if (map_.only_user_deletes) parts_.announce_deletes();
+    return serve(MapOp::erase, {key}).bits() != 0;
+  }
   drop_shards(*encoded);
   const bool erased = key_was_found(bpf_map_delete_elem(parts_.descriptor, encoded->data()), map_);
   if (erased) count_keys(-1);

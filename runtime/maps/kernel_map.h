@@ -18,6 +18,7 @@ struct KernelMapParts {
   int descriptor = -1;  // of its BPF map, unless it is mapped
   int shards = -1;      // of `map_N_shards`, if it is sharded
   std::function<Value(uint32_t service, const Value& inputs)> call_service;
+  std::function<void()> announce_deletes;  // comes before each delete by a service
 };
 
 std::unique_ptr<MapStore> kernel_map(const Map& map, uint32_t generation, KernelMapParts parts);

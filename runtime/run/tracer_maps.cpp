@@ -41,7 +41,8 @@ void Tracer::open_maps() {
       KernelMapParts parts{.memory = &memory_,
                            .census_offset = census_offset(program_, i, generation),
                            .census_size = census_size(map, program_.possible_cpus),
-                           .call_service = std::bind_front(&Tracer::call_service, this)};
+                           .call_service = std::bind_front(&Tracer::call_service, this),
+                           .announce_deletes = [this] { announce_deletes(); }};
       if (map.storage != Storage::mapped) {
         parts.descriptor = object_->map(map_name(i, map.is_hash() ? generation : 0));
       }
@@ -86,6 +87,10 @@ void Tracer::with_maps(const std::vector<uint32_t>& maps, const std::function<vo
   held_instant_ = copied_at;
   work();
   held_instant_ = 0;
+}
+
+void Tracer::announce_deletes() {
+  if (memory_.control(&Control::user_deletes).exchange(1) == 0) barrier_->wait();
 }
 
 Value Tracer::call_service(uint32_t index, const Value& inputs) {
