@@ -31,8 +31,8 @@ constexpr uint32_t call_depth_limit = 8;
 constexpr uint32_t function_limit = 256;
 
 bool needs_frugal_mode(const Footprint& footprint) {
-  return footprint.deepest.stack_bytes > stack_limit || footprint.deepest.depth > call_depth_limit ||
-         footprint.functions > function_limit;
+  return footprint.deepest.stack_bytes > stack_limit ||
+         footprint.deepest.depth > call_depth_limit || footprint.functions > function_limit;
 }
 
 void check_limits(const BpfProgram& program, const Footprint& footprint) {
@@ -54,10 +54,10 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
 }
 
 // Returns nothing if a program needs frugal mode, and that has not been tried yet.
-std::optional<std::string> try_compile(const Program& program, ObjectPart part, Emit emit, bool frugal) {
+std::optional<std::string> try_compile(const Program& program, const ObjectPart& part, Emit emit,
+                                       bool frugal) {
   Unit unit(program, part, frugal);
   std::vector<BpfProgram> programs = define_programs(unit);
-  if (programs.empty() && part.count > 1) return "";
   define_scratch_map(unit);
   unit.finish();
 
@@ -81,7 +81,8 @@ std::optional<std::string> try_compile(const Program& program, ObjectPart part, 
 
 }  // namespace
 
-CORESCOPE_EXPORT void corescope_compile(const Program& program, ObjectPart part, Emit emit, std::string& result) {
+CORESCOPE_EXPORT void corescope_compile(const Program& program, const ObjectPart& part, Emit emit,
+                                        std::string& result) {
   std::optional<std::string> compiled = try_compile(program, part, emit, false);
   result = compiled ? std::move(*compiled) : *try_compile(program, part, emit, true);
 }

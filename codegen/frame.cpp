@@ -187,8 +187,9 @@ Reg Frame::claim_scratch(Reg site, Block failed) {
 
   ir.resume(claimed);
   Reg slot = ir.load_pointer(found);
-  ir.store(slot + offsetof(ScratchHeader, stream),
-           ir.load(key, 4) + uint64_t{unit.part.index} * slots_per_cpu * unit.program.possible_cpus);
+  ir.store(
+      slot + offsetof(ScratchHeader, stream),
+      ir.load(key, 4) + uint64_t{unit.part.index} * slots_per_cpu * unit.program.possible_cpus);
   constexpr uint32_t fresh = offsetof(ScratchHeader, iterations);
   unit.zero(slot + fresh, sizeof(ScratchHeader) - fresh);
   return slot;

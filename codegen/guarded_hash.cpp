@@ -125,8 +125,20 @@ Reg GuardedHash::try_to_read(Reg key, const Reading& reading, Block absent, Bloc
   }
   ir_.jump_if(has_changed(state, ordered_field(entry, state_field)), absent);
   if (!reading.slot) note_use(entry);
-  if (const std::optional<Reg> last = last_entry()) ir_.store(*last, entry);
+  const std::optional<Reg> last = last_entry();
+  if (last && !may_be_stable()) ir_.store(*last, entry);
   return value;
+}
+
+Reg GuardedHash::read_stable(Reg key, Block absent, Block unstable) {
+  if (map_.loses_entries) {
+    ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, user_deletes))) != 0, unstable);
+  }
+  const Reg entry = table_.look_up(key);
+  ir_.jump_if(entry == 0, absent);
+  ir_.jump_if(ordered_field(entry, version_field) == 0, absent);
+  ir_.store(*last_entry(), entry);
+  return value_of(entry, 0);
 }
 
 Reg GuardedHash::read_consistently(Reg key, const Reading& reading, Block absent) {
@@ -376,10 +388,7 @@ void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>&
                                   Block elsewhere) {
   const Reg entry = ir_.load(*last_entry());
   ir_.jump_if(entry == 0, elsewhere);
-  if (!map_.loses_entries || map_.only_user_deletes) {
-    if (map_.loses_entries) {
-      ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, user_deletes))) != 0, elsewhere);
-    }
+  if (may_be_stable()) {  // then only `read_stable` notes an element
     check_key(entry, key, elsewhere);
     return change(value_of(entry, 0));
   }

@@ -20,8 +20,8 @@
 // - A string or a tuple has two copies. Its writer sets the flag `writing`, fills the spare copy
 //   and raises `version`. A reader that sees the version change copies again.
 //
-// Where only user space deletes, it first sets Control::user_deletes and waits for the programs that
-// are running. So a program that finds that word clear needs no pin. Many runs never delete.
+// Where only user space deletes, it first sets Control::user_deletes and waits for the programs
+// that are running. So a program that finds that word clear needs no pin. Many runs never delete.
 //
 // Readers and deletes wait for nobody. A writer waits while its key is dead but not yet gone, or is
 // being written whole. It cannot wait for ever, since it may have interrupted the other program, so
@@ -43,7 +43,7 @@ class GuardedHash {
 
   // Each of the next three jumps to `absent` if the map does not have the key.
   void require(Reg key, Block absent);
-  void read(Reg key, Reg to, Block absent);  // copies the value to `to`
+  void read(Reg key, Reg to, Block absent);               // copies the value to `to`
   Reg read_word(Reg key, uint32_t offset, Block absent);  // of a value that has only one copy
 
   // Adds the key if it is absent. `change` gets the address of the value, and must not jump away.
@@ -54,6 +54,11 @@ class GuardedHash {
   // to `elsewhere` unless the element is still this key's.
   bool remembers_reads() { return last_entry().has_value(); }
   void write_last_read(Reg key, const std::function<void(Reg value)>& change, Block elsewhere);
+  // A map is stable as long as none of its elements can go. If it `remembers_reads`, then
+  // `read_stable` gives the address of the key's value, or jumps to `unstable` if that time is
+  // over.
+  bool may_be_stable() const { return !map_.loses_entries || map_.only_user_deletes; }
+  Reg read_stable(Reg key, Block absent, Block unstable);
   // Does nothing if the key is absent.
   void zero(Reg key);
   // Gives 1 if the key was there, and otherwise 0.

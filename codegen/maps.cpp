@@ -184,7 +184,9 @@ Reg MapAccess::read(Reg key) {
   Reg result = ir_.local();
   Block absent = ir_.block();
   Block done = ir_.block();
-  Reg value = load_value(ir_, map_.value, find(key, Absent::skip, absent));
+  Reg address = map_.storage == Storage::mapped ? locate(key, Absent::skip, absent) + 8
+                                                : find(key, Absent::skip, absent);
+  Reg value = load_value(ir_, map_.value, address);
   ir_.store(result, value);
   ir_.jump(done);
   ir_.resume(absent);
@@ -346,8 +348,7 @@ Reg MapAccess::change_field(MapOp op, Reg key, uint32_t offset, const Type& type
 
 Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
   bool is_short = map_.storage == Storage::mapped && ir_.is_constant(key) && op != MapOp::update;
-  bool moves_memory =
-      op == MapOp::find || ((op == MapOp::get || op == MapOp::set) && !gets_word());
+  bool moves_memory = op == MapOp::find || ((op == MapOp::get || op == MapOp::set) && !gets_word());
   if (is_short || (moves_memory && (!map_.guarded || value_size_ == 0)) ||
       layout_size(map_.key) > most_copied_key_bytes ||
       unit_.function_count() >= most_shared_functions) {
@@ -394,15 +395,21 @@ Reg MapAccess::perform(MapOp op, Reg key, Reg value, bool wants_short_code) {
   const bool reads = op == MapOp::get || op == MapOp::has;
   const bool writes = op == MapOp::set || op == MapOp::add || op == MapOp::update;
   if (!(reads || writes) || !hash.remembers_reads()) return perform_by_call(op, key, value);
-  if (reads) return perform_inline(op, key, value);
+  if (reads && (!hash.may_be_stable() || copies_result(op))) return perform_inline(op, key, value);
 
   Frame::Mark mark(frame_);
   Reg result = ir_.local();
+  ir_.store(result, 0);
   Block elsewhere = ir_.block();
   Block done = ir_.block();
-  hash.write_last_read(
-      hash_key(key), [&](Reg address) { ir_.store(result, change(op, address, value)); },
-      elsewhere);
+  if (reads) {
+    Reg address = hash.read_stable(hash_key(key), done, elsewhere);
+    ir_.store(result, op == MapOp::has ? 1 : ir_.load_afresh(address + word_offset_.value_or(0)));
+  } else {
+    hash.write_last_read(
+        hash_key(key), [&](Reg address) { ir_.store(result, change(op, address, value)); },
+        elsewhere);
+  }
   ir_.jump(done);
   ir_.resume(elsewhere);
   ir_.store(result, perform_by_call(op, key, value));

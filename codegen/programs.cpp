@@ -10,7 +10,6 @@
 #include <ranges>
 
 #include "codegen/emitter.h"
-#include "codegen/parts.h"
 #include "codegen/stacks.h"
 #include "frontend/probes/registers.h"
 #include "frontend/types/layout.h"
@@ -21,6 +20,8 @@ namespace {
 using Bodies = std::vector<std::vector<const Node*>>;  // for each case
 
 constexpr size_t large_map_operations = 32;
+// Where a firing costs an interrupt, or comes only once, a few more calls do not show.
+constexpr size_t large_map_operations_of_slow_hook = 6;
 constexpr size_t branchy_decisions = 10;
 
 bool needs_types(const Node& node) {
@@ -48,9 +49,11 @@ ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
       });
     }
   }
+  const bool is_slow = kind.interrupts || !kind.recurs;
   return {.kind = kind,
           .has_typed_context = is_typed,
-          .is_large = map_operations > large_map_operations,
+          .is_large =
+              map_operations > (is_slow ? large_map_operations_of_slow_hook : large_map_operations),
           .is_branchy = decisions > branchy_decisions};
 }
 
@@ -219,13 +222,8 @@ BpfProgram define_service(Unit& unit, size_t index) {
 
 std::vector<BpfProgram> define_programs(Unit& unit) {
   std::vector<BpfProgram> programs;
-  const std::vector<bool> is_ours = programs_in_part(unit.program, unit.part);
-  const size_t entries = unit.program.kernel_entries.size();
-  for (size_t index = 0; index < is_ours.size(); ++index) {
-    if (!is_ours[index]) continue;
-    programs.push_back(index < entries ? define_entry(unit, index)
-                                       : define_service(unit, index - entries));
-  }
+  for (const uint32_t index : unit.part.entries) programs.push_back(define_entry(unit, index));
+  for (const uint32_t index : unit.part.services) programs.push_back(define_service(unit, index));
   return programs;
 }
 

@@ -3,15 +3,11 @@
 #include <algorithm>
 
 #include "frontend/probes/probe_tag.h"
+#include "frontend/program/stack_walker.h"
 #include "frontend/program/unwind_abi.h"
 #include "frontend/syntax/limits.h"
 
 namespace corescope {
-
-// The object files of the walker, in files that the build makes.
-std::string_view own_stack_walker();
-std::string_view task_stack_walker();
-
 namespace {
 
 // Whether a stack that fills its frames has lost some. It has not if the script asked for so few.
@@ -73,8 +69,9 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
   ir.store(walk + offsetof(WalkRequest, adds_interpreted), node.calls(Builtin::user_frames));
   ir.store(walk + offsetof(WalkRequest, is_returning),
            is_user_return(hook) ? widen(is_at_return_instruction(frame)) : 0);
-  Reg result = task ? ir.call(ir.declare_function("walk_stack_of", {"Walk", "task_struct"}), {walk, *task})
-                    : ir.call(ir.declare_function("walk_own_stack", {"Walk"}), {walk});
+  Reg result =
+      task ? ir.call(ir.declare_function("walk_stack_of", {"Walk", "task_struct"}), {walk, *task})
+           : ir.call(ir.declare_function("walk_own_stack", {"Walk"}), {walk});
   Reg end = extend(result, sizeof(StackEnd), false);
   ir.rarely(end != stack_whole, [&] {
     for (const auto& [cause, loss] :
@@ -89,14 +86,6 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
 }
 
 }  // namespace
-
-bool uses_walker(const Node& node, const Settings& settings) {
-  // The current task's program counter alone needs no unwinding.
-  const bool unwinds =
-      node.calls(Builtin::user_frames) || (node.calls(Builtin::native_user_frames) &&
-                                           (node.type.count() > 1 || !node.operands.empty()));
-  return unwinds && settings.unwinder == UnwinderKind::dwarf;
-}
 
 void collect_stack(Frame& frame, const Node& node, const HookKind& hook, std::optional<Reg> task,
                    Reg to) {

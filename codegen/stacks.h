@@ -14,7 +14,6 @@ namespace corescope {
 void collect_stack(Frame& frame, const Node& node, const HookKind& hook, std::optional<Reg> task,
                    Reg to);
 
-bool uses_walker(const Node& node, const Settings& settings);
 // Whether the node reads another task's memory, which only a program that may sleep can do.
 bool sleeps_for_stack(const Node& node, const Settings& settings);
 

@@ -15,7 +15,7 @@ constexpr uint32_t inline_bytes = 128;
 
 }  // namespace
 
-Unit::Unit(const Program& program, ObjectPart part, bool frugal)
+Unit::Unit(const Program& program, const ObjectPart& part, bool frugal)
     : program(program), part(part), frugal(frugal) {}
 
 Reg Unit::constant(const std::string& bytes) {
@@ -68,7 +68,7 @@ void Unit::zero(Reg to, uint32_t size) {
 
 void Unit::finish() {
   for (const KernelMap& map : kernel_maps(program)) {
-    if (part.count == 1 || ir.is_used(map.name)) ir.define_map(map.name, map.definition);
+    if (ir.is_used(map.name)) ir.define_map(map.name, map.definition);
   }
   ir.define_zeros("shared", shared_size(program));
   ir.define_data("license_name", "license", program.settings.license + '\0');

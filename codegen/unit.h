@@ -16,7 +16,7 @@ namespace corescope {
 class Unit {
  public:
   // A frugal unit keeps nearly everything off the stack, for a script that overflowed it.
-  Unit(const Program& program, ObjectPart part, bool frugal);
+  Unit(const Program& program, const ObjectPart& part, bool frugal);
 
   Reg shared(size_t offset) { return ir.symbol("shared") + offset; }
   Reg constant(const std::string& bytes);
@@ -36,7 +36,7 @@ class Unit {
   void finish();
 
   const Program& program;
-  const ObjectPart part;
+  const ObjectPart& part;
   const bool frugal;
   Ir ir;
   uint32_t scratch_bytes = 0;  // the most that any program needs

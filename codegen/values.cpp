@@ -65,7 +65,12 @@ uint32_t telling_size(const Node& text) {
 }  // namespace
 
 Emitter::Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts)
-    : frame_(frame), unit_(frame.unit), ir_(frame.ir), outputs_(outputs), facts_(facts), wants_short_code_(facts.is_large) {}
+    : frame_(frame),
+      unit_(frame.unit),
+      ir_(frame.ir),
+      outputs_(outputs),
+      facts_(facts),
+      wants_short_code_(facts.is_large) {}
 
 Reg Emitter::evaluate(const Node& node, const Into& into) {
   std::optional<Frame::Mark> mark;

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp evaluate/*.cpp live/*.cpp maps/
      profiles/*.cpp python/*.cpp replay/*.cpp run/*.cpp script_tests/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
 add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp)
 compile_by_folder(runtime)
-target_link_libraries(runtime PUBLIC frontend)
+target_link_libraries(runtime PUBLIC frontend walker)
 add_subdirectory(unwind/walker)
 
 pkg_check_modules(METRICS REQUIRED IMPORTED_TARGET prometheus-cpp-core libmicrohttpd zlib)

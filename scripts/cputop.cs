@@ -38,19 +38,30 @@ fn thread($tid, $name) {
   return $thread;
 }
 
-fn is_online($cpu) { return @cpus[$cpu].state == Busy || @cpus[$cpu].state == Idle; }
+fn is_online($cpu) {
+  $state = @cpus[$cpu].state;
+  return $state == Busy || $state == Idle;
+}
+
 fn pair($a, $b) { return $a < $b ? ((uint32)$a, (uint32)$b) : ((uint32)$b, (uint32)$a); }
 
 // The CPU turns out to be running this thread, which should be the one that it last switched to.
 fn expect($tid) {
-  if (has_key(@on_cpu, cpu) && @on_cpu[cpu].0 != $tid) { @missed[pair(@on_cpu[cpu].0, $tid)] = count(); }
+  $last = @on_cpu[cpu].0;
+  if ($last != $tid && has_key(@on_cpu, cpu)) { @missed[pair($last, $tid)] = count(); }
+}
+
+fn stop_clock($cpu) {
+  $thread = @on_cpu[$cpu];
+  if ($thread.0 != 0) { @threads[$thread] = dwell(); }
 }
 
 // From now on the CPU runs this thread; tid 0 is the idle task.
 fn run($cpu, $tid, $name) {
-  if (@on_cpu[$cpu].0 != 0) { @threads[@on_cpu[$cpu]] = dwell(); }
-  @on_cpu[$cpu] = $tid != 0 ? thread($tid, $name) : (0, 0);
-  if ($tid != 0) { @threads[@on_cpu[$cpu]] = dwell(Busy); }
+  stop_clock($cpu);
+  $thread = $tid != 0 ? thread($tid, $name) : (0, 0);
+  @on_cpu[$cpu] = $thread;
+  if ($tid != 0) { @threads[$thread] = dwell(Busy); }
   @cpus[$cpu] = dwell($tid != 0 ? Busy : Idle);
 }
 
@@ -111,7 +122,7 @@ tracepoint:sched:sched_process_exec /has_recorded_execs && args.old_pid != args.
 // The CPU's clock stops first, so that a sample that interrupts this block leaves the CPU alone.
 rawtracepoint:cpuhp_enter /!replaying && args.idx == CPUHP_AP_ACTIVE/ {
   @cpus[cpu] = dwell();
-  if (@on_cpu[cpu].0 != 0) { @threads[@on_cpu[cpu]] = dwell(); }
+  stop_clock(cpu);
   delete(@on_cpu, cpu);
   name_track(@cpus[cpu], sprintf("CPU %d", cpu));
   if (args.target >= CPUHP_AP_ACTIVE) { @cpus[cpu] = dwell(Idle); }

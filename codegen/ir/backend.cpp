@@ -129,6 +129,25 @@ void promote_locals(llvm::Function& function) {
   }
 }
 
+// The verifier allows no arithmetic on the context's pointer, so the offset must be a part of the
+// load instruction. That is so if the address is computed right before the load, and no pass then
+// moves it.
+void expand_field_loads(llvm::Module& module) {
+  llvm::Function* stand_in = module.getFunction(field_load_name);
+  if (stand_in == nullptr) return;
+  for (llvm::User* user : llvm::make_early_inc_range(stand_in->users())) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
+    llvm::IRBuilder<> builder(call);
+    const uint64_t bytes = llvm::cast<llvm::ConstantInt>(call->getArgOperand(2))->getZExtValue();
+    llvm::Value* address = builder.CreatePtrAdd(
+        builder.CreateIntToPtr(call->getArgOperand(0), builder.getPtrTy()), call->getArgOperand(1));
+    llvm::Value* value = builder.CreateLoad(builder.getIntNTy(8 * bytes), address, true);
+    call->replaceAllUsesWith(builder.CreateZExt(value, call->getType()));
+    call->eraseFromParent();
+  }
+  stand_in->eraseFromParent();
+}
+
 // Computes each address that is a fixed offset from another again at each use. It then takes no
 // register or stack in between, and is there for a loop that resumes in the middle of its callback.
 void recompute_addresses(llvm::Function& function) {
@@ -211,6 +230,7 @@ Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   passes.run(state_.module);
   if (frugal) llvm::for_each(state_.module, prevent_reuse);
   if (is_large) llvm::for_each(state_.module, split_long_blocks);
+  expand_field_loads(state_.module);
 }
 
 Footprint Backend::footprint(const std::string& program,

@@ -41,17 +41,21 @@ llvm::CallInst* call_as(Ir::State& state, llvm::Type* result, Reg callee,
                                   state.pointer(callee), values);
 }
 
-Reg assembly(Ir& ir, const std::string& text, const char* constraints, Reg input, bool is_pure) {
+// Lets LLVM drop the call if its result is unused, and merge it with an equal one.
+void make_pure(llvm::CallInst* call) {
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+}
+
+// `text` changes the register $0, which starts as `input`.
+Reg assembly(Ir& ir, const std::string& text, Reg input) {
   Ir::State& state = ir.state();
   llvm::Type* word = state.builder.getInt64Ty();
   auto* type = llvm::FunctionType::get(word, {word}, false);
-  llvm::CallInst* call = state.builder.CreateCall(
-      llvm::InlineAsm::get(type, text, constraints, !is_pure), {state.integer(input)});
-  call->setDoesNotThrow();
-  if (is_pure) {
-    call->setDoesNotAccessMemory();
-    call->addFnAttr(llvm::Attribute::WillReturn);
-  }
+  llvm::CallInst* call = state.builder.CreateCall(llvm::InlineAsm::get(type, text, "=r,0", false),
+                                                  {state.integer(input)});
+  make_pure(call);
   return {ir, call};
 }
 
@@ -131,9 +135,7 @@ Reg Ir::pointer_helper(uint32_t number, const std::vector<Reg>& arguments) {
 
 Reg Ir::pure_helper(uint32_t number) {
   llvm::CallInst* call = call_as(*state_, state_->builder.getInt64Ty(), number, {});
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(llvm::Attribute::WillReturn);
+  make_pure(call);
   return {*this, call};
 }
 
@@ -212,24 +214,29 @@ Reg Ir::clamp(Reg value, uint32_t most) {
   if (auto* known = llvm::dyn_cast<llvm::ConstantInt>(state_->get(value))) {
     return number(known->getLimitedValue(most));
   }
-  return assembly(*this, fmt::format("if $0 <= {0} goto +1\n$0 = {0}", most), "=r,0", value, true);
+  return assembly(*this, fmt::format("if $0 <= {0} goto +1\n$0 = {0}", most), value);
 }
 
 // Negating twice leaves the value as it was. But the verifier, which lets a privileged program
 // negate a pointer, treats the result as a plain number, and no longer restricts what is done with
 // it.
-Reg Ir::launder(Reg pointer) {
-  return assembly(*this, "$0 = -$0\n$0 = -$0", "=r,0", pointer, true);
-}
+Reg Ir::launder(Reg pointer) { return assembly(*this, "$0 = -$0\n$0 = -$0", pointer); }
 
 Reg Ir::forget(Reg value) {
-  Reg unknown = assembly(*this, "$0 = r10\n$0 = -$0", "=r,0", 0, false);
-  return assembly(*this, "", "=r,0", value ^ unknown, true) ^ unknown;
+  llvm::Type* word = state_->builder.getInt64Ty();
+  auto* type = llvm::FunctionType::get(llvm::StructType::get(word, word), {word}, false);
+  auto* code =
+      llvm::InlineAsm::get(type, "$1 = r10\n$1 = -$1\n$0 ^= $1\n$0 ^= $1", "=r,=&r,0", false);
+  llvm::CallInst* call = state_->builder.CreateCall(code, {state_->integer(value)});
+  make_pure(call);
+  return {*this, state_->builder.CreateExtractValue(call, 0)};
 }
 
 Reg Ir::load_field(Reg pointer, int64_t offset, uint32_t bytes) {
-  return assembly(*this, fmt::format("$0 = *(u{} *)($1 + {})", 8 * bytes, offset), "=r,r", pointer,
-                  false);
+  llvm::Type* word = state_->builder.getInt64Ty();
+  llvm::FunctionCallee stand_in =
+      state_->module.getOrInsertFunction(field_load_name, word, word, word, word);
+  return call({*this, stand_in.getCallee()}, {pointer, static_cast<uint64_t>(offset), bytes});
 }
 
 Block Ir::block() { return llvm::BasicBlock::Create(state_->context, "", state_->function()); }

@@ -89,8 +89,8 @@ class Ir {
   // May be called in the middle of another function, which then goes on where it was.
   Reg define_function(const Signature& signature,
                       const std::function<Reg(const std::vector<Reg>&)>& body);
-  // Declares a C function of another object file. It gives a long, and takes a pointer to each of the
-  // named structs.
+  // Declares a C function of another object file. It gives a long, and takes a pointer to each of
+  // the named structs.
   Reg declare_function(const std::string& name, const std::vector<std::string>& structs);
   // What follows belongs to this line of the script.
   void at(Span span);

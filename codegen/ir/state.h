@@ -17,6 +17,10 @@ namespace corescope {
 // What names a target: a string up to LLVM 20, and an llvm::Triple from 21 on.
 using TargetTriple = std::remove_cvref_t<decltype(std::declval<llvm::Module>().getTargetTriple())>;
 
+// Ir::load_field calls a function of this name, with the pointer, the offset and the size. The
+// Backend replaces each call with a load once the optimiser has run.
+constexpr const char* field_load_name = "load_field";
+
 struct Ir::State {
   llvm::LLVMContext context;
   llvm::Module module{"corescope", context};

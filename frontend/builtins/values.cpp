@@ -52,7 +52,8 @@ Node module_of(const Call& call) {
 }
 
 Node unlikely(const Call& call) {
-  return builtin(Builtin::unlikely, Type::boolean(), build::convert(call.value(0), Type::boolean()));
+  return builtin(Builtin::unlikely, Type::boolean(),
+                 build::convert(call.value(0), Type::boolean()));
 }
 
 constexpr FunctionRow value_rows[] = {

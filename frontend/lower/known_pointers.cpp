@@ -70,7 +70,8 @@ class KnownPointers {
     const auto field = std::ranges::find_if(entry->second, [&](const Field& one) {
       return one.bit_offset / 8 + one.type.size > offset;
     });
-    const bool is_name = type.is(Kind::string) && type.size == 16 && offset % 8 == 0;  // as `comm`
+    const bool is_name = type.is(Kind::array) && type.size == 16 && type.element().size == 1 &&
+                         offset % 8 == 0;  // as `comm`
     return field != entry->second.end() && field->bit_offset == 8 * offset &&
            field->bit_size == 0 && (type.is_scalar() || is_name) && field->type == type;
   }

@@ -33,7 +33,8 @@ std::vector<Hook> resolve_raw_tracepoint(const Pattern& pattern,
   std::vector<Hook> hooks;
   for (const KernelName& event : find(wanted)) {
     Hook& hook = hooks.emplace_back(
-        pattern.hook(hook::RawTracepoint{{event.module, event.name}, never_passes_null(event)}, event.qualified()));
+        pattern.hook(hook::RawTracepoint{{event.module, event.name}, never_passes_null(event)},
+                     event.qualified()));
     hook.fires_for_others = fires_for_others(event.name);
   }
   if (hooks.empty()) throw pattern.missing(wanted.name, bare_names(find({"*", "*"})));

@@ -1,8 +1,9 @@
 // The contract between the code generator, which writes the BPF object, and the runtime, which
 // loads it.
 //
-// The object is a standard BPF ELF file, or one for each ObjectPart of a large script. Its programs are `entry_N` for Program::kernel_entries[N]
-// and `service_N`, which are raw_tp programs run on demand. Its maps:
+// The object is a standard BPF ELF file, or one for each ObjectPart of a large script. Its programs
+// are `entry_N` for Program::kernel_entries[N] and `service_N`, which are raw_tp programs run on
+// demand. Its maps:
 //
 //   .bss        the shared memory: Control, the loss counters, then what Program gives offsets for
 //   ring        the outputs

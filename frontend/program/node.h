@@ -89,7 +89,7 @@ struct Lookup {
 //
 // `direct` means that a plain load instruction will do in place of a helper call. It is set only if
 // the operand is a Context or curtask whose struct the verifier knows, and the result is a scalar
-// field or a string of a few whole words.
+// field or a name of 16 bytes.
 struct Load {
   int64_t offset = 0;
   bool direct = false;

@@ -53,13 +53,13 @@ struct Map {
   bool exclusive = false;  // per_cpu, and no writer can interrupt another, so atomics are needless
 
   // These are for hashes.
-  bool digested = false;       // the kernel's key is a digest of the script's (types/digest.h)
-  bool loses_entries = false;  // entries are deleted or replaced while probes run
+  bool digested = false;           // the kernel's key is a digest of the script's (types/digest.h)
+  bool loses_entries = false;      // entries are deleted or replaced while probes run
   bool only_user_deletes = false;  // so probes themselves neither delete nor evict
-  bool guarded = false;        // against the reuse of its elements (codegen/guarded_hash.h)
-  bool counted = false;        // the shared memory holds the number of its keys
-  bool listed = false;         // guarded, counted, and with a key list (codegen/key_list.h)
-  bool sharded = false;        // a busy key gets a share for each CPU (codegen/shards.h)
+  bool guarded = false;            // against the reuse of its elements (codegen/guarded_hash.h)
+  bool counted = false;            // the shared memory holds the number of its keys
+  bool listed = false;             // guarded, counted, and with a key list (codegen/key_list.h)
+  bool sharded = false;            // a busy key gets a share for each CPU (codegen/shards.h)
   std::map<MapOp, uint32_t> services;  // into Program::services, for user space's own operations
 
   uint32_t generation_offset = 0;

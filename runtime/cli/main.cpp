@@ -180,9 +180,10 @@ class Command {
     if (line_.action == Action::list) return show(probes_of(*program));
     if (line_.action == Action::emit) return show(compile(*program, line_.emit));
 
+    line_.run.only_checks = line_.action == Action::check;
     source_->load(*program, line_.run, [&] { note("compiled"); });
     if (program->needs_kernel()) note("loaded");
-    return line_.action == Action::check ? 0 : run_program(*program);
+    return line_.run.only_checks ? 0 : run_program(*program);
   }
 
   int run_program(const Program& program) {

@@ -11,8 +11,7 @@ namespace corescope {
 // The whole script, in the form that `emit` names.
 std::string compile(const Program& program, Emit emit);
 
-// Starts a child for each part of the script. The result of each is an object file, or empty if no
-// program was dealt to it.
+// Starts a child for each part of the script. The result of each is an object file.
 std::vector<ChildProcess> start_compiling(const Program& program);
 
 }  // namespace corescope

@@ -41,6 +41,12 @@ class LiveSource : public EventSource {
     if (program.needs_kernel()) {
       require_privileges();
       object_.emplace(program, *kernel_, options.verbose, compiled);
+      // The unwind tables are made while the script is compiled and verified.
+      if (object_->walker() != nullptr && !options.only_checks) {
+        unwinder_.emplace(program, options.unwound_pids, object_->walker(), *kernel_,
+                          make_interpreter_(object_->walker()));
+      }
+      object_->wait_until_loaded();
     }
     memory_.emplace(program, object_ ? object_->shared_memory() : -1);
   }
@@ -50,10 +56,7 @@ class LiveSource : public EventSource {
     auto tracer = std::make_unique<Tracer>(program, options, object_ ? &*object_ : nullptr,
                                            memory_.value(), printer, *kernel_, target_);
     tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
-    if (object_ && Unwinder::is_needed_by(object_->first_part())) {
-      unwinder_.emplace(program, options.unwound_pids, object_->first_part(), *kernel_, symbols,
-                        make_interpreter_(object_->first_part()));
-    }
+    if (unwinder_) unwinder_->name_interpreted_frames_for(symbols);
     return tracer;
   }
 

@@ -7,11 +7,10 @@
 #include <sys/syscall.h>
 
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <cstring>
-#include <future>
 
+#include "frontend/program/stack_walker.h"
 #include "runtime/attach/attach.h"
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/maps/shared_memory.h"
@@ -57,69 +56,88 @@ void require_privileges() {
 
 void LoadedObject::close_object(bpf_object* object) { bpf_object__close(object); }
 
+// The compilers are forked before any thread starts.
 LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
                            const std::function<void()>& compiled)
-    : entries_(program.kernel_entries.size()), services_(program.services.size()) {
-  std::vector<ChildProcess> compilers = start_compiling(program);
+    : program_(program),
+      verbose_(verbose),
+      entries_(program.kernel_entries.size()),
+      services_(program.services.size()),
+      compilers_(start_compiling(program)),
+      parts_compiling_(compilers_.size()) {
   libbpf_set_print(keep_warning);
   handle_typed_sections();
   maps_ = create_maps(program);
+  if (uses_walker(program)) load_walker();
   for (const Entry& entry : program.kernel_entries) {
     const Hook& first = program.hooks[entry.cases.front().hooks.front()];
     typed_targets_.push_back(find_typed_target(first.section(true), kernel));
   }
 
-  parts_.resize(compilers.size());
-  std::atomic<size_t> compiling = compilers.size();
-  const auto load = [&](size_t index) {
-    const std::string elf = compilers[index].result();
-    if (--compiling == 0) compiled();
-    if (!elf.empty()) load_part(program, index, elf, verbose);
+  parts_.resize(compilers_.size());
+  const auto load_part = [this, compiled](size_t index) {
+    const std::string elf = compilers_[index].result();
+    if (--parts_compiling_ == 0) compiled();
+    parts_[index] = load(elf, std::bind_front(&LoadedObject::prepare_part, this));
   };
-  std::vector<std::future<void>> others;
-  for (size_t index = 1; index < parts_.size(); ++index) others.push_back(std::async(load, index));
-  load(0);
-  for (std::future<void>& other : others) other.get();
+  for (size_t index = 0; index < parts_.size(); ++index) {
+    loaders_.push_back(std::async(load_part, index));
+  }
 }
 
-// Each part is loaded on a thread of its own, and writes only its own places in the vectors.
-void LoadedObject::load_part(const Program& program, size_t index, const std::string& elf,
-                             bool verbose) {
+void LoadedObject::wait_until_loaded() {
+  for (std::future<void>& loader : loaders_) loader.get();
+}
+
+// `prepare` gives 0 or a negative errno.
+LoadedObject::Object LoadedObject::load(std::string_view elf,
+                                        const std::function<int(bpf_object*)>& prepare) const {
   // libbpf asks for the log only after a refusal, so these pages are mostly never touched.
-  const Mapping log(program.settings.log_size);
+  const Mapping log(program_.settings.log_size);
   auto options = libbpf_options<bpf_object_open_opts>();
   options.object_name = "corescope";
   options.kernel_log_buf = log.data();
-  options.kernel_log_size = program.settings.log_size;
-  const auto refuse = [&](int error) {
-    if (verbose) fmt::print(stderr, "{}{}", log.data(), libbpf_warnings);
-    return explain_refusal(program, error, libbpf_warnings, log.data());
-  };
-  bpf_object* object = bpf_object__open_mem(elf.data(), elf.size(), &options);
-  if (object == nullptr) throw refuse(errno);
-  parts_[index].reset(object);
-  const auto check = [&](int result) {
-    if (result != 0) throw refuse(-result);
-  };
+  options.kernel_log_size = program_.settings.log_size;
+  Object object(bpf_object__open_mem(elf.data(), elf.size(), &options));
+  int result = object ? prepare(object.get()) : -errno;
+  if (result == 0) result = bpf_object__load(object.get());
+  if (result == 0) return object;
+  if (verbose_) fmt::print(stderr, "{}{}", log.data(), libbpf_warnings);
+  throw explain_refusal(program_, -result, libbpf_warnings, log.data());
+}
 
+int LoadedObject::prepare_part(bpf_object* part) {
   bpf_program* code = nullptr;
-  bpf_object__for_each_program(code, object) {
+  bpf_object__for_each_program(code, part) {
     if (const auto service = number_of(code, "service_")) services_.at(*service) = code;
     if (const auto entry = number_of(code, "entry_")) {
       entries_.at(*entry) = code;
-      prepare_to_attach(code, program.kernel_entries[*entry], program);
-      check(set_typed_target(code, typed_targets_[*entry]));
+      prepare_to_attach(code, program_.kernel_entries[*entry], program_);
+      if (const int result = set_typed_target(code, typed_targets_[*entry])) return result;
     }
   }
+  const auto share = [part](const char* name, int descriptor) {
+    bpf_map* declared = bpf_object__find_map_by_name(part, name);
+    return declared != nullptr ? bpf_map__reuse_fd(declared, descriptor) : 0;
+  };
   for (const auto& [name, created] : maps_) {
-    bpf_map* declared = bpf_object__find_map_by_name(object, name.c_str());
-    if (declared != nullptr) check(bpf_map__reuse_fd(declared, created.get()));
+    if (const int result = share(name.c_str(), created.get())) return result;
   }
-  if (bpf_map* nodes = bpf_object__find_map_by_name(object, "unwind_nodes")) {
-    const uint64_t bytes = program.settings.max_unwind_megabytes << 20;
-    check(bpf_map__set_max_entries(nodes, bytes / bpf_map__value_size(nodes)));
+  if (!walker_) return 0;
+  bpf_map* map = nullptr;
+  bpf_object__for_each_map(map, walker_.get()) {
+    if (bpf_map__is_internal(map)) continue;
+    if (const int result = share(bpf_map__name(map), bpf_map__fd(map))) return result;
   }
-  check(bpf_object__load(object));
+  return 0;
+}
+
+void LoadedObject::load_walker() {
+  walker_ = load(walker_maps(), [this](bpf_object* object) {
+    bpf_map* nodes = bpf_object__find_map_by_name(object, "unwind_nodes");
+    const uint64_t bytes = program_.settings.max_unwind_megabytes << 20;
+    return bpf_map__set_max_entries(nodes, bytes / bpf_map__value_size(nodes));
+  });
 }
 
 void LoadedObject::run_service(size_t index) const {

@@ -38,8 +38,8 @@ constexpr KnownCause known_causes[] = {
     {"not allowed in probe", forbidden, use_another, true},
 };
 
-// Finds `prefix` in a log and gives the number that follows it, such as the 3 of "prog 'entry_3'". It
-// gives nothing unless the number is less than `size`.
+// Finds `prefix` in a log and gives the number that follows it, such as the 3 of "prog 'entry_3'".
+// It gives nothing unless the number is less than `size`.
 std::optional<size_t> index_after(std::string_view text, std::string_view prefix, size_t size) {
   const size_t index = labelled_number<size_t>(text, prefix).value_or(size);
   return index < size ? std::optional(index) : std::nullopt;

@@ -18,9 +18,10 @@ struct RunOptions {
   bool quiet = false;     // no banner
   bool verbose = false;
   bool warnings = true;
-  bool strict = false;   // a loss makes the exit status 3
-  bool stays = false;    // even with no probe to wait for
-  bool dry_run = false;  // attach, and run nothing
+  bool strict = false;       // a loss makes the exit status 3
+  bool stays = false;        // even with no probe to wait for
+  bool dry_run = false;      // attach, and run nothing
+  bool only_checks = false;  // load, and attach nothing
   // Processes besides the target whose unwind tables are loaded before tracing starts.
   std::vector<uint32_t> unwound_pids;
 };

@@ -54,14 +54,10 @@ void ask_for_quick_wakeups() {
 
 }  // namespace
 
-bool Unwinder::is_needed_by(const bpf_object* object) {
-  return bpf_object__find_map_by_name(object, "unwind_files") != nullptr;
-}
-
 void Unwinder::free_ring(ring_buffer* ring) { ring_buffer__free(ring); }
 
 Unwinder::Unwinder(const Program& program, const std::vector<uint32_t>& other_pids,
-                   bpf_object* object, Kernel& kernel, Symbols& symbols,
+                   bpf_object* object, Kernel& kernel,
                    std::unique_ptr<InterpreterFrames> interpreter)
     : target_(program.target),
       interpreter_(std::move(interpreter)),
@@ -79,12 +75,15 @@ Unwinder::Unwinder(const Program& program, const std::vector<uint32_t>& other_pi
     throw Error(fmt::format("cannot listen to the stack walker: {}", strerror(errno)));
   }
   load_ahead(program);
+  thread_ = std::thread([this] { serve(); });
+}
+
+void Unwinder::name_interpreted_frames_for(Symbols& symbols) {
   symbols.name_interpreted_frames([this](uint64_t frame) {
     const std::scoped_lock lock(mutex_);
     read_notices();  // the probe described the frame before it sent the stack
     return interpreter_->name(frame);
   });
-  thread_ = std::thread([this] { serve(); });
 }
 
 Unwinder::~Unwinder() {

@@ -28,16 +28,16 @@ namespace corescope {
 
 class Unwinder {
  public:
-  static bool is_needed_by(const bpf_object* object);
-
   // Returns once the first tables are loaded. The files of `other_pids` are treated like the
-  // target's. Has `symbols` name interpreted frames, for which this object must still be there.
-  // Throws Error.
+  // target's. Throws Error.
   Unwinder(const Program& program, const std::vector<uint32_t>& other_pids, bpf_object* object,
-           Kernel& kernel, Symbols& symbols, std::unique_ptr<InterpreterFrames> interpreter);
+           Kernel& kernel, std::unique_ptr<InterpreterFrames> interpreter);
   Unwinder(const Unwinder&) = delete;
   Unwinder& operator=(const Unwinder&) = delete;
   ~Unwinder();
+
+  // This object must outlive the use of `symbols`.
+  void name_interpreted_frames_for(Symbols& symbols);
 
  private:
   static void free_ring(ring_buffer* ring);

@@ -1,4 +1,4 @@
-# The stack walker, as BPF object files inside a library that the code generator links.
+# The stack walker, as BPF object files inside a library that the runtime and the code generator link.
 
 # The part of the walker that reads an interpreter's frames: see interpreters.h.
 set(interpreter ${PROJECT_SOURCE_DIR}/runtime/python/frames.bpf.h)
@@ -13,13 +13,13 @@ set(flags --target=bpfel -mcpu=v3 -std=gnu23 -O2 -ffreestanding -fno-jump-tables
           -mllvm -enable-tail-merge=false -mllvm -disable-machine-cse -mllvm -disable-machine-licm
           -mllvm -disable-lsr -mllvm -disable-constant-hoisting)
 
-function(add_walker name)
+function(add_walker name source)
   add_custom_command(
     OUTPUT ${name}.cpp
-    COMMAND ${BPF_CLANG} ${flags} ${ARGN} -c ${CMAKE_CURRENT_SOURCE_DIR}/walker.bpf.c
+    COMMAND ${BPF_CLANG} ${flags} ${ARGN} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}
             -o ${name}.o -MD -MF ${name}.d -MT ${name}.cpp
     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS walker.bpf.c embed.cmake
+    DEPENDS ${source} embed.cmake
     DEPFILE ${name}.d
     VERBATIM)
   target_sources(walker PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
@@ -27,5 +27,6 @@ endfunction()
 
 add_library(walker STATIC)
 set_target_properties(walker PROPERTIES UNITY_BUILD OFF)
-add_walker(own_stack_walker)
-add_walker(task_stack_walker -DOF_ANOTHER_TASK)
+add_walker(walker_maps walker_maps.bpf.c -Wno-unused-function)
+add_walker(own_stack_walker walker.bpf.c)
+add_walker(task_stack_walker walker.bpf.c -DOF_ANOTHER_TASK)

@@ -96,23 +96,6 @@ static __always_inline void identify(const struct KernelLayout* layout, uint64_t
   identity->generation = kernel_word(inode + layout->inode_generation);
 }
 
-// The runtime maps a file and runs this on the address, to learn what probes will know the file by.
-// stat() could not tell it: on overlayfs and btrfs it gives other numbers than the inode holds.
-SEC("raw_tp") __weak int identify_file(const uint64_t* arguments) {
-  struct WalkerShared* state = shared();
-  if (!state) return 1;
-  const struct KernelLayout* layout = &state->layout;
-  const uint64_t task = bpf_get_current_task();
-  state->pid_level = kernel_word(kernel_word(task + layout->task_pid) + layout->pid_level);
-  const uint64_t address = arguments[0];
-  uint64_t pivots[15];
-  const uint64_t mm = kernel_word(task + layout->task_mm);
-  const uint64_t vma = find_vma(kernel_word(mm + layout->mm_tree_root), address, pivots);
-  if (kernel_word(vma + layout->vma_start) != address) return 1;
-  identify(layout, kernel_word(vma + layout->vma_file), &state->identified);
-  return 0;
-}
-
 static __always_inline void send_notice(struct Walk* walk, enum NoticeKind kind) {
   constexpr uint64_t upid_size = 16;  // a thread has a `struct upid` for each level of namespace
   const struct WalkerShared* state = shared();

@@ -113,10 +113,10 @@ tracepoint:sched:sched_switch /curtask.mm == 0/ { @longest = max(len(ustack)); }
 // expect: @longest: 0
 
 // case: a_script_without_ustack_has_no_walker
-// command: corescope --explain -e 'profile:hz:9 { @[ustack] = count(); }' | grep -o '^walk_own_stack:'
+// command: corescope --explain -e 'profile:hz:9 { @[ustack] = count(); }' | grep -o 'call walk_own_stack'
 // command: corescope --explain $SCRIPT | grep -c 'walk_own_stack\|unwind' || true
 profile:hz:9 { @[kstack] = count(); }
-// expect: walk_own_stack:
+// expect: call walk_own_stack
 // expect: 0
 
 // case: the_kernels_walk_of_frame_pointers
