@@ -154,3 +154,9 @@ tracepoint:syscalls:sys_enter_getppid /ppid == cpid/ { @[comm, pid == tid] = cou
 // expect-regex: ^@\[ab, true\]: \d+$
 // expect-regex: ^@\[fifteen_letters, true\]: \d+$
 // expect-regex: ^@\[getppid, false\]: [36]$
+
+// case: the_name_of_a_task_that_is_an_argument
+// kernels: all
+// command: compare 'forker --children 7' 'probe_read_kernel'
+rawtracepoint:sched_process_fork /pid == cpid/ { @forks[args.parent.comm, args.child.comm] = count(); }
+// expect: @forks[forker, forker]: 7

@@ -29,3 +29,32 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   @wrong = sum($mean != 7 && $mean != 0);
 }
 // expect: @wrong: 0
+
+// case: a write is kept when user space has deleted the key since the probe read it
+// The probe waits for the delete between its read and its write. The first delete of a run waits for
+// the probe instead, and then the probe gives up.
+// needs: two-cpus
+// command: taskset -c 1 corescope $SCRIPT -c 'getppid --cpu 0 --calls 10'
+config = { max_loop_iterations = 4000000 }
+begin { for ($key : 1..11) { @m[$key] = 1; } }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  $key = ++@calls;
+  $old = @m[$key];
+  @read = $key;
+  $deadline = nsecs + 30ms;
+  while (@deleted != $key && nsecs < $deadline) {}
+  @must_stay[$key] = @deleted == $key;
+  @m[$key] = $old + 1;
+}
+interval:ms:1 /@read != @deleted/ {
+  $key = @read;
+  delete(@m, $key);
+  @deleted = $key;
+}
+end {
+  for ($key, $must_stay : @must_stay) {
+    if ($must_stay) { @written_after_delete[has_key(@m, $key)] = count(); }
+  }
+}
+// expect-absent: @written_after_delete[false]
+// expect-range @written_after_delete: 1..
