@@ -8,6 +8,8 @@
 //     sudo funclatency.cs -b libc getaddrinfo -p PID
 //     sudo funclatency.cs -b ./server 'parse_*' -c ./server
 
+config = { limit_to_command = true }
+
 /// The program or library that has the function, if it is not the kernel's.
 option(-b) binary = "";
 /// The function's name. A wildcard gives a histogram for each match.

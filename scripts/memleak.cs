@@ -9,7 +9,7 @@
 //     sudo memleak.cs -g -f flamegraph -p PID --duration 60 > leaks.svg
 
 // No allocator has all of the functions below.
-config = { missing_probes = ignore; print_maps_on_exit = false }
+config = { missing_probes = ignore; print_maps_on_exit = false; limit_to_command = true }
 
 /// The library or program that has the allocator.
 option(-b) binary = "libc";

@@ -79,9 +79,11 @@ void refuse_references(const Program& program) {
 }  // namespace
 
 std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins,
-                                   const Invocation& invocation, Kernel& kernel,
+                                   const Invocation& as_given, Kernel& kernel,
                                    Diagnostics& diagnostics) {
   const Settings settings = read_settings(ast, diagnostics);
+  Invocation invocation = as_given;
+  invocation.target.limits_probes |= settings.limit_to_command && invocation.target.is_child;
   Definitions definitions(ast, invocation, kernel, diagnostics);
   if (diagnostics.failed()) return std::nullopt;
   if (std::ranges::all_of(definitions.files(),

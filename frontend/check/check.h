@@ -31,7 +31,7 @@ struct CheckedScript {
 // Gives nothing if `diagnostics` has failed. Throws Error for a mistake that ends the check, and
 // UsageError for a wrong option or argument.
 std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins,
-                                   const Invocation& invocation, Kernel& kernel,
+                                   const Invocation& as_given, Kernel& kernel,
                                    Diagnostics& diagnostics);
 
 }  // namespace corescope

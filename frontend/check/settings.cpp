@@ -71,6 +71,9 @@ constexpr SettingRow rows[] = {
      "Whether the maps are printed at the end."},
     {"fast_paths", &Settings::fast_paths,
      "Whether the compiler may choose cheaper hooks and kinds of map."},
+    {"limit_to_command", &Settings::limit_to_command,
+     "Whether -c limits the probes to its command, as -p does to a process. Other processes then "
+     "do not pay for uprobes on a library."},
     {"missing_probes",
      Choice{"error|warn|ignore", one_of<&Settings::missing_probes, MissingProbes::error,
                                         MissingProbes::warn, MissingProbes::ignore>},

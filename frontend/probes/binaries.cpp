@@ -54,6 +54,7 @@ std::vector<Binary> mapped_by(const std::vector<uint32_t>& pids) {
 // "libssl", "ssl" and "libssl.so.3" all name libssl.so.3.
 bool is_named(const std::string& path, const std::string& name) {
   const std::string file = path.substr(path.rfind('/') + 1);
+  if (!has_wildcard(name) && file.find(name) == std::string::npos) return false;
   for (const char* form : {"{}", "{}.so", "{}.so.*", "{}.[0-9]*", "{}-[0-9]*.so*", "lib{}.so*"}) {
     if (glob_match(fmt::format(fmt::runtime(form), name), file)) return true;
   }

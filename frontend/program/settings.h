@@ -21,7 +21,7 @@ struct Target {
   // --follow-forks their descendants too.
   std::vector<uint32_t> processes;
   bool is_child = false;
-  bool limits_probes = false;  // true for -p, -L and --cgroup, but not for -c
+  bool limits_probes = false;  // true for -p, -L and --cgroup; for -c only if a setting says so
   bool follow_forks = false;
   std::string executable;  // of the -c child, which has not started it yet
 };
@@ -61,6 +61,7 @@ struct Settings {
   bool show_debug_info = false;
   bool print_maps_on_exit = true;
   bool fast_paths = true;
+  bool limit_to_command = false;
   MissingProbes missing_probes = MissingProbes::error_if_alone;
   StackMode stack_mode = StackMode::bpftrace;
   UnwinderKind unwinder = UnwinderKind::dwarf;

@@ -63,6 +63,7 @@ uint32_t look_up(const btf* types, BtfOwner& owner, const std::string& name, uin
 // lets one name be the end of another.
 uint32_t scan_by_offset(const btf* types, BtfOwner& owner, const std::string& name, uint32_t kind) {
   std::vector<uint32_t>& offsets = owner.name_offsets;
+  offsets.reserve(btf__type_cnt(types));
   for (uint32_t id = offsets.size(), count = btf__type_cnt(types); id < count; id++) {
     offsets.push_back(btf__type_by_id(types, id)->name_off);
   }

@@ -23,3 +23,10 @@ tracepoint:sched:sched_process_exec /pid == cpid/ { @ = count(); }  // expect: @
 // workload: no-such-command-anywhere
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @ = count(); }
 // expect-error: no-such-command-anywhere
+
+// case: a setting limits the probes to the command
+// kernels: all
+// beside: getppid --calls 100000000000
+// workload: getppid --threads 2 --calls 50
+config = { limit_to_command = true }
+tracepoint:syscalls:sys_enter_getppid { @ = count(); }  // expect: @: 100

@@ -41,3 +41,15 @@
 // command: scripts/memleak.cs --older-ms 600000 -c leaker
 // expect: 0 bytes in 0 blocks are still allocated
 // expect-nothing-else:
+
+// case: other_processes_get_no_breakpoints
+// A probed function starts with a breakpoint. A child of the command is another process.
+// needs: program:python3
+// command: echo 'import ctypes; print("code", ctypes.string_at(ctypes.CDLL(None).pvalloc, 4).hex())' > $SCRATCH/code.py
+// command: untraced=$(/usr/bin/python3 $SCRATCH/code.py)
+// command: for command in "/usr/bin/python3 $SCRATCH/code.py" "sh -c '/usr/bin/python3 $SCRATCH/code.py; true'"; do
+// command:   traced=$(scripts/memleak.cs -c "$command" 2>/dev/null | grep ^code)
+// command:   if [[ $traced == "$untraced" ]]; then echo untouched; else echo probed; fi
+// command: done
+// expect: probed
+// expect: untouched
