@@ -47,7 +47,8 @@ void check_limits(const BpfProgram& program, const Footprint& footprint) {
   check(footprint.branches, 8192, "branches in a row", shorten);
   check(footprint.functions, function_limit, "functions in the kernel",
         "each map that a probe deletes from takes a few; split the probe");
-  check(footprint.maps, 64, "maps in the kernel", "merge some, with one more key");
+  check(footprint.maps, most_maps_of_program, "maps in the kernel",
+        "merge some, with one more key");
   const char* split = "split it into several blocks, and please report this with the script";
   check(footprint.deepest.depth, call_depth_limit, "levels of nested calls in the kernel", split);
   check(footprint.deepest.stack_bytes, stack_limit, "bytes of the kernel's stack", split);

@@ -36,7 +36,6 @@ class HashTable {
   uint32_t census_offset_;
 };
 
-// The name that abi.h gives to a map's generation.
 // The status of a helper that changes a map.
 Reg update_element(Ir& ir, Reg map, Reg key, Reg value, uint64_t flags);
 Reg is_errno(Reg status, int number);

@@ -162,7 +162,7 @@ Reg Emitter::emit(const op::Load& load, const Node& node, const Into& into) {
   }
   if (is_direct) {
     Reg value = load_direct(node);
-    return word_from_c(node.type, node.type.is(Kind::pointer) ? ir_.launder(value) : value);
+    return word_from_c(node.type, c_size(node.type) == 8 ? ir_.launder(value) : value);
   }
   Reg address = evaluate(node.operands[0]) + load.offset;
   return read_c_value(node, into, [&](Reg to) {

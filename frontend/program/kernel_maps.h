@@ -10,6 +10,8 @@
 
 namespace corescope {
 
+constexpr uint32_t most_maps_of_program = 64;  // the kernel's MAX_USED_MAPS
+
 // The arguments of the kernel's BPF_MAP_CREATE.
 struct MapDefinition {
   uint32_t type = 0;

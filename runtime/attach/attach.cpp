@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <linux/hw_breakpoint.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -50,6 +51,15 @@ bool is_throttled_only_when_idle(const PerfEvent& event) {
   const auto limit =
       parse_number<uint64_t>(read_line("/proc/sys/kernel/perf_event_max_sample_rate"));
   return limit && 2 * rate < *limit;
+}
+
+// A raw tracepoint's link is quick to remove, unless that leaves the tracepoint with another of
+// ours.
+bool has_several_entries(const Program& program, const hook::RawTracepoint& tracepoint) {
+  return std::ranges::count_if(program.kernel_entries, [&](const Entry& entry) {
+           const auto* other = std::get_if<hook::RawTracepoint>(&entry.site);
+           return other != nullptr && other->name == tracepoint.name;
+         }) > 1;
 }
 
 using AttributesOnCpu = std::function<perf_event_attr(int cpu)>;
@@ -138,8 +148,11 @@ struct Attachments::State {
       typed_links.push_back(std::move(link));
       return true;
     };
+    const auto keep_for_late_detach = [&] {
+      slow_links.push_back(bpf_link__fd(typed_links.back().get()));
+    };
     const auto trampoline = [&] {
-      if (by_section()) slow_links.push_back(bpf_link__fd(typed_links.back().get()));
+      if (by_section()) keep_for_late_detach();
       kprobes.check_trampoline(hook);
     };
     // A new kind of hook that runs in the kernel does not compile until it has a line here.
@@ -162,7 +175,9 @@ struct Attachments::State {
 
         [&](const hook::UserCode&) { uprobes.add(descriptor, hook, cookie); },
         [&](const hook::SystemCall&) { by_section(); },
-        [&](const hook::RawTracepoint&) { by_section(); },
+        [&](const hook::RawTracepoint& tracepoint) {
+          if (by_section() && has_several_entries(program, tracepoint)) keep_for_late_detach();
+        },
         [&](const hook::Fentry&) { trampoline(); },
         [&](const hook::Fexit&) { trampoline(); },
         [](const hook::Iterator&) {},  // run_iterator attaches it when its time comes

@@ -40,21 +40,26 @@ class LiveSource : public EventSource {
             const std::function<void()>& compiled) override {
     if (program.needs_kernel()) {
       require_privileges();
-      object_.emplace(program, *kernel_, options.verbose, compiled);
+      // These are locals until all has gone well, so that after an error their threads end before
+      // `program` goes.
+      auto object = std::make_unique<LoadedObject>(program, *kernel_, options.verbose, compiled);
+      std::unique_ptr<Unwinder> unwinder;
       // The unwind tables are made while the script is compiled and verified.
-      if (object_->walker() != nullptr && !options.only_checks) {
-        unwinder_.emplace(program, options.unwound_pids, object_->walker(), *kernel_,
-                          make_interpreter_(object_->walker()));
+      if (object->walker() != nullptr && !options.only_checks) {
+        unwinder = std::make_unique<Unwinder>(program, options.unwound_pids, object->walker(),
+                                              *kernel_, make_interpreter_(object->walker()));
       }
-      object_->wait_until_loaded();
+      object->wait_until_loaded();
+      object_ = std::move(object);
+      unwinder_ = std::move(unwinder);
     }
     memory_.emplace(program, object_ ? object_->shared_memory() : -1);
   }
 
   std::unique_ptr<Runner> make_runner(const Program& program, const RunOptions& options,
                                       Printer& printer, Symbols& symbols) override {
-    auto tracer = std::make_unique<Tracer>(program, options, object_ ? &*object_ : nullptr,
-                                           memory_.value(), printer, *kernel_, target_);
+    auto tracer = std::make_unique<Tracer>(program, options, object_.get(), memory_.value(),
+                                           printer, *kernel_, target_);
     tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
     if (unwinder_) unwinder_->name_interpreted_frames_for(symbols);
     return tracer;
@@ -64,9 +69,9 @@ class LiveSource : public EventSource {
   MakeInterpreterFrames* make_interpreter_;
   std::unique_ptr<Kernel> kernel_ = running_kernel();
   TargetProcess target_;
-  std::optional<LoadedObject> object_;
+  std::unique_ptr<LoadedObject> object_;
   std::optional<SharedMemory> memory_;
-  std::optional<Unwinder> unwinder_;
+  std::unique_ptr<Unwinder> unwinder_;
 };
 
 }  // namespace

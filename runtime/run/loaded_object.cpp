@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "frontend/program/stack_walker.h"
+#include "frontend/program/unwind_abi.h"
 #include "runtime/attach/attach.h"
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/maps/shared_memory.h"
@@ -67,6 +68,10 @@ LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
       parts_compiling_(compilers_.size()) {
   libbpf_set_print(keep_warning);
   handle_typed_sections();
+  // So many maps take long to create, and the code generator may refuse the script for them.
+  if (kernel_maps(program).size() > most_maps_of_program) {
+    for (ChildProcess& compiler : compilers_) compiler.result();
+  }
   maps_ = create_maps(program);
   if (uses_walker(program)) load_walker();
   for (const Entry& entry : program.kernel_entries) {
@@ -87,6 +92,7 @@ LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
 
 void LoadedObject::wait_until_loaded() {
   for (std::future<void>& loader : loaders_) loader.get();
+  compilers_.clear();
 }
 
 // `prepare` gives 0 or a negative errno.
@@ -136,7 +142,7 @@ void LoadedObject::load_walker() {
   walker_ = load(walker_maps(), [this](bpf_object* object) {
     bpf_map* nodes = bpf_object__find_map_by_name(object, "unwind_nodes");
     const uint64_t bytes = program_.settings.max_unwind_megabytes << 20;
-    return bpf_map__set_max_entries(nodes, bytes / bpf_map__value_size(nodes));
+    return bpf_map__set_max_entries(nodes, bytes / node_bytes);
   });
 }
 

@@ -70,9 +70,10 @@ int ChildProcess::reap() {
 }
 
 std::string ChildProcess::result() {
+  if (result_) return *result_;
   std::string reply = read_all(reply_.get()).value_or("");
   const int status = reap();
-  if (status == 0) return reply;
+  if (status == 0) return result_.emplace(std::move(reply));
   if (WIFSIGNALED(status)) {
     throw Error(fmt::format("{} was ended by a signal: {}", name_, strsignal(WTERMSIG(status))));
   }

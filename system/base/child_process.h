@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "system/base/diagnostics.h"
@@ -23,8 +24,8 @@ class ChildProcess {
   ChildProcess& operator=(ChildProcess&&) = delete;
   ~ChildProcess();  // ends a child whose result was not taken
 
-  // Waits for what `work` gives. An Error in the child is thrown again here, and so is a crash. It
-  // may be called once, on any thread.
+  // Waits for what `work` gives. An Error in the child is thrown again here, and so is a crash. One
+  // thread at a time may call it.
   std::string result();
 
  private:
@@ -33,6 +34,7 @@ class ChildProcess {
   std::string name_;
   Descriptor reply_;
   pid_t pid_ = 0;
+  std::optional<std::string> result_;
 };
 
 inline std::string run_in_child(std::string name, const std::function<std::string()>& work) {

@@ -1,7 +1,7 @@
 // The benchmark's workload: `workload KIND [RATE]`. It prints "ready", waits for a line on its
-// input, works, prints one number, and stays until its input ends.
+// input, works, prints one line, and stays until its input ends.
 //
-//   getppid, getuid, ping_pong   the nanoseconds that tracing adds to one call or round trip
+//   getppid, getuid, ping_pong   the nanoseconds of one call or round trip, traced and untraced
 //   openat                       the same for an openat that fails at once
 //   deep                         the same for getppid under a stack of 20 frames
 //   two_threads                  the same for getppid, while a thread on CPU 0 calls it too
@@ -115,14 +115,18 @@ int main(int count, char** words) {
   puts("ready");
   getchar();
 
-  double result = step ? descend(frames, step) - untraced : 0;
+  double result = step ? descend(frames, step) : 0;
   if (strcmp(kind, "paced") == 0) result = paced(atol(words[2]));
   for (const double end = seconds() + 3; rallies && seconds() < end;) ping_pong();
   if (strcmp(kind, "once") == 0) getppid();
   if (strcmp(kind, "keys") == 0) {
     for (long key = 0; key < 1000000; ++key) lseek(-1, key, SEEK_SET);
   }
-  printf("%.1f\n", result);
+  if (step) {
+    printf("%.1f %.1f\n", result, untraced);
+  } else {
+    printf("%.1f\n", result);
+  }
   while (getchar() != EOF) {
   }
 }
