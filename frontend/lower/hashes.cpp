@@ -14,9 +14,6 @@ namespace {
 // Each may take three of the kernel's maps: two generations, and the shards.
 constexpr size_t few_maps = 16;
 
-// Between two CPUs, moving a cache line was measured to cost less than the lookup of a share.
-constexpr uint32_t least_cpus_for_shards = 3;
-
 // What user space does to the kernel's hash while probes run. It does nothing to that of a windowed
 // map, whose generations it touches only when they are idle.
 MapOps concurrent_ops(const Map& map, const MapUsage& usage) {
@@ -118,7 +115,7 @@ bool has_maps_to_spare(const Program& program) {
 }
 
 bool gets_shards(const Program& program) {
-  return has_maps_to_spare(program) && program.possible_cpus >= least_cpus_for_shards;
+  return has_maps_to_spare(program) && program.possible_cpus > 1;
 }
 
 void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool serving) {

@@ -1,6 +1,5 @@
-// A key that several CPUs update has a share for each, and reads as their sum. A machine with only
-// two CPUs has no shares, but the guests count their offline CPUs too. The workload moves often enough
-// to give a key its shares.
+// A key that several CPUs update has a share for each, and reads as their sum. The workload moves
+// often enough to give a key its shares.
 // needs: root two-cpus
 // kernels: all
 // workload: migrator --cpu 0 --moves 1200
