@@ -13,7 +13,7 @@ class MapAccess {
   MapAccess(Frame& frame, uint32_t index, Reg site);
 
   // Makes `get` give only the word at this offset of a guarded map's aggregation.
-  void read_only_word(uint32_t offset) { word_offset_ = offset; }
+  void narrow_to_word(uint32_t offset) { word_offset_ = offset; }
   // Whether the operation needs memory for its result. Its `value` is then the address of that.
   // Otherwise an address that `get` gives is the map's own memory.
   bool copies_result(MapOp op) const;

@@ -107,7 +107,7 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   if (read && unit_.program.maps[read->map].guarded && container.is(Kind::summary) &&
       known_offset && is_word(node.type) && size == 8) {
     MapAccess access(frame_, read->map, node.operands[0].site);
-    access.read_only_word(known_offset->bits());
+    access.narrow_to_word(known_offset->bits());
     return access.perform(MapOp::get, evaluate_operands(node.operands[0])[0], 0, wants_short_code_);
   }
   Reg result = is_word(node.type) ? ir_.local() : destination(node, into);

@@ -12,7 +12,7 @@ namespace corescope {
 namespace {
 
 // Each probe takes descriptors, and a timer takes one on every CPU.
-void raise_descriptor_limit() {
+void make_room_for_descriptors() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
@@ -32,7 +32,7 @@ class LiveSource : public EventSource {
 
   void find_target(Target& target, const std::optional<std::string>& command) override {
     if (command) target_.hold_child(*command, target);
-    raise_descriptor_limit();  // after the fork, so that the command keeps the user's limit
+    make_room_for_descriptors();  // after the fork, so that the command keeps the user's limit
     if (!command) target_.find(target);
   }
 
