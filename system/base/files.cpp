@@ -3,14 +3,15 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/openat2.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 
 #include "system/base/diagnostics.h"
-#include "system/base/owned.h"
 
 namespace corescope {
 
@@ -49,6 +50,27 @@ std::vector<std::string> list_folder(const std::string& path) {
   }
   std::sort(names.begin(), names.end());
   return names;
+}
+
+Descriptor find_in_root(const std::string& root, const std::string& path, int flags) {
+  flags |= O_PATH | O_CLOEXEC;
+  Descriptor found;
+  if (root.empty()) {
+    found = Descriptor(open(path.c_str(), flags));
+  } else if (const Descriptor folder(open(root.c_str(), O_PATH | O_CLOEXEC)); folder) {
+    const open_how how{.flags = static_cast<uint64_t>(flags), .resolve = RESOLVE_IN_ROOT};
+    // The kernel gives up at ".." if anything on the machine was renamed or mounted meanwhile.
+    for (int tries = 0; tries == 0 || (!found && errno == EAGAIN && tries < 100); ++tries) {
+      found = Descriptor(
+          static_cast<int>(syscall(SYS_openat2, folder.get(), path.c_str(), &how, sizeof how)));
+    }
+  }
+  if (!found) throw_if_out_of_descriptors("find " + path);
+  return found;
+}
+
+std::string path_through(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.get());
 }
 
 void throw_if_out_of_descriptors(const std::string& action) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "system/base/diagnostics.h"
+#include "system/base/owned.h"
 
 namespace corescope {
 
@@ -19,6 +20,16 @@ std::string read_line(const std::string& path);
 
 // The sorted names in a folder, without "." and "..". Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
+
+// Finds `path` as a process would whose root folder is `root`, such as "/proc/12/root". Neither an
+// absolute symbolic link nor ".." leads out of that folder, as they would in `root + path`. An
+// empty `root` is our own. The result is an O_PATH descriptor, so nothing has been opened that
+// could block or act. If there is no such file, it is empty and errno is set. `flags` may be
+// O_NOFOLLOW.
+Descriptor find_in_root(const std::string& root, const std::string& path, int flags = 0);
+// A path that leads to the descriptor's file while it is open, for us and for children that we
+// fork.
+std::string path_through(const Descriptor& file);
 
 struct OutOfDescriptors : Error {
   using Error::Error;
