@@ -227,6 +227,7 @@ struct Option {
   bool is_argument = false;
   char letter = 0;
   ExprPtr default_value;  // an argument with none is a required string
+  Exprs rules;            // the calls after the default, such as `at_least(1)`
 };
 
 struct Import {

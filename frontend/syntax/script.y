@@ -7,6 +7,7 @@
 
 %type <ast::ExprPtr> block branch otherwise loop jump let predicate;
 %type <ast::Block> statements rest_of_block;
+%type <ast::Exprs> rules;
 %type <ast::For> for_head for_source;
 %type <ast::TypeName> type annotation suffixed_name;
 %type <std::optional<ast::TypeName>> optional_type;
@@ -35,11 +36,11 @@ item:
 | LET MAP '=' expr ';'        { reader.ast->maps.push_back({@2, text(@2), false, $4}); }
 | GLOBAL globals ';'
 | ENUM optional_name open enumerators optional_comma '}' { reader.ast->enums.push_back({@$, $2, $4}); }
-| OPTION letter NAME '=' expr ';' {
-    reader.ast->options.push_back({@3, text(@3), doc_comment(@1), false, $2[0], $5});
+| OPTION letter NAME '=' expr rules ';' {
+    reader.ast->options.push_back({@3, text(@3), doc_comment(@1), false, $2[0], $5, $6});
   }
-| ARGUMENT NAME initial ';' {
-    reader.ast->options.push_back({@2, text(@2), doc_comment(@1), true, 0, $3});
+| ARGUMENT NAME initial rules ';' {
+    reader.ast->options.push_back({@2, text(@2), doc_comment(@1), true, 0, $3, $4});
   }
 | function_word NAME '(' parameters ')' optional_type open rest_of_block {
     reader.ast->functions.push_back({@2, text(@2), doc_comment(@1), text(@1) == "macro", $4.parameters,
@@ -76,6 +77,8 @@ letter:
     if ($$.size() != 1) reader.diagnostics.error({@3, "a short flag is one letter"});
   }
 ;
+
+rules: %empty {} | rules ',' NAME '(' exprs ')' { $$ = with($1, make(cover(@3, @6, 2), Call{text(@3), $5})); };
 
 parameters: %empty {} | some_parameters;
 some_parameters:
