@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/probes/provider.h"
+#include "system/base/escape.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -120,7 +121,7 @@ std::string list_probes(const std::string& pattern, bool verbose,
       text += fmt::format("    {}{}\n", argument.declaration, note);
     }
   }
-  return text;
+  return escaped(text, Escaping::lines);
 }
 
 }  // namespace corescope

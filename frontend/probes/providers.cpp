@@ -6,6 +6,7 @@
 
 #include "frontend/probes/provider.h"
 #include "frontend/program/build.h"
+#include "system/base/escape.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
 
@@ -155,6 +156,11 @@ std::vector<Hook> resolve_probe(const std::string& text, const ProbeEnvironment&
   }
   std::vector<Hook> hooks = pattern.provider->resolve(pattern, environment);
   if (hooks.empty()) throw pattern.missing(text, {});
+  // A program chooses the names of its functions, and these go into results and messages.
+  for (Hook& hook : hooks) {
+    hook.name = escaped(hook.name);
+    hook.func = escaped(hook.func);
+  }
   return hooks;
 }
 

@@ -1,95 +1,26 @@
 #include "runtime/output/escape.h"
 
-#include <cstdint>
+#include <fmt/core.h>
 
 namespace corescope {
-namespace {
-
-struct Character {
-  uint32_t code = 0;
-  size_t bytes = 0;  // 0 if the text does not start with valid UTF-8
-};
-
-Character first_character(std::string_view text) {
-  auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || bytes > text.size()) return {};
-  uint32_t code = lead & (0x7fU >> bytes);
-  for (char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return {};
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  // U+FFFE and U+FFFF are valid UTF-8, but not valid XML.
-  bool is_reserved = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  if (code < smallest[bytes] || code > 0x10ffff || is_reserved) return {};
-  return {code, bytes};
-}
-
-bool passes(uint32_t code, Escaping escaping) {
-  bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-  return !is_control || escaping == Escaping::invalid ||
-         (escaping == Escaping::lines && (code == '\n' || code == '\t' || code == 0));
-}
-
-}  // namespace
-
-void append_hex_byte(std::string& out, char byte) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  out += digits[byte >> 4 & 15];
-  out += digits[byte & 15];
-}
-
-void append_escaped(std::string& out, std::string_view text, Escaping escaping) {
-  size_t plain = escaping == Escaping::none ? text.size() : 0;
-  while (plain < text.size()) {
-    Character next = first_character(text.substr(plain));
-    if (next.bytes > 0 && passes(next.code, escaping)) {
-      plain += next.bytes;
-      continue;
-    }
-    out += text.substr(0, plain);
-    switch (char byte = text[plain]) {
-      case '\n':
-        out += "\\n";
-        break;
-      case '\t':
-        out += "\\t";
-        break;
-      case '\r':
-        out += "\\r";
-        break;
-      default:
-        out += "\\x";
-        append_hex_byte(out, byte);
-    }
-    text.remove_prefix(plain + 1);
-    plain = 0;
-  }
-  out += text;
-}
-
-std::string escaped(std::string_view text, Escaping escaping) {
-  std::string result;
-  append_escaped(result, text, escaping);
-  return result;
-}
 
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
-  for (char byte : escaped(text, Escaping::invalid)) {
-    if (byte == '"' || byte == '\\') {
-      (out += '\\') += byte;
-    } else if (byte == '\n') {
+  const std::string valid = escaped(text, Escaping::invalid);
+  for (std::string_view rest = valid; !rest.empty();) {
+    const auto [code, bytes] = first_character(rest);
+    if (code == '"' || code == '\\') {
+      (out += '\\') += rest[0];
+    } else if (code == '\n') {
       out += "\\n";
-    } else if (byte == '\t') {
+    } else if (code == '\t') {
       out += "\\t";
-    } else if ((byte >= 0 && byte < ' ') || byte == 0x7f) {
-      append_hex_byte(out += "\\u00", byte);
+    } else if (is_control(code)) {
+      out += fmt::format("\\u{:04x}", code);
     } else {
-      out += byte;
+      out += rest.substr(0, bytes);
     }
+    rest.remove_prefix(bytes);
   }
   out += '"';
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "system/base/escape.h"
 #include "system/base/limits.h"
 
 namespace corescope {
@@ -21,21 +22,22 @@ size_t character_start(std::string_view text, size_t at) {
   return std::min(at, text.size());
 }
 
-// Escapes control characters, so that the text cannot drive a terminal. U+0080 to U+009F are
-// control characters too.
+// Escapes control characters and bytes that are not UTF-8, so that the text cannot drive a
+// terminal.
 std::string printable(std::string_view text) {
   std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if (byte == '\t') {
+  while (!text.empty()) {
+    const auto [code, bytes] = first_character(text);
+    if (code == '\t') {
       result += "    ";
-    } else if ((byte < ' ' && byte != '\n') || byte == 0x7f) {
-      result += fmt::format("\\x{:02x}", byte);
-    } else if (byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80) {
-      result += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++i]));
+    } else if (bytes > 0 && (code == '\n' || !is_control(code))) {
+      result += text.substr(0, bytes);
+    } else if (bytes > 1) {
+      result += fmt::format("\\u{:04x}", code);
     } else {
-      result += text[i];
+      append_hex_byte(result += "\\x", text[0]);
     }
+    text.remove_prefix(std::max<size_t>(bytes, 1));
   }
   return result;
 }
