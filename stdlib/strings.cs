@@ -23,6 +23,7 @@ macro strncmp(left, right, length) { (uint64)(str(left, length) != str(right, le
 fn strstr($source, $wanted) {
   $text = str($source);
   $part = str($wanted);
+  __advise_on_search($text, $wanted, false);
   $start = 0;
   $matched = 0;
   while ($part[$matched] != 0) {
@@ -67,6 +68,7 @@ fn __glob_step($pattern, $at, $byte) {
 /// Whether the whole string matches a glob pattern, which may use `*`, `?` and `[a-z]`. This is also written `text ~ pattern`.
 /// Example: begin { print(comm ~ "core*"); }
 fn globmatch($text: string, $pattern: string) {
+  __advise_on_search($text, $pattern, true);
   $position = 0;
   $at = 0;
   // A `*` first matches nothing. After a mismatch, the most recent `*` takes one more byte, and matching

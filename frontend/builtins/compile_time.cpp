@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "frontend/advice/comparisons.h"
 #include "frontend/builtins/rows.h"
 #include "frontend/check/options.h"
 #include "frontend/check/settings.h"
@@ -219,6 +220,16 @@ constexpr FunctionRow compile_time_rows[] = {
      },
      "Whether the value is a constant.",
      "begin { print(is_literal(1 + 1)); }"},
+    {"__advise_on_search",
+     {3, 3},
+     "(text, wanted, is_glob)",
+     [](const Call& call) {
+       const bool is_glob = call.value(2).constant()->bits() != 0;
+       if (const auto advice = advise_on_search(call.value(0), call.value(1), is_glob)) {
+         call.checker.reporter.warn(advice->message, advice->help);
+       }
+       return build::nothing();
+     }},
     {"__has_probe", {1, 1}, "(pattern)", has_probe},
     {"__defined",
      {1, 1},

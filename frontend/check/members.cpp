@@ -85,7 +85,11 @@ Node read_member(Checker& checker, Node object, const std::string& name, Span sp
   }
   const Field field = field_named(checker, object.type, name, span);
   if (field.bit_size != 0) return bitfield(std::move(object), field);
-  return readable(checker, part_at(std::move(object), field.bit_offset / 8, field.type));
+  // Text may fill an array of characters, but the kernel always ends a task's name with a NUL.
+  const bool is_task_name = name == "comm" && object.type.name() == "struct task_struct";
+  Node value = readable(checker, part_at(std::move(object), field.bit_offset / 8, field.type));
+  if (is_task_name) value.type.size = field.type.size;
+  return value;
 }
 
 Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span, size_t macros) {

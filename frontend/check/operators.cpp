@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/advice/comparisons.h"
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
 #include "frontend/check/members.h"
@@ -110,15 +111,6 @@ Node pointer_arithmetic(Checker& checker, BinaryOp op, Node left, Node right) {
                      : build::convert(std::move(result), type);
 }
 
-void warn_if_never_negative(Checker& checker, BinaryOp op, const Node& right) {
-  if (!is_ordering(op) || right.constant() == nullptr || !right.type.is_signed) return;
-  const int64_t bound = right.constant()->signed_bits();
-  if (bound < 0 || (bound == 0 && (op == BinaryOp::less || op == BinaryOp::greater_equal))) {
-    checker.reporter.warn("the left side is unsigned, so it is never negative",
-                          "cast it to int64 or int32 first");
-  }
-}
-
 }  // namespace
 
 Node check_unary(Checker& checker, const ast::Unary& unary) {
@@ -164,6 +156,10 @@ Node check_binary(Checker& checker, const ast::Binary& binary) {
     if (right.type.is_text() && checker.names.positional_text(*binary.left)) {
       left = checker.text(*binary.left);
     }
+    // The library's functions serve integers of every width, and compare them all alike.
+    const std::optional<Advice> advice = advise_on_integers(binary.op, left, right);
+    if (advice && !checker.reporter.in_library)
+      checker.reporter.warn(advice->message, advice->help);
     return comparison(checker, binary.op, std::move(left), std::move(right));
   }
   // The width of a value shows in `%x`, in bswap() and in casts to arrays. So a result that is sure
@@ -214,7 +210,6 @@ Node arithmetic(Checker& checker, BinaryOp op, Node left, Node right) {
   right = as_integer(std::move(right));
   Type type = Type::integer(8, left.type.is_signed && (is_shift(op) || right.type.is_signed));
   type.clock = clock_of_result(op, left.type.clock, right.type.clock);
-  if (!type.is_signed) warn_if_never_negative(checker, op, right);
   return build::binary(op, build::convert(std::move(left), type),
                        build::convert(std::move(right), type));
 }

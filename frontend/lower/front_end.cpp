@@ -1,5 +1,6 @@
 #include "frontend/lower/front_end.h"
 
+#include "frontend/advice/comparisons.h"
 #include "frontend/builtins/builtins.h"
 #include "frontend/check/check.h"
 #include "frontend/check/options.h"
@@ -13,6 +14,7 @@ std::optional<Program> make_program(const Ast& ast, const Invocation& invocation
     std::optional<CheckedScript> script =
         check(ast, builtin_functions(), invocation, kernel, diagnostics);
     if (!script) return std::nullopt;
+    advise_on_strings(script->program, diagnostics);
     Program program = lower(std::move(*script), invocation, kernel, diagnostics);
     if (!diagnostics.failed()) return program;
   } catch (const UsageError&) {
