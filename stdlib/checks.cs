@@ -30,6 +30,9 @@ macro find(@map, key, $result) {
   $found
 }
 
+// A process's status has eight bits. The failure of `exit(256)` must not turn into the success of 0.
+fn __exit_status($status) { return (uint8)($status != 0 && (uint8)$status == 0 ? 255 : $status); }
+
 // The sum of an array, such as the buckets of a histogram.
 fn __sum_of($words) {
   $sum = (int64)0;

@@ -55,8 +55,9 @@ Node print(const Call& call) {
 }
 
 Node request_exit(const Call& call) {
-  Node status = build::convert(call.size() > 0 ? call.integer(0) : build::integer(0),
-                               Type::integer(1, false));
+  Node status = call.size() > 0
+                    ? call_library(call.checker, "__exit_status", nodes(call.integer(0)))
+                    : build::integer(0);
   return builtin(Builtin::exit, Type::nothing(), as_integer(std::move(status)));
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/output/text_printer.h"
+#include "runtime/run/signals.h"
 #include "runtime/script_tests/test_blocks.h"
 #include "system/base/files.h"
 #include "system/base/owned.h"
@@ -75,13 +76,16 @@ class TestReport : public Printer {
   }
 
   void end_test(int status) {
-    const bool has_failed = has_error_ || status != 0;
+    // A signal breaks off loops, so neither this test nor a later one has surely run to its end.
+    const bool is_interrupted = signals::end_requested_at() != 0;
+    const bool has_failed = has_error_ || status != 0 || is_interrupted;
     ++(has_failed ? failed_ : passed_);
     sink().write(fmt::format("{} {}\n", has_failed ? "FAILED" : "ok    ", name_));
     if (has_failed) {
       std::string printed = held_->text();
       if (!printed.empty() && !printed.ends_with('\n')) printed += '\n';
-      if (!has_error_) printed += fmt::format("the test called exit({})\n", status);
+      if (!has_error_ && status != 0) printed += fmt::format("the test called exit({})\n", status);
+      if (is_interrupted) printed += "a signal asked corescope to stop\n";
       sink().write(printed);
     }
     sink().idle();

@@ -59,3 +59,19 @@ begin { }
 test:one { }
 // expect-error: --test cannot go with
 // expect-status: 2
+
+// case: a_status_whose_low_byte_is_zero
+// flags: --test
+test:constant { exit(256); }
+test:computed { exit(nsecs > 0 ? 1 << 32 : 0); }
+// expect: 0 passed, 2 failed
+// expect-status: 1
+
+// case: a_signal_fails_the_test_that_it_ends
+// flags: --test --unsafe
+test:before { }
+test:hangs { system("kill -TERM %d", pid); while (true) { } }
+// expect: ok     before
+// expect: FAILED hangs
+// expect: a signal asked corescope to stop
+// expect-status: 1
