@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <sstream>
 #include <utility>
 
 #include "runtime/cli/features.h"
@@ -49,11 +50,23 @@ auto refuses(const char* message, const char* help) {
   return [=](Line&, Text) { throw UsageError(message, help); };
 }
 
+// Commas part the words, and so does white space: pidof prints spaces, and pgrep newlines. An empty
+// list, or an empty place between commas, gives an empty word.
+std::vector<std::string> words_of_list(Text list) {
+  std::vector<std::string> words;
+  for (const std::string& part : split(list, ',')) {
+    std::istringstream stream(part);
+    stream >> words.emplace_back();
+    for (std::string word; stream >> word;) words.push_back(word);
+  }
+  return words;
+}
+
 void add_pids(Line& line, Text list, std::string_view flag) {
   // Every probe compares a task's process with each of them in turn.
   constexpr size_t most_pids = 1024;
   Target& target = line.invocation.target;
-  for (const std::string& word : split(list, ',')) {
+  for (const std::string& word : words_of_list(list)) {
     const auto pid = positive<uint32_t>(word, flag, "a process id", INT32_MAX);
     if (std::ranges::count(target.pids, pid) == 0) target.pids.push_back(pid);
     if (target.pids.size() > most_pids) {

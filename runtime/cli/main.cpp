@@ -13,6 +13,7 @@
 #include "runtime/cli/features.h"
 #include "runtime/cli/help.h"
 #include "runtime/cli/script_file.h"
+#include "runtime/cli/target_notes.h"
 #include "runtime/run/compile.h"
 #include "runtime/symbols/symbols.h"
 #include "system/base/clock.h"
@@ -196,6 +197,7 @@ class Command {
     kernel().forget();
 
     std::vector<std::unique_ptr<Observer>> observers;
+    observers.push_back(target_notes());
     if (output.observer) observers.push_back(std::move(output.observer));
     for (const auto& [flag, make] : line_.observers) observers.push_back(make());
     for (const std::unique_ptr<Observer>& observer : observers) observer->observe(*runner);

@@ -98,7 +98,9 @@ bool Replayer::replay(const Batch& batch) {
   while (const int number = signals::take()) fire_signal(number);
   printer_.sink().idle();
   if (should_end()) return false;
-  if (batch.has_ended) warn_of_silent_probes(batch.seen);
+  if (!batch.has_ended) return true;
+  warn_of_silent_probes(batch.seen);
+  warn_of_unknown_threads();
   return true;
 }
 
@@ -116,6 +118,17 @@ void Replayer::warn_of_silent_probes(const EventIds& seen) {
     const auto& [handler, hook] = listeners_[id].front();
     warn(handler->span, fmt::format("`{}` never fired: the recording has no such event",
                                     program_.hooks[hook].name));
+  }
+}
+
+// A process that the recording has seen start, or that perf has described, has only known threads.
+void Replayer::warn_of_unknown_threads() {
+  if (program_.target.tid != 0) return;
+  for (const uint32_t pid : program_.target.pids) {
+    if (tasks_.process(pid)) continue;
+    warn({}, fmt::format("the start of process {} is not in the recording, so the threads that it "
+                         "already had are left out, except for its first",
+                         pid));
   }
 }
 

@@ -36,6 +36,7 @@ class Replayer : public Runner {
   bool replay(const Batch& batch);
   void advance(uint64_t time);
   void warn_of_silent_probes(const EventIds& seen);
+  void warn_of_unknown_threads();
   void warn(Span span, const std::string& message);
 
   Recording& recording_;

@@ -15,41 +15,18 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <map>
-#include <set>
+#include <utility>
 
 #include "system/base/diagnostics.h"
-#include "system/base/files.h"
-#include "system/base/numbers.h"
 #include "system/base/text.h"
 #include "system/kernel/perf_events.h"
+#include "system/kernel/process_tree.h"
 
 namespace corescope {
 namespace {
 
 Descriptor open_process(uint32_t pid, unsigned flags = 0) {
   return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, flags)));
-}
-
-// A number from /proc/TID/status, such as "Tgid". It is 0 if there is no such thread.
-uint32_t status_field(uint32_t tid, const std::string& name) {
-  const std::string status = read_file(fmt::format("/proc/{}/status", tid)).value_or("");
-  const std::string label = '\n' + name + ':';
-  return labelled_number<uint32_t>(status, label).value_or(0);
-}
-
-void add_descendants(std::vector<uint32_t>& pids) {
-  std::map<uint32_t, std::vector<uint32_t>> children;
-  for (const std::string& name : list_folder("/proc")) {
-    const uint32_t pid = parse_number<uint32_t>(name).value_or(0);
-    if (pid != 0) children[status_field(pid, "PPid")].push_back(pid);
-  }
-  std::set<uint32_t> known(pids.begin(), pids.end());
-  for (size_t i = 0; i < pids.size(); ++i) {
-    for (const uint32_t child : children[pids[i]]) {
-      if (known.insert(child).second) pids.push_back(child);
-    }
-  }
 }
 
 std::string find_executable(const std::string& name) {

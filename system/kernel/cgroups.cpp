@@ -69,6 +69,23 @@ bool has_container_id(std::string folder_name, const std::string& start) {
   });
 }
 
+// Names such as `db`, `cafe` and `db1` are hexadecimal too. If that service is not running, some
+// container's id may well start with its name, and must not be taken in its place.
+bool is_surely_an_id(const std::string& name) {
+  constexpr size_t longer_than_words = 8;
+  constexpr size_t shortest_start = 4;
+  const size_t digit = name.find_first_of("0123456789");
+  const bool is_numbered_word =
+      digit != 0 && name.find_first_not_of("0123456789", digit) == std::string::npos;
+  return name.size() >= (is_numbered_word ? longer_than_words : shortest_start);
+}
+
+// systemd names a cgroup after its unit, and lets the user leave out the unit's ending.
+bool is_unit_named(const std::string& folder_name, const std::string& name) {
+  return folder_name == name + ".service" || folder_name == name + ".scope" ||
+         folder_name == name + ".slice";
+}
+
 Cgroup cgroup_by_path(const std::string& path) {
   if (const std::optional<Cgroup> found = cgroup_at(path)) return *found;
   if (is_on_file_system(path, CGROUP_SUPER_MAGIC)) {
@@ -87,19 +104,24 @@ Cgroup find_cgroup(const std::string& name) {
   if (name.find('/') != std::string::npos) return cgroup_by_path(name);
   std::vector<std::string> names;
   std::vector<std::string> by_name;
+  std::vector<std::string> by_unit;
   std::vector<std::string> by_id;
   for (const std::string& folder : folders_from(unified_hierarchy())) {
     const std::string& last = names.emplace_back(folder.substr(folder.rfind('/') + 1));
     if (last == name) by_name.push_back(folder);
+    if (is_unit_named(last, name)) by_unit.push_back(folder);
     if (has_container_id(last, name)) by_id.push_back(folder);
+  }
+  if (by_name.empty()) by_name = by_unit;
+  if (by_name.empty() && !by_id.empty() && !is_surely_an_id(name)) {
+    throw Error(fmt::format("there is no cgroup `{}`", name),
+                fmt::format("for a container, give more of its id, or its folder: {}",
+                            fmt::join(by_id, " ")));
   }
   const std::vector<std::string>& matches = by_name.empty() ? by_id : by_name;
   if (matches.size() == 1) return cgroup_by_path(matches.front());
   if (matches.empty()) {
-    const bool is_service = std::ranges::count(names, name + ".service") != 0;
-    throw Error(
-        fmt::format("there is no cgroup `{}`", name),
-        is_service ? fmt::format("did you mean `{}.service`?", name) : suggest(name, names));
+    throw Error(fmt::format("there is no cgroup `{}`", name), suggest(name, names));
   }
   throw UsageError(fmt::format("`{}` matches {} cgroups", name, matches.size()),
                    fmt::format("name one of them: {}", fmt::join(matches, " ")));

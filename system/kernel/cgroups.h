@@ -12,11 +12,12 @@ struct Cgroup {
   uint64_t id = 0;     // the kernel's id, which is also the folder's inode number
 };
 
-// `name` is one of these:
+// `name` is the first of these that matches:
 //
 //   /sys/fs/cgroup/system.slice/nginx.service   the cgroup's folder
 //   /system.slice/nginx.service                 its path as /proc/PID/cgroup shows it
 //   nginx.service                               the name of a folder, at any depth
+//   nginx                                       a unit of systemd, without its ending
 //   3f2a9c                                      the start of a container's id
 //
 // Throws Error if no cgroup matches, and a UsageError that lists them if several do.

@@ -100,3 +100,7 @@ tracepoint:sched:sched_switch { @ = count(); }
 // expect-stderr-count is cut short or damaged: 5
 // expect-stderr-contains: foreign is not a trace-cmd recording
 // expect-stderr-contains: it is not a regular file
+
+// case: a_target_that_started_before_the_recording
+// command: corescope --replay recordings/workloads.dat -p 1 -e 't:sched:sched_switch { @ = count(); }'
+// expect-stderr-contains: the start of process 1 is not in the recording

@@ -63,3 +63,11 @@ begin { print(target_name); }
 // command: echo $pid >$top/web/cgroup.procs; sleep 1; echo $pid >$top/other/cgroup.procs; sleep 2; stop
 // expect-regex: ^traced cgroup: \S+/web$
 // expect-range sleeping:: 2000000..4000000
+
+// case: a unit's name is never taken for a container's id
+// command: zeros=$(printf '0%.0s' {1..58}); make_groups web/db.service web/docker-db41c9$zeros.scope web/docker-cafe12$zeros.scope
+// command: for name in db db41c9 cafe cafe1 ca; do echo "$name: $(corescope -q "$SCRIPT" --cgroup $name 2>&1 | head -1)"; done
+begin { print(target_name); }
+// expect-regex: ^db: .*/web/db.service$
+// expect-regex: ^db41c9: .*/docker-db41c90+.scope$
+// expect-count ^ca\w*: error: there is no cgroup: 3

@@ -66,3 +66,17 @@ begin { print(target); print(target_name); }
 // expect-regex: ^getppid +21 +0 
 // expect-regex: ^traced pid: \d+,\d+$
 // expect-regex: ^3 +getppid 
+
+// case: as pidof and pgrep print them
+// command: held getppid --hold --calls 1; a=$pid
+// command: held getppid --hold --calls 10; b=$pid
+// command: held getppid --hold --calls 100; c=$pid
+// command: trace corescope "$SCRIPT" -p "$a $b"$'\n'"$c"$'\n'; kill -CONT $a $b $c; finish
+tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
+// expect: @calls: 111
+// expect-stderr-absent: --follow-forks
+
+// case: a list with no pid
+// command: corescope -e 'begin {}' -p ' '
+// expect-error: -p takes a process id
+// expect-status: 2
