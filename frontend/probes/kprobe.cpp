@@ -166,7 +166,7 @@ std::optional<Hook> as_trampoline(const Hook& plain, const ProbeEnvironment& env
   };
   if (!prototype || prototype->is_variadic || prototype->parameters.size() > 6 ||
       !is_plain(prototype->result) || !std::ranges::all_of(prototype->parameters, is_plain) ||
-      !kernel.tracing_file("set_ftrace_filter")) {
+      !kernel.runs_trampolines()) {
     return std::nullopt;
   }
   // A trampoline is attached by name, so it would reach only the first of several such functions.

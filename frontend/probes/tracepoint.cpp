@@ -261,8 +261,7 @@ std::optional<Hook> system_call_trampoline(const Hook& classic, Kernel& kernel) 
   const bool has_arguments = !entry.fields.empty() && !is_system_call_number(entry.fields.back());
   if (!has_arguments || call.name.starts_with("exit") ||
       (!call.is_entry && call.name.starts_with("execve")) ||
-      !system_call_number(*classic.as<hook::TraceEvent>()) ||
-      !kernel.tracing_file("set_ftrace_filter") ||
+      !system_call_number(*classic.as<hook::TraceEvent>()) || !kernel.runs_trampolines() ||
       !find_btf_id(kernel.types(""), function.name, BTF_KIND_FUNC)) {
     return std::nullopt;
   }

@@ -13,6 +13,7 @@
 #include <functional>
 
 #include "runtime/attach/attach_errors.h"
+#include "runtime/attach/blind_spots.h"
 #include "runtime/attach/kprobes.h"
 #include "runtime/attach/late_detach.h"
 #include "runtime/attach/links.h"
@@ -41,16 +42,17 @@ perf_event_attr watchpoint_attributes(const hook::Watchpoint& watchpoint) {
   return attributes;
 }
 
-// The kernel limits the samples between two of its ticks, and an idle CPU stops ticking.
-bool is_throttled_only_when_idle(const PerfEvent& event) {
+// The kernel limits the samples between two of its ticks, and an idle CPU stops ticking. So it
+// pauses even a slow clock there. This gives the period of such a clock, and 0 for any other event.
+uint64_t period_if_slow_clock(const PerfEvent& event) {
   const bool is_clock =
       event.type == PERF_TYPE_SOFTWARE &&
       (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK);
-  if (!is_clock) return false;
-  const uint64_t rate = event.is_frequency ? event.period : second / event.period;
+  if (!is_clock) return 0;
+  const uint64_t period = event.is_frequency ? second / event.period : event.period;
   const auto limit =
       parse_number<uint64_t>(read_line("/proc/sys/kernel/perf_event_max_sample_rate"));
-  return limit && 2 * rate < *limit;
+  return limit && 2 * (second / period) < *limit ? period : 0;
 }
 
 // A raw tracepoint's link is quick to remove, unless that leaves the tracepoint with another of
@@ -78,6 +80,7 @@ struct Attachments::State {
   Uprobes uprobes{program.target, [this](const Hook& hook, int error) { refused(hook, error); }};
 
   Kprobes kprobes{program, [this](const Hook& hook, int error) { refused(hook, error); }, warn};
+  BlindSpots blind_spots{program, warn};
 
   void refused(const Hook& hook, int error) {
     const MissingProbes policy = program.settings.missing_probes;
@@ -128,13 +131,18 @@ struct Attachments::State {
   }
 
   void sample_cpus(int code, const Hook& hook, uint32_t cookie, const AttributesOnCpu& attributes) {
-    sampled[&hook] = cpu_events.add([code, &hook, cookie, attributes](int cpu) {
-      CpuEvents::Open open{open_event(attributes(cpu), -1, cpu)};
+    const auto* sample = hook.as<hook::Sample>();
+    const uint64_t slow_period = sample != nullptr ? period_if_slow_clock(sample->event) : 0;
+    const auto open_on = [code, &hook, cookie, attributes, slow_period](int cpu) {
+      perf_event_attr wanted = attributes(cpu);
+      ThrottleLog::prepare(wanted);
+      CpuEvents::Open open{open_event(wanted, -1, cpu)};
       open.link = link_event(code, open.event, cookie);
       if (!open.link) throw cannot_attach(hook, errno);
-      open.throttle_log = map_throttle_log(open.event);
+      open.throttle_log = std::make_unique<ThrottleLog>(open.event, slow_period);
       return open;
-    });
+    };
+    sampled[&hook] = cpu_events.add(open_on);
   }
 
   void attach_one(bpf_program* code, const Hook& hook, uint32_t cookie) {
@@ -228,6 +236,7 @@ void Attachments::attach(bpf_program* code, const Entry& entry) {
     state_->kprobes.attach(bpf_program__fd(code), entry, bpf_program__expected_attach_type(code));
   }
   state_->warn_of_skipped();
+  state_->blind_spots.watch(entry, bpf_program__expected_attach_type(code));
 }
 
 void Attachments::finish() {
@@ -272,15 +281,43 @@ void Attachments::open_counters(const std::function<int(const std::string& name)
   }
 }
 
-uint64_t Attachments::missed(const Entry& entry) const { return state_->kprobes.missed(entry); }
+uint64_t Attachments::missed(const Entry& entry) const {
+  return state_->kprobes.missed(entry) + state_->blind_spots.skipped(entry);
+}
 
-uint64_t Attachments::throttles(const Hook& hook) const {
-  const auto found = state_->sampled.find(&hook);
-  if (found == state_->sampled.end()) return 0;
-  const uint64_t count = state_->cpu_events.throttles(found->second);
-  const auto* sample = hook.as<hook::Sample>();
-  return count == 0 || (sample != nullptr && is_throttled_only_when_idle(sample->event)) ? 0
-                                                                                         : count;
+std::vector<HookLoss> Attachments::losses() {
+  std::vector<HookLoss> losses;
+  for (const auto& [hook, number] : state_->sampled) {
+    const auto [pauses, samples] = state_->cpu_events.throttling(number);
+    if (pauses != 0) {
+      losses.push_back(
+          {"throttled", hook, pauses,
+           fmt::format("the kernel paused {} {} time{}, and took no samples meanwhile; sample less "
+                       "often, or raise the sysctl kernel.perf_event_max_sample_rate",
+                       hook->name, pauses, pauses == 1 ? "" : "s")});
+    }
+    // The idle task is never part of a target.
+    if (samples != 0 && !state_->program.target.limits_probes) {
+      losses.push_back(
+          {"idle_paused", hook, samples,
+           fmt::format(
+               "the kernel paused {} on an idle CPU, which cost about {} sample{} of the idle "
+               "task; sample less often",
+               hook->name, samples, samples == 1 ? "" : "s")});
+    }
+  }
+  if (const Hook* hook = state_->blind_spots.blinded_hook()) {
+    losses.push_back(
+        {"ftrace_off", hook, 1,
+         fmt::format(
+             "the sysctl kernel.ftrace_enabled was changed during the run; while it is 0, {} "
+             "and the other probes on the kernel's functions do not fire",
+             hook->name)});
+  }
+  for (std::string& sentence : state_->cpu_events.lost_counters()) {
+    losses.push_back({"counter_unscheduled", nullptr, 1, std::move(sentence)});
+  }
+  return losses;
 }
 
 size_t Attachments::link_count() const {
@@ -292,9 +329,5 @@ int Attachments::cpu_changes() const { return state_->cpu_events.changes(); }
 void Attachments::follow_cpus() { state_->cpu_events.follow_changes(state_->warn); }
 
 void Attachments::stop_timers() { state_->cpu_events.stop_sampling(); }
-
-std::vector<std::string> Attachments::lost_counters() const {
-  return state_->cpu_events.lost_counters();
-}
 
 }  // namespace corescope

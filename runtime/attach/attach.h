@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "frontend/program/program.h"
 
@@ -16,6 +18,14 @@ void prepare_to_attach(bpf_program* code, const Entry& entry, const Program& pro
 
 // Runs an iterator's program over all its objects, once.
 void run_iterator(bpf_program* code);
+
+// A line of the loss report, without its place in the script.
+struct HookLoss {
+  std::string cause;
+  const Hook* hook;  // null if it belongs to no hook
+  uint64_t count;
+  std::string text;
+};
 
 // Owns all that a run has attached or opened, and detaches it when it is destroyed.
 class Attachments {
@@ -35,8 +45,8 @@ class Attachments {
   // Opens Program::counters on every CPU, into the `counter_N` maps. Call it before `attach`.
   void open_counters(const std::function<int(const std::string& name)>& find_map);
 
-  // Readable when a CPU has come or gone; -1 if nothing depends on CPUs. Call `follow_cpus` then,
-  // and after a suspend.
+  // Readable when a CPU has come or gone, or its samples were paused; -1 if nothing depends on
+  // CPUs. Call `follow_cpus` then, and after a suspend.
   int cpu_changes() const;
   void follow_cpus();
 
@@ -45,17 +55,15 @@ class Attachments {
   int first_thread() const;
   void outlive_first_thread();
 
-  // The firings of the entry's kprobes that never reached its program. Linux counts them since 6.7.
+  // The firings of the entry's kprobes and classic tracepoints that never reached its program.
   uint64_t missed(const Entry& entry) const;
-  // How often the kernel paused a sampling hook that fired too fast.
-  uint64_t throttles(const Hook& hook) const;
+  // All else that the hooks and counters have lost so far.
+  std::vector<HookLoss> losses();
   // The number of links that take the kernel tens of milliseconds each to remove.
   size_t link_count() const;
 
   // No timer or sampling event fires once this returns.
   void stop_timers();
-  // A sentence for each counter that has left the hardware, so that its readings were lost.
-  std::vector<std::string> lost_counters() const;
 
  private:
   struct State;

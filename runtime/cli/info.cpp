@@ -29,7 +29,7 @@ std::string attempt(std::string_view name, const std::function<bool()>& works) {
 std::string_view counted_skips(const Machine& machine) {
   if (machine.is_linux_at_least(6, 7))
     return "counted, except for samples of profile and perf events";
-  return "counted for raw tracepoints and fentry; not for tracepoints, kprobes and samples";
+  return "counted for tracepoints and fentry; not for kprobes and samples";
 }
 
 }  // namespace

@@ -50,7 +50,6 @@ class Tracer : public Runner {
   uint64_t instant() const;
   uint64_t skipped(size_t entry) const;
   void count_skips();
-  void add_throttles(std::vector<LossRecord>& records) const;
   void warn(std::string_view message);
 
   const LoadedObject* object_;

@@ -5,6 +5,19 @@
 #include "runtime/run/tracer.h"
 
 namespace corescope {
+namespace {
+
+Span place_of_hook(const Program& program, const Hook* hook) {
+  for (const Entry& entry : program.kernel_entries) {
+    const Case& first = entry.cases.front();
+    for (const uint32_t index : first.hooks) {
+      if (&program.hooks[index] == hook) return program.handlers[first.handlers.front()].span;
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 uint64_t Tracer::skipped(size_t entry) const {
   return object_->skipped(entry) + attachments_.missed(program_.kernel_entries[entry]);
@@ -12,21 +25,6 @@ uint64_t Tracer::skipped(size_t entry) const {
 
 void Tracer::count_skips() {
   for (size_t i = 0; i < skips_.size(); ++i) skips_[i] = skipped(i) - skips_before_[i];
-}
-
-void Tracer::add_throttles(std::vector<LossRecord>& records) const {
-  for (const Entry& entry : program_.kernel_entries) {
-    const Case& first = entry.cases.front();
-    for (const uint32_t hook : first.hooks) {
-      const uint64_t count = attachments_.throttles(program_.hooks[hook]);
-      if (count == 0) continue;
-      records.push_back(loss_record(
-          "throttled", program_.handlers[first.handlers.front()].span, count,
-          fmt::format("the kernel paused {} {} time{}, and took no samples meanwhile; sample less "
-                      "often, or raise the sysctl kernel.perf_event_max_sample_rate",
-                      program_.hooks[hook].name, count, count == 1 ? "" : "s")));
-    }
-  }
 }
 
 std::vector<LossRecord> Tracer::losses() {
@@ -44,9 +42,8 @@ std::vector<LossRecord> Tracer::losses() {
         fmt::format("the kernel skipped {} firing{} of {} {}", skips_[i], skips_[i] == 1 ? "" : "s",
                     program_.hooks[first.hooks.front()].name, cause)));
   }
-  add_throttles(records);
-  for (const std::string& sentence : attachments_.lost_counters()) {
-    records.push_back(loss_record("counter_unscheduled", {}, 1, sentence));
+  for (const auto& [cause, hook, count, text] : attachments_.losses()) {
+    records.push_back(loss_record(cause, place_of_hook(program_, hook), count, text));
   }
   return records;
 }

@@ -85,6 +85,8 @@ inline constexpr Processor processor = {
     .system_calls = system_calls,
     .execute_watch_length = 4,
     .can_watch_reads_alone = true,
+    .watches_before_access = true,
+    .kprobes_use_ftrace = false,
 };
 
 }  // namespace corescope::arm64

@@ -49,6 +49,9 @@ struct Processor {
 
   uint32_t execute_watch_length;  // the one length that a watchpoint on an instruction can have
   bool can_watch_reads_alone;
+  // The trap comes before the access, and the kernel then steps over the instruction.
+  bool watches_before_access;
+  bool kprobes_use_ftrace;  // at the start of a function
 };
 
 }  // namespace corescope

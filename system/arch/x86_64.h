@@ -90,6 +90,8 @@ inline constexpr Processor processor = {
     .system_calls = system_calls,
     .execute_watch_length = 8,
     .can_watch_reads_alone = false,
+    .watches_before_access = false,
+    .kprobes_use_ftrace = true,
 };
 
 }  // namespace corescope::x86_64

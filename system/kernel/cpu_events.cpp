@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <linux/netlink.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
@@ -42,31 +43,37 @@ bool has_ended(const Descriptor& event) {
   return before && before == time_enabled(event);
 }
 
-uint64_t throttles_of(const CpuEvents::Open& open) {
-  if (!open.throttle_log) return 0;
-  constexpr uint64_t pair_bytes = 64;  // PERF_RECORD_THROTTLE, then PERF_RECORD_UNTHROTTLE
-  const uint64_t written = open.throttle_log->word(offsetof(perf_event_mmap_page, data_head));
-  return (written + pair_bytes - 1) / pair_bytes;
-}
-
 }  // namespace
 
 bool is_counting(const Descriptor& counter) { return time_enabled(counter).has_value(); }
 
-// Our programs drop every sample, so the event's ring gets only the records of throttling. The ring
-// is mapped read-only, which makes the kernel overwrite old records instead of stopping when it is
-// full.
-std::unique_ptr<Mapping> map_throttle_log(const Descriptor& event) {
-  return std::make_unique<Mapping>(2 * getpagesize(), event.get(), 0, false);
+void CpuEvents::wake_for(const Descriptor& source) {
+  epoll_event wanted{.events = EPOLLIN};
+  epoll_ctl(changes_.get(), EPOLL_CTL_ADD, source.get(), &wanted);
+}
+
+void CpuEvents::open_on(Set& set, int cpu) {
+  const Open& open = set.by_cpu.emplace(cpu, set.opener(cpu)).first->second;
+  if (open.throttle_log && open.throttle_log->is_slow_clock()) wake_for(open.event);
+}
+
+void CpuEvents::resume_slow_clocks() {
+  for (const Set& set : sets_) {
+    for (const auto& [cpu, open] : set.by_cpu) {
+      if (open.throttle_log) open.throttle_log->resume();
+    }
+  }
 }
 
 size_t CpuEvents::add(Opener opener, std::string counter) {
   if (sets_.empty()) {
-    changes_ = listen_to_devices();
+    devices_ = listen_to_devices();
+    changes_ = Descriptor(epoll_create1(EPOLL_CLOEXEC));
+    wake_for(devices_);
     time_suspended_ = time_suspended();
   }
   Set set{std::move(opener), std::move(counter)};
-  for (const int cpu : list_cpus("online")) set.by_cpu[cpu] = set.opener(cpu);
+  for (const int cpu : list_cpus("online")) open_on(set, cpu);
   sets_.push_back(std::move(set));
   return sets_.size() - 1;
 }
@@ -75,7 +82,7 @@ bool CpuEvents::may_have_changed() {
   const int64_t before = std::exchange(time_suspended_, time_suspended());
   bool changed = time_suspended_ - before > static_cast<int64_t>(millisecond);
   for (std::array<char, 128> message{};;) {
-    const bool has_message = recv(changes_.get(), message.data(), message.size() - 1, 0) >= 0;
+    const bool has_message = recv(devices_.get(), message.data(), message.size() - 1, 0) >= 0;
     if (!has_message && errno != ENOBUFS) return changed;
     // After ENOBUFS, any announcement may be missing.
     changed |=
@@ -84,16 +91,21 @@ bool CpuEvents::may_have_changed() {
 }
 
 void CpuEvents::follow_changes(const std::function<void(const std::string&)>& warn) {
+  if (!stopped_) resume_slow_clocks();
   if (sets_.empty() || !may_have_changed() || stopped_) return;
   for (const int cpu : list_cpus("online")) {
     try {
       for (Set& set : sets_) {
         if (const auto old = set.by_cpu.find(cpu); old != set.by_cpu.end()) {
           if (!has_ended(old->second.event)) continue;
-          set.past_throttles += throttles_of(old->second);
+          if (old->second.throttle_log) set.past_throttling += old->second.throttle_log->total();
+          if (!set.counter.empty()) {
+            warn(fmt::format("CPU {} was offline, so its counter `{}` starts from 0 again", cpu,
+                             set.counter));
+          }
           set.by_cpu.erase(old);
         }
-        set.by_cpu.emplace(cpu, set.opener(cpu));
+        open_on(set, cpu);
       }
     } catch (const Error& error) {
       if (std::ranges::count(list_cpus("online"), cpu) == 0) continue;  // it has gone again
@@ -102,13 +114,14 @@ void CpuEvents::follow_changes(const std::function<void(const std::string&)>& wa
   }
 }
 
-uint64_t CpuEvents::throttles(size_t number) const {
-  uint64_t count = sets_[number].past_throttles;
-  for (const auto& [cpu, open] : sets_[number].by_cpu) count += throttles_of(open);
-  return count;
+Throttling CpuEvents::throttling(size_t number) const {
+  Throttling total = sets_[number].past_throttling;
+  for (const auto& [cpu, open] : sets_[number].by_cpu) total += open.throttle_log->total();
+  return total;
 }
 
 void CpuEvents::stop_sampling() {
+  if (!stopped_) resume_slow_clocks();  // so that a pause that is still going on is counted
   stopped_ = true;
   for (const Set& set : sets_) {
     for (const auto& [cpu, open] : set.by_cpu) {

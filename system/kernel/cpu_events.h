@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "system/base/mapping.h"
 #include "system/base/owned.h"
+#include "system/kernel/throttle_log.h"
 
 namespace corescope {
 
@@ -21,40 +21,41 @@ class CpuEvents {
   struct Open {
     Descriptor event;
     Descriptor link = Descriptor();  // to a program; a counter has none
-    std::unique_ptr<Mapping> throttle_log = nullptr;
+    std::unique_ptr<ThrottleLog> throttle_log = nullptr;
   };
   using Opener = std::function<Open(int cpu)>;  // throws Error
 
   // Opens it on every online CPU, and gives its number. `counter` is empty for one that samples.
   size_t add(Opener opener, std::string counter = "");
 
-  // Readable when a CPU has come or gone; -1 before the first `add`.
+  // Readable when a CPU has come or gone, or a slow clock is paused; -1 before the first `add`.
   int changes() const { return changes_.get(); }
   // Call this when `changes` is readable, and also now and then, since a suspend is not announced.
   void follow_changes(const std::function<void(const std::string&)>& warn);
 
   void stop_sampling();
   std::vector<std::string> lost_counters() const;
-  // How often the kernel has paused an event for the rest of a tick, because it fired too fast.
-  uint64_t throttles(size_t number) const;
+  Throttling throttling(size_t number) const;
 
  private:
   struct Set {
     Opener opener;
     std::string counter;
     std::map<int, Open> by_cpu;
-    uint64_t past_throttles = 0;  // of events that have ended
+    Throttling past_throttling = {};  // of events that have ended
   };
 
+  void wake_for(const Descriptor& source);
+  void open_on(Set& set, int cpu);
+  void resume_slow_clocks();
   bool may_have_changed();
 
   std::vector<Set> sets_;
-  Descriptor changes_;
+  Descriptor devices_;
+  Descriptor changes_;  // epoll, on `devices_` and the slow clocks
   int64_t time_suspended_ = 0;
   bool stopped_ = false;
 };
-
-std::unique_ptr<Mapping> map_throttle_log(const Descriptor& event);
 
 // Whether a pinned counter is on the hardware.
 bool is_counting(const Descriptor& counter);

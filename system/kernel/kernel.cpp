@@ -19,6 +19,7 @@
 #include "system/kernel/btf_file.h"
 #include "system/kernel/event_placement.h"
 #include "system/kernel/features.h"
+#include "system/kernel/ftrace_switch.h"
 #include "system/kernel/kallsyms.h"
 #include "system/kernel/perf_events.h"
 
@@ -197,6 +198,10 @@ class RunningKernel final : public Kernel {
 };
 
 }  // namespace
+
+bool Kernel::runs_trampolines() {
+  return tracing_file("set_ftrace_filter") && !is_ftrace_switched_off();
+}
 
 uint32_t Kernel::stack_frames() { return PERF_MAX_STACK_DEPTH; }
 

@@ -39,6 +39,9 @@ class Kernel {
   // Any other file of tracefs, such as "printk_formats".
   virtual std::optional<std::string> tracing_file(const std::string& path) = 0;
 
+  // Whether a trampoline would run: the kernel has ftrace, and it is switched on.
+  bool runs_trampolines();
+
   virtual std::optional<uint64_t> symbol_address(const std::string& name) = 0;
   // All functions of the kernel and its modules, sorted by name.
   virtual const std::vector<KernelFunction>& functions() = 0;

@@ -45,3 +45,11 @@ uprobe:functions:add { @[ustack(1), cpu] = count(); }
 // command: kill -CONT $tracer; spinner --cpu 1 --ms 2000; kill -TERM $tracer; wait $tracer
 profile:hz:49 /comm == "spinner" && cpu == 1/ { @samples = count(); }
 // expect-range @samples: 10..
+
+// case: a counter that starts again gets a warning
+// needs: guest
+// command: . tests/cases/targets/data/targets.sh; trace corescope "$SCRIPT"
+// command: echo 0 >/sys/devices/system/cpu/cpu1/online; echo 1 >/sys/devices/system/cpu/cpu1/online
+// command: until grep -q 'starts from 0' $SCRATCH/err; do sleep 0.1; done; stop
+profile:hz:9 { @[cpu] = counter("cpu-clock"); }
+// expect-stderr-contains: CPU 1 was offline, so its counter `cpu-clock` starts from 0 again
