@@ -42,14 +42,18 @@ fn __stack_depth($frames) {
   return $depth;
 }
 
-// Builds the text of path(). A dentry is one name in a path, so this walks from the file's dentry up through
-// its parents, across mount points, until it reaches the current task's root. A path that does not fit in
-// `$room` loses its start.
+// Builds the text of path().
 fn __path($address, $room) {
   $path = (struct path *)$address;
-  $dentry = $path.dentry;
-  $mount = (struct mount *)((uint64)$path.mnt - offsetof(struct mount, mnt));
-  $root = curtask.fs ? curtask.fs.root.dentry : 0;
+  return __path_in_task(curtask, $path.dentry, $path.mnt, $room);
+}
+
+// A dentry is one name in a path, so this walks from the file's dentry up through its parents, across mount
+// points, until it reaches the task's root. A path that does not fit in `$room` loses its start.
+fn __path_in_task($task, $last, $vfsmount, $room) {
+  $dentry = $last;
+  $mount = (struct mount *)((uint64)$vfsmount - offsetof(struct mount, mnt));
+  $root = $task.fs ? $task.fs.root.dentry : 0;
   $text = "";
   while ($dentry != 0 && $dentry != $root) {
     if ($dentry == $mount.mnt.mnt_root) {

@@ -52,6 +52,10 @@ Lowering::Value Lowering::call(const Call& call, Builder at) {
     return {at.call("has_key", {at.element(element.name), at.key(element.keys)}), long_type,
             Value::typed};
   }
+  if (count == 1 && (name == "@min" || name == "@max")) {
+    const Place place = aggregate_place(*arguments[0]);
+    return {at.call("stap_extreme", {extract("@count", place, at), extract(name, place, at)})};
+  }
   if (count == 1 &&
       (name == "@count" || name == "@sum" || name == "@min" || name == "@max" || name == "@avg")) {
     return {extract(name, aggregate_place(*arguments[0]), at)};

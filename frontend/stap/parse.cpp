@@ -50,6 +50,7 @@ Ast parse_stap(const Source& source, const StapOptions& options, Diagnostics& di
   ast.constants = {{at.span, "stap_boot_time",
                     at.integer(nanoseconds(CLOCK_REALTIME) - nanoseconds(CLOCK_BOOTTIME))},
                    {at.span, "stap_own_pid", at.integer(getpid())},
+                   {at.span, "stap_page_size", at.integer(getpagesize())},
                    {at.span, "stap_jiffy", at.integer(stap::jiffy_nanoseconds())}};
   try {
     stap::Script script;

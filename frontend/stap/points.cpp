@@ -15,6 +15,8 @@
 #include "frontend/syntax/limits.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
+#include "system/binaries/file_warnings.h"
+#include "system/kernel/kallsyms.h"
 
 namespace corescope::stap {
 namespace {
@@ -80,6 +82,12 @@ std::string translate(const std::string& placeholder, std::string text, Span spa
                   "name the function, as in `vfs_read@fs/read_write.c`, or leave out `@file`");
     }
     text.erase(text.find('@'));
+    if (const size_t count = functions_named(read_kernel_functions(), text).size(); count > 1) {
+      warn_about_file(
+          fmt::format("the kernel has {} functions called `{}`, and does not know their "
+                      "files, so the probe fires in all of them",
+                      count, text));
+    }
   }
   return text;
 }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <span>
+#include <sstream>
 #include <utility>
 
 #include "frontend/stap/grammar.h"
@@ -253,6 +255,34 @@ void add_point_token(Tokens& out, Token token) {
   out.push_back(token);
 }
 
+// The words of embedded C, without its comments.
+std::vector<std::string> words_of_c(const Token& code) {
+  const std::string_view whole = code.span.text();
+  std::string text(whole.substr(2, whole.size() - 4));
+  for (size_t start = 0; (start = text.find("/*")) != std::string::npos;) {
+    const size_t end = text.find("*/", start + 2);
+    text.replace(start, end == std::string::npos ? end : end + 2 - start, " ");
+  }
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+// Many scripts use C only to get at a constant: `%{ #include <net/udp.h> %}` at the top, and then
+// `%{ IPPROTO_UDP %}`. corescope finds the constant as it does for `@const`, with no header.
+bool only_includes(const Token& code) {
+  const std::vector<std::string> words = words_of_c(code);
+  return !words.empty() && std::ranges::all_of(words, [](const std::string& word) {
+    return word == "#include" || word.ends_with(".h>");
+  });
+}
+
+bool only_names_constant(const Token& code) {
+  const std::vector<std::string> words = words_of_c(code);
+  return words.size() == 1 && std::ranges::all_of(words[0], [](unsigned char letter) {
+           return isupper(letter) != 0 || isdigit(letter) != 0 || letter == '_';
+         });
+}
+
 Tokens settle(const Tokens& tokens) {
   const std::vector<uint32_t> partner = syntax::pair_brackets(tokens);
   Tokens out;
@@ -282,8 +312,10 @@ Tokens settle(const Tokens& tokens) {
         is(tokens[partner[i] + 1], "in"))
       token.kind = T::KEYS;
     if (token.kind == T::EMBEDDED_C && !token.span.source->is_library) {
-      throw Error(token.span, "embedded C is not supported",
-                  "scripts run as BPF, so write this part in the script language");
+      if (only_includes(token)) continue;
+      if (!only_names_constant(token))
+        throw Error(token.span, "embedded C is not supported",
+                    "scripts run as BPF, so write this part in the script language");
     }
     in_points |= token.kind == T::PROBE;
     token.starts_item =

@@ -20,6 +20,17 @@ macro stap_function_name() {
   probetype == "rawtracepoint" ? substr(probe, 14, 128) : func
 }
 
+// `@min` and `@max`. SystemTap ends the run if the aggregate is empty.
+fn stap_extreme($count, $value) {
+  if ($count == 0) { warnf("an empty aggregate has no @min or @max, so this gives 0"); }
+  return $value;
+}
+
+// The path of a dentry, as that task sees it.
+fn stap_task_path($task, $dentry, $mount) {
+  return __path_in_task((struct task_struct *)$task, (struct dentry *)$dentry, $mount, default_str_length);
+}
+
 // The sample variance. The squares may wrap, as long as those of the deviations do not.
 fn stap_variance($count, $sum, $squares) {
   if ($count < 2) { return (int64)0; }
