@@ -46,6 +46,9 @@ begin /can_run/ {
   if (uses_busy_time) {
     notef("REF-CYCLES are the nanoseconds in which the CPU was not idle. In a virtual machine, time that the host takes away lowers FREQ.");
   }
+  if (!uses_busy_time && tsc_ghz == 0) {
+    notef("The rate of the reference counter is not known here, and is taken as %.2f GHz. -t sets it.", tsc_freq);
+  }
   printf("Counters Data\n");
   printf("%-4s %-16s %-16s %-16s\n", "CPU", "CLOCK", "REF-CYCLES", "FREQ");
 }

@@ -19,6 +19,7 @@ global @locks;
 global @longest;
 global @waiters;
 global @releasers;
+global @asleep_at_start;  // by kernel stack
 
 begin /top < 1 || stacks < 0/ { usage("--top must be at least 1, and --stacks at least 0"); }
 
@@ -58,6 +59,19 @@ tracepoint:syscalls:sys_exit_futex /has_key(@waiting, tid(init))/ {
   delete(@woken_by, tid(init));
 }
 
+// A wait that began before the run has no known lock. The kernel stack at least tells that there is one.
+iter:task /!has_cpid && is_target(ctx.task) && !ctx.task.on_cpu && !has_key(@waiting, (uint32)ctx.task.pid)/ {
+  @asleep_at_start[kstack] = count();
+}
+
+fn note_earlier_waits() {
+  $earlier = 0;
+  for ($stack, $threads : @asleep_at_start) {
+    if (strcontains(sprintf("%s", $stack), "futex")) { $earlier += $threads; }
+  }
+  if ($earlier > 0) { notef("Waits from before the run, which only offcputime.cs shows: %d", $earlier); }
+}
+
 fn show_stacks(@times, $lock, $role) {
   $shown = 0;
   for ($key, $time : @times by $time.total desc) {
@@ -80,4 +94,5 @@ end {
     show_stacks(@waiters, $lock, "by");
     show_stacks(@releasers, $lock, "released by");
   }
+  note_earlier_waits();
 }

@@ -2,7 +2,7 @@
 // Shows which system calls are made, how often they fail and how long they take.
 //
 // A call is counted when it starts and timed when it returns, so the times include any sleep.
-// The calls of 32-bit programs have other numbers, and are left out.
+// The calls of 32-bit programs have other numbers, and share one row.
 //
 //     sudo syscount.cs --duration 10
 //     sudo syscount.cs -t -c CMD
@@ -15,6 +15,8 @@ option(-t) by_time = false;
 
 // A recording may hold the events of single calls, in place of the two that cover all.
 const by_call = replaying && !is_recorded("raw_syscalls:sys_enter");
+
+const ALL_32_BIT_CALLS = 1 << 40;  // stands in for their numbers
 
 global @current;
 global @in_exec;
@@ -43,9 +45,10 @@ fn leave($result) {
   if ($result < 0 && $result >= -4095) { @errors[$call.id] = count(); }
 }
 
-tracepoint:raw_syscalls:sys_enter /!replaying && is_target(curtask) && !in_32_bit_call()/ {
-  enter(args.id);
-  if (is_exec(args.id)) { @in_exec[curtask] = @current[tid]; }
+tracepoint:raw_syscalls:sys_enter /!replaying && is_target(curtask)/ {
+  $id = in_32_bit_call() ? ALL_32_BIT_CALLS : args.id;
+  enter($id);
+  if (is_exec($id)) { @in_exec[curtask] = @current[tid]; }
 }
 
 tracepoint:raw_syscalls:sys_exit /!by_call && has_key(@current, tid)/ { leave(args.ret); }
@@ -61,7 +64,8 @@ end {
   printf("%-22s %10s %8s %12s %12s %12s\n", "SYSCALL", "CALLS", "ERRORS", "TOTAL ms", "MEAN us", "MAX us");
   for ($row : @calls by (by_time ? @time[$row.0].total : $row.1) desc limit top) {
     $id = $row.0;
-    printf("%-22s %10d %8d %12.3f %12.1f %12.1f\n", syscall_name($id), $row.1, @errors[$id],
+    $name = $id == ALL_32_BIT_CALLS ? "(32-bit calls)" : syscall_name($id);
+    printf("%-22s %10d %8d %12.3f %12.1f %12.1f\n", $name, $row.1, @errors[$id],
            @time[$id].total / 1000000.0, @time[$id].average / 1000.0, @longest[$id] / 1000.0);
   }
 }

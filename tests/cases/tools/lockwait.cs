@@ -25,3 +25,9 @@
 // command: scripts/lockwait.cs -n 1 -p $TARGET --duration 1
 // expect-regex: ^Lock never_posted .* in 1 waits
 // expect-range the longest: 300..1500
+
+// case: a_wait_from_before_the_run_gets_a_note
+// command: contender --times 0 --ms 20000 & trap 'kill $!' EXIT
+// command: until grep -qs futex /proc/$!/task/*/wchan; do sleep 0.01; done
+// command: scripts/lockwait.cs -p $! --duration 0.1
+// expect-stderr-regex: ^Waits from before the run.*: [12]$

@@ -13,3 +13,17 @@
 // command: scripts/opensnoop.cs --failed -p $TARGET
 // expect-count opener: 3
 // expect-count ENOTDIR +/etc/passwd/inside$: 3
+
+// case: a_32_bit_program
+// needs: x86-64 program:gcc
+// command: echo '.globl _start; _start: mov $5, %eax; mov $path, %ebx; mov $0, %ecx; int $0x80
+// command:   mov $1, %eax; mov $0, %ebx; int $0x80; path: .asciz "/no/such/file"' |
+// command:   gcc -m32 -nostdlib -static -x assembler - -o program
+// command: scripts/opensnoop.cs -c ./program
+// expect-regex: program +ENOENT +/no/such/file$
+// expect-stderr-absent: warning
+
+// case: io_uring_is_counted
+// needs: program:gcc
+// command: gcc $SCRATCH/data/open_by_io_uring.c -o program; scripts/opensnoop.cs -c ./program
+// expect-stderr-contains: through io_uring, and not shown: 1

@@ -29,3 +29,4 @@
 // expect-regex: ^getppid +9 +0 
 // expect-count ^unknown syscall +9 +9 : 2
 // expect-absent: semget
+// expect-regex: ^\(32-bit calls\) +9 +0 
