@@ -72,9 +72,7 @@ class Example {
     bool is_privileged = case_.script.find("sudo ") != std::string::npos;
     if (is_privileged) add("needs", "root");
     case_.script.insert(0, has("check") ? "sudo() { \"$@\" --check; }\n" : "sudo() { \"$@\"; }\n");
-    // The folder looks like the checkout, but takes the files that an example writes.
-    add("command", R"(ln -s "$PWD"/* "$SCRATCH" && cd "$SCRATCH" && PATH=$PWD/scripts:$PATH)");
-    add("command", "export HOME=$SCRATCH");
+    add("command", "export HOME=$PWD PATH=$PWD/scripts:$PATH");
     if (!is_privileged) add("command", "((EUID)) || drop='setpriv --bounding-set=-all'");
     return finish(!has("check") || !is_privileged, R"($drop bash -e -o pipefail "$SCRIPT" 2>&1)");
   }

@@ -3,6 +3,7 @@
 #include "tests/harness/process.h"
 
 #include <fcntl.h>
+#include <gtest/gtest.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -17,6 +18,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <system_error>
 
@@ -52,6 +54,26 @@ std::string shortened(const std::string& text) {
   return text.substr(0, half) + "\n[...]\n" + text.substr(text.size() - half);
 }
 
+class WorkingFolders : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& /*test*/) override {
+    const fs::path folder = folder_.emplace().path();
+    // Some tests run as another user.
+    fs::permissions(folder, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
+    for (const fs::path& entry : fs::directory_iterator(checkout_)) {
+      fs::create_symlink(entry, folder / entry.filename());
+    }
+    fs::current_path(folder);
+  }
+
+  void OnTestEnd(const testing::TestInfo& /*test*/) override {
+    fs::current_path(checkout_);
+    folder_.reset();
+  }
+
+  fs::path checkout_ = fs::current_path();
+  std::optional<Scratch> folder_;
+};
+
 }  // namespace
 
 void enter_checkout() {
@@ -60,6 +82,7 @@ void enter_checkout() {
   setenv("PATH", path.c_str(), 1);
   setenv("WORKLOADS", (build / "workloads").c_str(), 1);
   fs::current_path(build.parent_path());
+  testing::UnitTest::GetInstance()->listeners().Append(new WorkingFolders);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Result& result) {

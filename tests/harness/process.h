@@ -12,7 +12,9 @@
 
 namespace corescope::test {
 
-// Moves to the top of the checkout, and puts corescope and the workloads first on PATH.
+// Moves to the top of the checkout, and puts corescope and the workloads first on PATH. Each test
+// then runs in a fresh folder with links to all that is there, so it leaves no file in the
+// checkout.
 void enter_checkout();
 
 struct Result {

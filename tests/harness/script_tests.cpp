@@ -91,14 +91,17 @@ class ScriptTest : public testing::Test {
 
 // The suite's name tells `./dev test` on which kernels to run a case.
 const char* suite_of(const ScriptCase& script_case) {
+  const std::string kernels =
+      script_case.all("kernels").empty() ? "" : script_case.all("kernels").back();
+  if (kernels == "one guest") return "GuestOnce";
+  if (!kernels.empty() && kernels != "all") {
+    throw std::runtime_error("`kernels` can only be `all` or `one guest`");
+  }
   std::istringstream needs(script_case.joined("needs"));
   for (std::string need; needs >> need;) {
     if (is_met_in_guests(need)) return "Guest";
   }
-  std::vector<std::string> kernels = script_case.all("kernels");
-  if (kernels.empty()) return "Host";
-  if (kernels.back() == "all") return "AllKernels";
-  throw std::runtime_error("`kernels` can only be `all`");
+  return kernels.empty() ? "Host" : "AllKernels";
 }
 
 void register_file(const fs::path& file) {
