@@ -380,7 +380,9 @@ Reg MapAccess::perform_by_call(MapOp op, Reg key, Reg value) {
   });
   // 6.1 lets a function have only memory that has been written, even for its result.
   if (copies_result(op)) unit_.zero(value, value_size);
-  Reg result = ir_.call(function, {key, value, site_});
+  // The empty key may come as an address, which the verifier does not take for an integer.
+  Reg result =
+      ir_.call(function, {key_size == Signature::integer ? key_word(key) : key, value, site_});
   return copies_result(op) ? value : result;
 }
 

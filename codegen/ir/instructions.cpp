@@ -330,6 +330,8 @@ Reg Ir::promise() {
 
 bool Ir::keep_promise(Reg promise, const Source& compute) {
   auto* stand_in = llvm::cast<Instruction>(promise.value);
+  // The first use may be in the current block, and only a finished block can be split.
+  resume(block());
   Instruction* first = nullptr;
   if (!stand_in->use_empty()) {
     llvm::DominatorTree tree(*state_->function());
