@@ -42,7 +42,7 @@ class LiveSource : public EventSource {
       require_privileges();
       // These are locals until all has gone well, so that after an error their threads end before
       // `program` goes.
-      auto object = std::make_unique<LoadedObject>(program, *kernel_, options.verbose, compiled);
+      auto object = std::make_unique<LoadedObject>(program, options.verbose, compiled);
       std::unique_ptr<Unwinder> unwinder;
       // The unwind tables are made while the script is compiled and verified.
       if (object->walker() != nullptr && !options.only_checks) {

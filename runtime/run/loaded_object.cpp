@@ -17,7 +17,6 @@
 #include "runtime/maps/shared_memory.h"
 #include "runtime/run/compile.h"
 #include "runtime/run/refusal.h"
-#include "runtime/run/typed_targets.h"
 #include "system/base/numbers.h"
 
 namespace corescope {
@@ -58,7 +57,7 @@ void require_privileges() {
 void LoadedObject::close_object(bpf_object* object) { bpf_object__close(object); }
 
 // The compilers are forked before any thread starts.
-LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
+LoadedObject::LoadedObject(const Program& program, bool verbose,
                            const std::function<void()>& compiled)
     : program_(program),
       verbose_(verbose),
@@ -67,17 +66,12 @@ LoadedObject::LoadedObject(const Program& program, Kernel& kernel, bool verbose,
       compilers_(start_compiling(program)),
       parts_compiling_(compilers_.size()) {
   libbpf_set_print(keep_warning);
-  handle_typed_sections();
   // So many maps take long to create, and the code generator may refuse the script for them.
   if (kernel_maps(program).size() > most_maps_of_program) {
     for (ChildProcess& compiler : compilers_) compiler.result();
   }
   maps_ = create_maps(program);
   if (uses_walker(program)) load_walker();
-  for (const Entry& entry : program.kernel_entries) {
-    const Hook& first = program.hooks[entry.cases.front().hooks.front()];
-    typed_targets_.push_back(find_typed_target(first.section(true), kernel));
-  }
 
   parts_.resize(compilers_.size());
   const auto load_part = [this, compiled](size_t index) {
@@ -119,7 +113,6 @@ int LoadedObject::prepare_part(bpf_object* part) {
     if (const auto entry = number_of(code, "entry_")) {
       entries_.at(*entry) = code;
       prepare_to_attach(code, program_.kernel_entries[*entry], program_);
-      if (const int result = set_typed_target(code, typed_targets_[*entry])) return result;
     }
   }
   const auto share = [part](const char* name, int descriptor) {

@@ -8,7 +8,6 @@
 
 #include "runtime/run/created_maps.h"
 #include "system/base/child_process.h"
-#include "system/kernel/kernel.h"
 
 struct bpf_object;
 struct bpf_program;
@@ -23,8 +22,7 @@ class LoadedObject {
   // Starts to compile and load the program, and returns once its maps exist. `compiled` is called
   // on another thread when the last part has been compiled. With `verbose`, the logs of libbpf and
   // the verifier are printed if the kernel refuses a part.
-  LoadedObject(const Program& program, Kernel& kernel, bool verbose,
-               const std::function<void()>& compiled);
+  LoadedObject(const Program& program, bool verbose, const std::function<void()>& compiled);
   void wait_until_loaded();
 
   // The stack walker's maps, or null if the program does not use them.
@@ -48,7 +46,6 @@ class LoadedObject {
   const Program& program_;
   bool verbose_;
   std::map<std::string, Descriptor> maps_;
-  std::vector<uint32_t> typed_targets_;  // of each entry
   Object walker_;
   // Each part is loaded on a thread of its own, which writes only that part's places in these.
   std::vector<Object> parts_;
