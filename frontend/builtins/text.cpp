@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "frontend/builtins/rows.h"
-#include "frontend/program/abi.h"
 #include "frontend/syntax/limits.h"
 #include "system/arch/processor.h"
 #include "system/base/signal_names.h"
@@ -231,10 +230,6 @@ Node system_call_number(const Call& call) {
 }
 
 constexpr FunctionRow text_rows[] = {
-    {"__unreadable_mark",
-     {},
-     "",
-     [](const Call&) { return build::string(std::string(unreadable_mark)); }},
     {"str",
      {1, 2},
      "(address[, length]) -> string",
