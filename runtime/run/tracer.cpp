@@ -1,5 +1,5 @@
-// The course of a live run: attach, start, follow the events, stop. tracer_maps.cpp has the reading
-// of maps and outputs, and tracer_losses.cpp the losses that the kernel counts.
+// The course of a live run: attach, start, follow the events, stop. tracer_maps.cpp reads the maps,
+// tracer_ring.cpp the outputs, and tracer_losses.cpp the losses that the kernel counts.
 #include "runtime/run/tracer.h"
 
 #include <fmt/core.h>
