@@ -1,10 +1,6 @@
 // Memory is normally read by a helper, which survives a bad address but costs a call. The verifier
 // knows the types of a few pointers, namely `curtask` and the arguments of some kinds of hook, and
 // it lets a program read their fields with plain loads.
-//
-// It loses track of a pointer that was kept in a variable. So a variable that only ever holds such
-// a value is first replaced by the value: `$task = curtask; $task.prio` becomes `curtask.prio`. The
-// same step lets the choice of storage see that `$id = tid; @start[$id]` is keyed by the thread.
 #include <algorithm>
 #include <map>
 
@@ -13,34 +9,6 @@
 
 namespace corescope {
 namespace {
-
-// Whether a node is cheap, and gives the same value throughout a firing.
-bool is_repeatable(const Node& node) {
-  return (node.as<op::Context>() != nullptr && node.type.is_scalar()) ||
-         node.calls(Builtin::curtask) || node.calls(Builtin::tid);
-}
-
-// A variable is always assigned before it is read, so its only assignment reaches every read.
-void replace_copies(Node& body) {
-  std::map<uint32_t, int> assignments;
-  for_each_node(body, [&](const Node& node) {
-    if (const auto* assign = node.as<op::Assign>()) ++assignments[assign->index];
-    if (const auto* each = node.as<op::Each>()) ++assignments[each->variable];
-  });
-  std::map<uint32_t, Node> values;
-  for_each_node(body, [&](Node& node) {
-    const auto* variable = node.as<op::Variable>();
-    const auto* assign = node.as<op::Assign>();
-    if (variable != nullptr && values.contains(variable->index)) {
-      node.operation = values.at(variable->index).operation;
-    } else if (assign != nullptr && assignments[assign->index] == 1 &&
-               is_repeatable(node.operands[0])) {
-      values[assign->index] = std::move(node.operands[0]);
-      node.operation = op::Sequence{};
-      node.operands.clear();
-    }
-  });
-}
 
 class KnownPointers {
  public:
@@ -112,7 +80,6 @@ void check_pointer_helpers(const Node& body) {
 }  // namespace
 
 void use_known_pointers(Program& program, Kernel& kernel) {
-  for (Handler& handler : program.handlers) replace_copies(handler.body);
   if (program.settings.fast_paths) {
     program.task_fields = find_task_fields(program, kernel);
     // A handler that several kinds of hook share reads no context, so any of the kinds will do.

@@ -99,6 +99,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   Program program = std::move(script.program);
   program.possible_cpus = kernel.possible_cpus();
   program.stack_frames = kernel.stack_frames();
+  for (Handler& handler : program.handlers) replace_copies(handler.body);
   use_known_pointers(program, kernel);
   defer_map_reports(program, diagnostics);
   number_maps_and_sites(program);

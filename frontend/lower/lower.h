@@ -20,6 +20,10 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
 void take_fast_paths(CheckedScript& script, Kernel& kernel);
 // Groups the hooks into BPF programs, and into events of the evaluator.
 void make_entries(CheckedScript& script, bool replaying);
+// Replaces variables by the repeatable values that they hold. A node is repeatable if it is cheap,
+// and gives the same value throughout a firing.
+void replace_copies(Node& body);
+bool is_repeatable(const Node& node);
 // Reads through pointers whose types the verifier knows with plain loads, in place of a helper.
 void use_known_pointers(Program& program, Kernel& kernel);
 // Marks the map operations that kernel probes leave to user space.
