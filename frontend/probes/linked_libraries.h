@@ -7,6 +7,7 @@
 
 #include "frontend/program/settings.h"
 #include "system/binaries/dynamic_linking.h"
+#include "system/binaries/file_view.h"
 
 namespace corescope {
 
@@ -31,17 +32,11 @@ class LinkedLibraries {
   bool leaves_stacks_alone(const std::string& path);
 
  private:
-  struct Closure {
-    std::vector<std::string> paths;  // the binary's own comes first
-    bool is_complete = true;         // every library was found
-  };
-  const Closure& closure_of(const std::string& path);
-  std::string find_library(const std::string& name, const std::string& needed_by);
+  const std::vector<Binary>& loaded_with(const std::string& path);
 
   const Target& target_;
   std::map<std::string, DynamicLinking> linkings_;
-  std::map<std::string, Closure> closures_;
-  std::vector<std::string> loaded_by_target_;
+  std::map<std::string, std::vector<Binary>> loaded_;
 };
 
 }  // namespace corescope

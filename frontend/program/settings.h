@@ -23,7 +23,7 @@ struct Target {
   bool is_child = false;
   bool limits_probes = false;  // true for -p, -L and --cgroup; for -c only if a setting says so
   bool follow_forks = false;
-  std::string executable;  // of the -c child, which has not started it yet
+  std::vector<std::string> command;  // of the -c child, which has not started it yet
 };
 
 struct Invocation {

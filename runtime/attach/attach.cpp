@@ -20,6 +20,7 @@
 #include "runtime/attach/uprobes.h"
 #include "system/arch/processor.h"
 #include "system/base/clock.h"
+#include "system/base/escape.h"
 #include "system/base/files.h"
 #include "system/base/numbers.h"
 #include "system/base/overloaded.h"
@@ -221,8 +222,8 @@ Attachments::Attachments(const Program& program, Warn warn)
     : state_(new State{program, std::move(warn)}) {}
 
 Attachments::~Attachments() {
-  for (const Descriptor& link : state_->uprobes.links()) state_->slow_links.push_back(link.get());
-  detach_after_exit(std::move(state_->slow_links));
+  for (const int link : state_->uprobes.links()) state_->slow_links.push_back(link);
+  detach_after_exit(state_->slow_links, state_->uprobes.guards());
 }
 
 void Attachments::attach(bpf_program* code, const Entry& entry) {
@@ -314,6 +315,10 @@ std::vector<HookLoss> Attachments::losses() {
              "and the other probes on the kernel's functions do not fire",
              hook->name)});
   }
+  for (HookLoss& loss : state_->uprobes.losses()) {
+    loss.text = escaped(loss.text);  // it has the names of files
+    losses.push_back(std::move(loss));
+  }
   for (std::string& sentence : state_->cpu_events.lost_counters()) {
     losses.push_back({"counter_unscheduled", nullptr, 1, std::move(sentence)});
   }
@@ -328,6 +333,9 @@ int Attachments::cpu_changes() const { return state_->cpu_events.changes(); }
 
 void Attachments::follow_cpus() { state_->cpu_events.follow_changes(state_->warn); }
 
-void Attachments::stop_timers() { state_->cpu_events.stop_sampling(); }
+void Attachments::stop() {
+  state_->cpu_events.stop_sampling();
+  for (const std::string& warning : state_->uprobes.conclude()) state_->warn(escaped(warning));
+}
 
 }  // namespace corescope

@@ -62,8 +62,8 @@ class Attachments {
   // The number of links that take the kernel tens of milliseconds each to remove.
   size_t link_count() const;
 
-  // No timer or sampling event fires once this returns.
-  void stop_timers();
+  // Call it when tracing stops. No timer or sampling event fires once this returns.
+  void stop();
 
  private:
   struct State;

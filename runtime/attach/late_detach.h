@@ -9,7 +9,7 @@ namespace corescope {
 
 // Starts a process that holds these descriptors and no others, and that ends when this one does.
 // We do the waiting ourselves if it cannot be started, or if there are so many links that our
-// probes would outlive us by seconds.
-void detach_after_exit(std::vector<int> links);
+// probes would outlive us by seconds. `guards` stay open until the links are gone.
+void detach_after_exit(const std::vector<int>& links, const std::vector<int>& guards);
 
 }  // namespace corescope

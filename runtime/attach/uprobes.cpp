@@ -67,14 +67,34 @@ uint32_t uprobe_attach_type(const Target& target) {
   return !traces_one_process(target) || (!link.create() && errno == EINVAL) ? uprobe_multi : 0;
 }
 
+// The guard is still at work while the links go, which can take long.
+Uprobes::~Uprobes() { remove_all_links(); }
+
+void Uprobes::remove_all_links() {
+  const std::scoped_lock lock(links_mutex_);
+  links_.clear();
+}
+
+ProbedFile& Uprobes::file_at(const std::string& path) {
+  ProbedFile*& file = files_by_path_[path];
+  if (file != nullptr) return *file;
+  const auto same = std::ranges::find_if(files_, [&](const ProbedFile& other) {
+    return is_same_inode(path, path_through(other.descriptor));
+  });
+  file = same != files_.end() ? &*same : &files_.emplace_back(path);
+  return *file;
+}
+
 void Uprobes::add(int code, const Hook& hook, uint32_t index) {
   const hook::UserCode& site = *hook.as<hook::UserCode>();
   const auto* returns = hook.as<hook::Uretprobe>();
   const hook::Breakpoint own{.path = site.path, .offset = site.offset, .rank = 0};
-  for (const hook::Breakpoint& place :
-       returns != nullptr ? returns->breakpoints : std::vector{own}) {
+  for (hook::Breakpoint place : returns != nullptr ? returns->breakpoints : std::vector{own}) {
     const uint64_t tag = site.tag | place.tag;
-    probes_.push_back({code, &hook, place, site.semaphore, tag << 32 | index});
+    ProbedFile& file = file_at(place.path);
+    file.offsets.insert(place.offset);
+    place.path = path_through(file.descriptor);
+    probes_.push_back({code, &hook, &file, place, site.semaphore, tag << 32 | index});
   }
 }
 
@@ -88,7 +108,33 @@ void Uprobes::attach_all() {
                     right.cookie) < std::tie(left.place.rank, right.code, right.place.path,
                                              right.place.replaces_return_address, left.cookie);
   });
-  link_all(watch_first_thread());
+  const uint32_t pid = watch_first_thread();
+  guard_.emplace(files_, !target_.limits_probes, [this](const ProbedFile& file) {
+    const std::scoped_lock lock(links_mutex_);
+    overwritten_.insert(&file);
+    links_.erase(&file);
+  });
+  mappings_.emplace(files_, target_, pid);
+  link_all(pid);
+}
+
+std::vector<int> Uprobes::links() {
+  const std::scoped_lock lock(links_mutex_);
+  std::vector<int> descriptors;
+  descriptors.reserve(links_.size());
+  for (const auto& [file, link] : links_) descriptors.push_back(link.get());
+  return descriptors;
+}
+
+std::vector<HookLoss> Uprobes::losses() {
+  if (!mappings_) return {};
+  std::vector<HookLoss> losses = guard_->losses();
+  std::ranges::move(mappings_->losses(), std::back_inserter(losses));
+  return losses;
+}
+
+std::vector<std::string> Uprobes::conclude() {
+  return mappings_ ? mappings_->conclude() : std::vector<std::string>{};
 }
 
 // Gives the process to confine the probes to, or 0.
@@ -116,8 +162,10 @@ void Uprobes::outlive_first_thread() {
       probe.place.replaces_return_address = false;
     }
   } else if (has_multi_links_) {
-    links_.clear();  // an older kernel may have been given that repair, and would then fire twice
+    remove_all_links();  // an older kernel may have been given that repair, and would then fire
+                         // twice
   }
+  mappings_->widen_to_all_processes();
   link_all(0);
 }
 
@@ -135,7 +183,19 @@ void Uprobes::link_all(uint32_t pid) {
 }
 
 void Uprobes::link_together(std::span<const Probe> probes, uint32_t pid) {
+  const int error = try_to_link(probes, pid);
+  if (error == 0) return;
+  if (probes.size() == 1) return refused_(*probes.front().hook, error);
+  // The kernel does not say which probe it refused, so halving finds out.
+  link_together(probes.first(probes.size() / 2), pid);
+  link_together(probes.subspan(probes.size() / 2), pid);
+}
+
+// Gives the kernel's error, or 0.
+int Uprobes::try_to_link(std::span<const Probe> probes, uint32_t pid) {
   const Probe& first = probes.front();
+  const std::scoped_lock lock(links_mutex_);
+  if (overwritten_.contains(first.file)) return 0;
   std::vector<uint64_t> offsets, semaphores, cookies;
   for (const Probe& probe : probes) {
     offsets.push_back(probe.place.offset);
@@ -154,11 +214,9 @@ void Uprobes::link_together(std::span<const Probe> probes, uint32_t pid) {
       has_multi_links_
           ? multi.create()
           : link_event(first.code, open_uprobe(first.place, first.semaphore, pid), first.cookie);
-  if (link) return links_.push_back(std::move(link));
-  if (probes.size() == 1) return refused_(*first.hook, errno);
-  // The kernel does not say which probe it refused, so halving finds out.
-  link_together(probes.first(probes.size() / 2), pid);
-  link_together(probes.subspan(probes.size() / 2), pid);
+  if (!link) return errno;
+  links_.emplace(first.file, std::move(link));
+  return 0;
 }
 
 }  // namespace corescope

@@ -48,7 +48,7 @@ void warn_of_32_bit_target(const Program& program) {
   }
   const Target& target = program.target;
   for (const uint32_t pid : target.processes) {
-    if (!is_32_bit_program(target.is_child ? target.executable
+    if (!is_32_bit_program(target.is_child ? target.command.front()
                                            : fmt::format("/proc/{}/exe", pid))) {
       continue;
     }

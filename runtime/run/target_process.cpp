@@ -134,7 +134,8 @@ void TargetProcess::hold_child(const std::string& command, Target& target) {
   const Owned<wordexp_t, wordfree> owner(&words);
   if (words.we_wordc == 0) throw UsageError("-c needs a command");
   name_ = words.we_wordv[0];
-  target.executable = find_executable(name_);
+  target.command.assign(words.we_wordv, words.we_wordv + words.we_wordc);
+  target.command.front() = find_executable(name_);
 
   const auto cannot_start = [&] {
     return Error(fmt::format("cannot start `{}`: {}", name_, strerror(errno)));
@@ -147,7 +148,7 @@ void TargetProcess::hold_child(const std::string& command, Target& target) {
   if (child < 0) throw cannot_start();
   if (child == 0) {
     leash_ = Descriptor();
-    run_when_released(held.get(), target.executable, words.we_wordv);
+    run_when_released(held.get(), target.command.front(), words.we_wordv);
   }
   target.pid = child_ = child;
   target.pids = target.processes = {target.pid};

@@ -195,7 +195,7 @@ void Tracer::stop() {
   close_gate();
   if (!probes_may_run_) return;
   count_skips();
-  attachments_.stop_timers();
+  attachments_.stop();
   if (!has_only_timers(program_)) barrier_->wait();
   probes_may_run_ = false;
   drain();

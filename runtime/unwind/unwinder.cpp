@@ -93,13 +93,13 @@ Unwinder::~Unwinder() {
 }
 
 void Unwinder::load_ahead(const Program& program) {
-  std::set<std::string> programs;
-  if (target_.is_child) programs.insert(target_.executable);
+  std::set<std::vector<std::string>> commands;
+  if (target_.is_child) commands.insert(target_.command);
   for (const Hook& hook : program.hooks) {
-    if (const auto* code = hook.as<hook::UserCode>()) programs.insert(code->path);
+    if (const auto* code = hook.as<hook::UserCode>()) commands.insert({code->path});
   }
-  for (const std::string& path : programs) {
-    for (const std::string& file : files_needed_by(path)) tables_.add(file, file);
+  for (const std::vector<std::string>& command : commands) {
+    for (const std::string& file : files_needed_by(command)) tables_.add(file, file);
   }
   // The child of -c is still a copy of this process, and has the C library that it will need.
   followed_.insert(target_.processes.begin(), target_.processes.end());

@@ -19,14 +19,16 @@ const CodePatterns& code_patterns() {
                         {"\xc9\xc3", {{1, function_entry_rule}}, 2}},         // leave; ret
       // mov $__NR_rt_sigreturn, %rax; syscall
       .signal_return = {"\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv, {{-1, signal}}, 10},
-      .system_call = "\x0f\x05"};
+      .system_call = "\x0f\x05",
+      .uprobe_breakpoint = "\xcc"};  // int3
 #else
   static const CodePatterns patterns{
       .prologue = {"\xfd\x03\0\x91"sv, {{-4, {}}}, 4},                         // mov x29, sp
       .without_frame = {{"\xc0\x03\x5f\xd6", {{0, function_entry_rule}}, 1}},  // ret
       // mov x8, #__NR_rt_sigreturn; svc #0
       .signal_return = {"\x68\x11\x80\xd2\x01\0\0\xd4"sv, {{-1, signal}}, 9},
-      .system_call = "\x01\0\0\xd4"sv};
+      .system_call = "\x01\0\0\xd4"sv,
+      .uprobe_breakpoint = "\xa0\0\x20\xd4"sv};  // brk #5
 #endif
   return patterns;
 }

@@ -27,6 +27,7 @@ struct CodePatterns {
   CodePattern signal_return;
   // The C library ends the description of `clone` just before this system call instruction.
   std::string_view system_call;
+  std::string_view uprobe_breakpoint;  // what the kernel writes over a probed instruction
 };
 
 const CodePatterns& code_patterns();

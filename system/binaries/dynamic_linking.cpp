@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "system/arch/processor.h"
-#include "system/base/text.h"
 
 namespace corescope {
 namespace {
@@ -28,10 +27,6 @@ DynamicLinking::DynamicLinking(const ElfFile& file) {
 
   for (const Elf64_Dyn& entry : section_entries<Elf64_Dyn>(file, ".dynamic")) {
     if (entry.d_tag == DT_SONAME) soname = text(entry.d_un.d_val);
-    if (entry.d_tag == DT_NEEDED) needed.emplace_back(text(entry.d_un.d_val));
-    if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH) {
-      search_path = split(text(entry.d_un.d_val), ':');
-    }
   }
 
   const std::vector<Elf64_Sym> symbols = section_entries<Elf64_Sym>(file, ".dynsym");

@@ -1,11 +1,11 @@
-// What a 64-bit executable or library asks of the dynamic loader: the libraries that it needs, and
-// the slots of its global offset table (GOT) that the loader fills with the addresses of symbols.
+// What a 64-bit executable or library asks of the dynamic loader: the symbols that it imports and
+// exports, and the slots of its global offset table (GOT) that the loader fills with the addresses
+// of symbols.
 #pragma once
 
 #include <map>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "system/binaries/elf_file.h"
 
@@ -25,8 +25,6 @@ struct DynamicLinking {
   explicit DynamicLinking(const ElfFile& file);
 
   std::string soname;
-  std::vector<std::string> needed;
-  std::vector<std::string> search_path;  // from DT_RUNPATH or DT_RPATH, with $ORIGIN left in
   std::set<std::string> imports;
   std::multimap<std::string, Export> exported_functions;  // a name can have several versions
   std::map<uint64_t, Slot> slots;                         // by the slot's address

@@ -25,6 +25,12 @@ std::vector<uint32_t> running_processes() {
 }
 
 std::vector<CodeMapping> code_mappings(uint32_t pid) {
+  std::vector<CodeMapping> mappings = all_mappings(pid);
+  std::erase_if(mappings, [](const CodeMapping& mapping) { return !mapping.is_executable; });
+  return mappings;
+}
+
+std::vector<CodeMapping> all_mappings(uint32_t pid) {
   std::vector<CodeMapping> mappings;
   std::string text = read_file(fmt::format("/proc/{}/maps", pid)).value_or("");
   if (text.empty()) {  // its first thread may have ended before the others
@@ -37,7 +43,8 @@ std::vector<CodeMapping> code_mappings(uint32_t pid) {
     CodeMapping mapping{.pid = pid};
     // "START-END r-xp OFFSET MAJOR:MINOR INODE   PATH"
     const size_t space = line.find(' ');
-    if (space == std::string::npos || line.size() < space + 6 || line[space + 3] != 'x') continue;
+    if (space == std::string::npos || line.size() < space + 6) continue;
+    mapping.is_executable = line[space + 3] == 'x';
     std::string_view rest = line;
     const auto take = [&](int base) {  // a number and the character after it
       const uint64_t number = take_number<uint64_t>(rest, base).value_or(0);

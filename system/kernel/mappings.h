@@ -15,6 +15,7 @@ struct CodeMapping {
   uint64_t device = 0;
   uint64_t inode = 0;  // 0 if no file is behind it
   std::string path;    // as the process sees it; also "[vdso]"
+  bool is_executable = true;
 
   // A path that leads to the file from any mount namespace, even once it has been deleted.
   std::string link() const;
@@ -22,5 +23,7 @@ struct CodeMapping {
 
 std::vector<uint32_t> running_processes();
 std::vector<CodeMapping> code_mappings(uint32_t pid);
+// Those of data too.
+std::vector<CodeMapping> all_mappings(uint32_t pid);
 
 }  // namespace corescope
