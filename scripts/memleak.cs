@@ -8,8 +8,11 @@
 //     sudo memleak.cs -b libjemalloc -p PID -i 10 --older-ms 5000
 //     sudo memleak.cs -g -f flamegraph -p PID --duration 60 > leaks.svg
 
-// No allocator has all of the functions below.
-config = { missing_probes = ignore; print_maps_on_exit = false; limit_to_command = true }
+// No allocator has all of the functions below, and each gives some of them the same code.
+config = {
+  missing_probes = ignore; warn_of_merged_functions = false;
+  early_returns = true; limit_to_command = true; print_maps_on_exit = false
+}
 
 /// The library or program that has the allocator.
 option(-b) binary = "libc";

@@ -1,6 +1,7 @@
 // What a probe on a program can ask beyond its arguments, and the primitives that
 // stdlib/user_probes.cs is written with.
 #include "frontend/builtins/rows.h"
+#include "frontend/probes/probe_tag.h"
 #include "frontend/probes/user_functions.h"
 #include "frontend/probes/user_variables.h"
 #include "frontend/program/abi.h"
@@ -17,6 +18,20 @@ Node count_probe_loss(const Call& call) {
                  build::integer(static_cast<uint64_t>(meaning_of_word(call, 0, causes))));
 }
 
+Node part_of_tag(const Call& call) {
+  using namespace probe_tag;
+  constexpr Word<uint32_t> parts[] = {
+      {"own_return", own_return},           {"own_tail_call", own_tail_call},
+      {"shared_entry", shared_entry},       {"circle_entry", circle_entry},
+      {"callee_entry", callee_entry},       {"runs_once", runs_once},
+      {"callee_return", callee_return},     {"callee_tail_call", callee_tail_call},
+      {"bound_by_loader", bound_by_loader}, {"out_of_sight", out_of_sight},
+      {"has_returned", has_returned},       {"on_goroutine", on_goroutine},
+      {"function", ~0U << function_shift}};
+  const uint64_t mask = meaning_of_word(call, 0, parts);
+  return build::binary(BinaryOp::bit_and, fired_tag(), build::constant(Type::uint64(), mask));
+}
+
 Node confines_uprobes(const Call& call) {
   const Target& target = call.invocation().target;
   return build::boolean(target.limits_probes && target.pid != 0 && !target.follow_forks);
@@ -29,7 +44,7 @@ constexpr FunctionRow user_probe_rows[] = {
      [](const Call& call) { return goroutine_id(call.checker.probe.tie_to_hook("`goid`")); },
      "The id of the current goroutine, in a probe on a Go program; 0 in its C and assembly code.",
      "uprobe:go:runtime.newproc { @started_by[goid] = count(); }"},
-    {"__probe_tag", {0, 0}, "", [](const Call&) { return fired_tag(); }},
+    {"__probe_tag", {1, 1}, "(part)", part_of_tag},
     {"__hook_index",
      {0, 0},
      "",

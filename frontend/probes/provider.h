@@ -37,7 +37,7 @@ struct Provider {
   Node (*context_value)(const Hook&, const ProbeEnvironment&) = nullptr;
   std::optional<Hook> (*fast_path)(const Hook&, const ProbeEnvironment&) = nullptr;
   // For a probe whose registers are not simply those of the context. Nothing for one that is.
-  std::optional<Node> (*special_register)(uint32_t offset) = nullptr;
+  std::optional<Node> (*special_register)(const Hook&, uint32_t offset) = nullptr;
   // A function of stdlib/ that decides whether a block runs, given a number for the block.
   std::string_view guard;
   bool has_uniform_arguments = false;

@@ -42,7 +42,8 @@ Node register_value(const Hook& hook, const std::string& name) {
   }
   if (const std::optional<uint32_t> offset = register_offset(name)) {
     const auto special = hook.provider != nullptr ? hook.provider->special_register : nullptr;
-    return (special != nullptr ? special(*offset) : std::nullopt).value_or(read_register(name));
+    return (special != nullptr ? special(hook, *offset) : std::nullopt)
+        .value_or(read_register(name));
   }
   std::string help = "the registers are";
   for (const std::string_view known : native_processor.registers) help += fmt::format(" {}", known);

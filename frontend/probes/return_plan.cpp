@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <set>
@@ -16,48 +17,39 @@
 #include "system/binaries/function_exits.h"
 #include "system/binaries/go_conventions.h"
 #include "system/binaries/modules/modules.h"
+#include "system/binaries/probe_sites.h"
 
 namespace corescope {
 namespace {
 
-// By their standards these throw nothing, call nothing of the program's and are no cancellation
-// points, whichever library provides them. They are also too busy to be probed for a bystander.
-constexpr std::string_view self_contained_functions[] = {"malloc",
-                                                         "calloc",
-                                                         "realloc",
-                                                         "free",
-                                                         "aligned_alloc",
-                                                         "posix_memalign",
-                                                         "strdup",
-                                                         "strndup",
-                                                         "memcpy",
-                                                         "memmove",
-                                                         "memset",
-                                                         "memcmp",
-                                                         "strlen",
-                                                         "strcmp",
-                                                         "strtol",
-                                                         "strtoul",
-                                                         "__errno_location",
-                                                         "pthread_getspecific",
-                                                         "pthread_mutex_lock",
-                                                         "pthread_mutex_trylock",
-                                                         "pthread_mutex_unlock",
-                                                         "pthread_rwlock_unlock",
-                                                         "pthread_cond_signal",
-                                                         "pthread_cond_broadcast"};
-
-bool is_self_contained(const std::string& name) {
-  const bool is_operator_delete = name.starts_with("_ZdlPv") || name.starts_with("_ZdaPv");
-  return is_operator_delete || std::ranges::count(self_contained_functions, name) != 0;
+// Nearly every process calls these all the time, so probes in them would slow the whole machine.
+bool is_language_runtime(const MachineCode& code) {
+  return std::ranges::any_of(
+      std::array{"libc.so", "libc.musl", "libm.so", "libstdc++.so", "libc++", "ld-linux"},
+      [&](const char* start) { return code.linking().soname.starts_with(start); });
 }
 
-constexpr size_t most_followed_functions = 64;
+bool returns_first_argument(std::string_view name) {
+  return name == "memset" || name == "memcpy" || name == "memmove";
+}
+
+// A library reaches its own indirect functions through slots that have only their resolver's
+// address.
+std::string name_of_slot(const MachineCode& code, const DynamicLinking::Slot& slot) {
+  if (!slot.symbol.empty() || !slot.is_chosen_at_run_time) return slot.symbol;
+  for (const auto& [name, function] : code.linking().exported_functions) {
+    if (function.address == slot.address && !name.starts_with('_')) return name;
+  }
+  return "";
+}
+
+constexpr size_t most_followed_functions = 256;
 
 // What the plans for the functions of one binary share.
 class CodeSurvey {
  public:
-  explicit CodeSurvey(const Target& target) : libraries(target) {}
+  explicit CodeSurvey(const ProbeEnvironment& environment)
+      : environment(environment), libraries(environment.target) {}
 
   const FunctionExits& exits_of(const MachineCode& code, uint64_t entry) {
     const auto [exits, is_new] = exits_.try_emplace({&code, entry});
@@ -67,6 +59,7 @@ class CodeSurvey {
     return exits->second = find_exits(code, is_frameless, entry);
   }
 
+  const ProbeEnvironment& environment;
   LinkedLibraries libraries;
 
  private:
@@ -77,14 +70,25 @@ class CodeSurvey {
 // Follows one function and, breadth first, all that it reaches by tail calls.
 class TailCallWalk {
  public:
-  TailCallWalk(CodeSurvey& survey, const MachineCode& code, uint64_t entry) : survey_(survey) {
-    reach({&code, entry, 0});
-    for (; !queue_.empty() && !has_failed_; queue_.pop_front()) visit(queue_.front());
+  TailCallWalk(CodeSurvey& survey, const MachineCode& code, uint64_t entry)
+      : survey_(survey), own_{&code, entry, 0} {
+    obstacle_ = obstacle_in(own_);
+    if (!obstacle_.empty()) return;
+    is_shared_ = exits_of(own_).is_shared;
+    if (is_shared_ && !watch_entry(own_, probe_tag::shared_entry)) {
+      obstacle_ = "shares its exits with other functions, and can take no probe at its entry";
+      return;
+    }
+    for (reach(own_); !queue_.empty(); queue_.pop_front()) visit(queue_.front());
+    if (reached_.size() > most_followed_functions) {
+      obstacle_ =
+          fmt::format("reaches more than {} functions by tail calls", most_followed_functions);
+      breakpoints_.clear();
+    }
   }
 
   ReturnPlan plan() const {
     ReturnPlan plan{.obstacle = obstacle_};
-    if (has_failed_) return plan;
     for (const auto& [place, breakpoint] : breakpoints_) plan.breakpoints.push_back(breakpoint);
     // Where no callee returns, as when they all abort, there is nothing to keep track of.
     if (!plan.has_marks()) {
@@ -101,145 +105,186 @@ class TailCallWalk {
     uint64_t entry;
     uint32_t depth;  // the number of tail calls that lead to it
 
-    uint32_t return_tag() const {
-      return depth == 0 ? probe_tag::own_return : probe_tag::callee_return;
-    }
-    uint32_t tail_call_tag() const {
-      return depth == 0 ? probe_tag::own_tail_call : probe_tag::callee_tail_call;
-    }
+    std::pair<const MachineCode*, uint64_t> key() const { return {code, entry}; }
+    Function callee(uint64_t address) const { return {code, address, depth + 1}; }
   };
 
-  void reach(const Function& function) {
-    if (!reached_.insert({function.code, function.entry}).second) return;
-    if (reached_.size() > most_followed_functions) {
-      has_failed_ = true;
-      obstacle_ =
-          fmt::format("reaches more than {} functions by tail calls", most_followed_functions);
+  const FunctionExits& exits_of(const Function& function) {
+    return survey_.exits_of(*function.code, function.entry);
+  }
+
+  static std::string jumps_to(const Function& callee, const std::string& reason) {
+    const std::string name(callee.code->name_at(callee.entry));
+    return fmt::format("ends by jumping to {}, which {}",
+                       name.empty() ? fmt::format("the code at {:#x}", callee.entry)
+                                    : fmt::format("`{}`", demangle(name.c_str(), false)),
+                       reason);
+  }
+
+  // Why a function's exits cannot be watched, or "". A probe on a conditional jump does not know
+  // whether it is taken, so it cannot count a loss: the callees of such jumps must be watched too.
+  std::string obstacle_in(const Function& first) {
+    std::set seen = {first.key()};
+    for (std::vector pending = {first}; !pending.empty();) {
+      const Function function = pending.back();
+      pending.pop_back();
+      const FunctionExits& exits = exits_of(function);
+      const std::string obstacle = function.depth > 0 && exits.has_irregular_return
+                                       ? "changes its return address"
+                                       : exits.obstacle;
+      if (!obstacle.empty())
+        return function.depth == first.depth ? obstacle : jumps_to(function, obstacle);
+      for (const TailCall& call : exits.tail_calls) {
+        const Function callee = function.callee(call.target);
+        if (call.is_conditional && seen.insert(callee.key()).second) pending.push_back(callee);
+      }
     }
-    queue_.push_back(function);
+    return "";
   }
 
-  void explain(const Function& function, const std::string& reason) {
-    const std::string name(function.code->name_at(function.entry));
-    const std::string callee = name.empty() ? fmt::format("the code at {:#x}", function.entry)
-                                            : fmt::format("`{}`", demangle(name.c_str(), false));
-    obstacle_ = function.depth == 0
-                    ? reason
-                    : fmt::format("ends by jumping to {}, which {}", callee, reason);
+  void reach(const Function& function) {
+    if (reached_.size() <= most_followed_functions && reached_.insert(function.key()).second) {
+      queue_.push_back(function);
+    }
   }
 
-  void give_up(const Function& function, const std::string& reason) {
-    explain(function, reason);
-    has_failed_ = true;
+  bool is_own(const Function& function) const { return function.depth == 0 && !is_shared_; }
+  uint32_t return_tag(const Function& function) const {
+    return is_own(function) ? probe_tag::own_return : probe_tag::callee_return;
+  }
+  uint32_t tail_call_tag(const Function& function) const {
+    return is_own(function) ? probe_tag::own_tail_call : probe_tag::callee_tail_call;
   }
 
-  void lose_sight(const Function& function, const TailCall& call, const std::string& reason) {
-    explain(function, reason);
-    put(function, call.address, function.return_tag() | probe_tag::out_of_sight);
+  bool is_for_target_only(const MachineCode& code) const {
+    return &code != own_.code && is_language_runtime(code);
   }
 
   void put(const Function& function, uint64_t address, uint32_t tag) {
-    const bool replaces = (tag & probe_tag::has_returned) != 0;
     const hook::Breakpoint fresh{
         .path = function.code->path(),
         .offset = function.code->file().offset_of(address).value_or(0),
-        .replaces_return_address = replaces,
         .rank = function.depth + 1};  // so a callee returns before its caller
-    breakpoints_.try_emplace({fresh.path, fresh.offset, replaces}, fresh).first->second.tag |= tag;
+    const std::vector<uint32_t> everywhere = {0};
+    for (const uint32_t pid :
+         is_for_target_only(*function.code) ? survey_.environment.target.pids : everywhere) {
+      hook::Breakpoint& one =
+          breakpoints_.try_emplace({fresh.path, fresh.offset, pid}, fresh).first->second;
+      one.tag |= tag;
+      one.pid = pid;
+    }
+  }
+
+  void lose_sight(const Function& function, const TailCall& call, const std::string& reason) {
+    obstacle_ = function.depth == 0 ? reason : jumps_to(function, reason);
+    put(function, call.address, return_tag(function) | probe_tag::out_of_sight);
+  }
+
+  static std::optional<ProbeSite> entry_site(const Function& function) {
+    return probe_site_for(*function.code, past_stack_check(*function.code, function.entry));
+  }
+
+  bool watch_entry(const Function& function, uint32_t tag) {
+    const std::optional<ProbeSite> site = entry_site(function);
+    if (!site) return false;
+    const MachineCode& code = *function.code;
+    const bool is_start =
+        code.range_at(function.entry).value_or(CodeRange{}).start == function.entry;
+    const bool runs_once = is_start && !code.loops_to_entry(past_stack_check(code, function.entry));
+    put(function, site->address, tag | (runs_once ? probe_tag::runs_once : 0));
+    return true;
+  }
+
+  void follow(const Function& callee) {
+    const bool is_circle = callee.key() == own_.key();
+    watch_entry(is_circle ? own_ : callee,
+                is_circle ? probe_tag::circle_entry : probe_tag::callee_entry);
+    reach(callee);
   }
 
   void visit(const Function& function) {
-    const FunctionExits& exits = survey_.exits_of(*function.code, function.entry);
-    if (!exits.obstacle.empty()) return give_up(function, exits.obstacle);
-    if (function.depth > 0) {
-      if (exits.has_irregular_return) return give_up(function, "changes its return address");
-      watch_entry(function);
-    }
-    for (const uint64_t address : exits.returns) put(function, address, function.return_tag());
+    const FunctionExits& exits = exits_of(function);
+    for (const uint64_t address : exits.returns) put(function, address, return_tag(function));
     for (const TailCall& call : exits.tail_calls) {
       if (call.target == 0) {
         visit_indirect(function, call);
-      } else {
-        put(function, call.address, function.tail_call_tag());
-        reach({function.code, call.target, function.depth + 1});
+        continue;
       }
+      const Function callee = function.callee(call.target);
+      if (const std::string obstacle = obstacle_in(callee); !obstacle.empty()) {
+        lose_sight(function, call, jumps_to(callee, obstacle));
+        continue;
+      }
+      put(function, call.address, tail_call_tag(function));
+      follow(callee);
     }
   }
 
-  // An exception leaves a mark behind. The next call of the callee clears it, which takes an
-  // instruction that runs only once in each call.
-  void watch_entry(const Function& callee) {
-    const MachineCode& code = *callee.code;
-    const uint64_t body = past_stack_check(code, callee.entry);
-    const bool is_start = code.range_at(callee.entry).value_or(CodeRange{}).start == callee.entry;
-    const std::optional<Instruction> first = code.instruction_at(body);
-    if (is_start && first && first->can_be_probed && !code.loops_to_entry(body)) {
-      put(callee, body, probe_tag::callee_entry);
+  // All that the loader may put in a slot. For an indirect function those are its versions.
+  std::vector<Function> choices_for(const Function& function, const DynamicLinking::Slot& slot) {
+    using Definition = LinkedLibraries::Definition;
+    const std::string& path = function.code->path();
+    std::vector<Function> choices;
+    for (const auto& [file, definition] :
+         slot.symbol.empty()
+             ? std::vector{Definition{path, {slot.address, slot.is_chosen_at_run_time}}}
+             : survey_.libraries.definitions(path, slot.symbol)) {
+      const MachineCode& code = machine_code(file);
+      for (const uint64_t entry : definition.is_indirect ? find_versions(code, definition.address)
+                                                         : std::vector{definition.address}) {
+        choices.push_back({&code, entry, function.depth + 1});
+      }
     }
+    return choices;
   }
 
   void visit_indirect(const Function& function, const TailCall& call) {
-    LinkedLibraries& libraries = survey_.libraries;
-    const std::string& path = function.code->path();
-    const auto& slots = libraries.linking_of(path).slots;
+    const auto& slots = function.code->linking().slots;
     const auto slot = slots.find(call.slot);
     if (slot == slots.end()) {
       return lose_sight(
           function, call,
           fmt::format("may end by jumping through a pointer, at {:#x}", call.address));
     }
-    const auto& [name, address, is_chosen_at_run_time] = slot->second;
-    const auto leave_to_kernel = [&] {
-      put(function, call.address, function.return_tag() | probe_tag::has_returned);
-    };
-    if (is_self_contained(name)) return leave_to_kernel();
-    const std::vector<LinkedLibraries::Definition> callees =
-        name.empty()
-            ? std::vector{LinkedLibraries::Definition{path, {address, is_chosen_at_run_time}}}
-            : libraries.definitions(path, name);
-    // glibc's indirect functions work on strings, memory and numbers, or read the clock.
-    const auto is_indirect = [](const auto& callee) { return callee.function.is_indirect; };
-    const auto is_glibc = [&](const auto& callee) { return libraries.is_glibc(callee.path); };
-    if (callees.empty() || std::ranges::any_of(callees, is_indirect)) {
-      if (!callees.empty() && std::ranges::all_of(callees, is_glibc)) return leave_to_kernel();
-      return lose_sight(
-          function, call,
-          fmt::format("ends by jumping to {}, whose code is only known at run time",
-                      name.empty() ? "a function" : "`" + demangle(name.c_str()) + "`"));
+    const std::string name = name_of_slot(*function.code, slot->second);
+    if (survey_.environment.settings.early_returns && returns_first_argument(name)) {
+      return put(function, call.address, return_tag(function) | probe_tag::early_return);
     }
-    put(function, call.address,
-        function.tail_call_tag() | (name.empty() ? 0 : probe_tag::bound_by_loader));
-    for (const auto& callee : callees) {
-      reach({&machine_code(callee.path), callee.function.address, function.depth + 1});
+    std::string problem = "whose code is only known at run time";
+    bool is_followed = false;
+    for (const Function& callee : choices_for(function, slot->second)) {
+      if (is_for_target_only(*callee.code) && survey_.environment.target.pids.empty()) {
+        problem =
+            "which is probed only in the process of -p or -c, so as not to slow down all others";
+      } else if (const std::string obstacle = obstacle_in(callee); !obstacle.empty()) {
+        problem = "which " + obstacle;
+      } else if (entry_site(callee)) {
+        follow(callee);
+        is_followed = true;
+      }
     }
+    if (is_followed)
+      return put(function, call.address, tail_call_tag(function) | probe_tag::bound_by_loader);
+    const std::string callee = name.empty() ? "a function" : "`" + demangle(name.c_str()) + "`";
+    lose_sight(function, call, fmt::format("ends by jumping to {}, {}", callee, problem));
   }
 
   CodeSurvey& survey_;
+  Function own_;
+  bool is_shared_ = false;
   std::deque<Function> queue_;
   std::set<std::pair<const MachineCode*, uint64_t>> reached_;
-  std::map<std::tuple<std::string, uint64_t, bool>, hook::Breakpoint> breakpoints_;
+  std::map<std::tuple<std::string, uint64_t, uint32_t>, hook::Breakpoint> breakpoints_;
   std::string obstacle_;
-  bool has_failed_ = false;
 };
 
-ReturnPlan plan_return(CodeSurvey& survey, const MachineCode& code, uint64_t entry) {
-  ReturnPlan plan = TailCallWalk(survey, code, entry).plan();
-  // Probes in a library would slow down every other program that uses it.
-  const bool probes_library = std::ranges::any_of(
-      plan.breakpoints, [&](const hook::Breakpoint& one) { return one.path != code.path(); });
-  if ((probes_library || !plan.obstacle.empty()) && !code.has_go() &&
-      survey.libraries.leaves_stacks_alone(code.path())) {
-    return {{kernel_return_probe(code, entry)}};
-  }
-  return plan;
-}
-
 // A plan crosses from the child as fields that each end in a NUL: the obstacle, the number of
-// breakpoints, and four fields for each of them.
+// breakpoints, and five fields for each of them.
 std::string encode_plan(const ReturnPlan& plan) {
   std::string text = fmt::format("{1}{0}{2}{0}", '\0', plan.obstacle, plan.breakpoints.size());
   for (const hook::Breakpoint& one : plan.breakpoints) {
-    text += fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', one.path, one.offset, one.tag, one.rank);
+    text += fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', one.path, one.offset, one.tag,
+                        one.rank, one.pid);
   }
   return text;
 }
@@ -252,7 +297,7 @@ ReturnPlan decode_plan(std::vector<std::string>::const_iterator& field) {
     one.offset = parse_number<uint64_t>(*field++).value();
     one.tag = parse_number<uint64_t>(*field++).value();
     one.rank = parse_number<uint64_t>(*field++).value();
-    one.replaces_return_address = (one.tag & probe_tag::has_returned) != 0;
+    one.pid = parse_number<uint64_t>(*field++).value();
   }
   return plan;
 }
@@ -268,25 +313,29 @@ bool ReturnPlan::sees_returns() const {
 
 bool ReturnPlan::has_marks() const {
   return std::ranges::any_of(breakpoints, [](const hook::Breakpoint& one) {
-    return (one.tag & probe_tag::callee_return) != 0;
+    return (one.tag &
+            (probe_tag::callee_return | probe_tag::circle_entry | probe_tag::bound_by_loader)) != 0;
   });
 }
 
-hook::Breakpoint kernel_return_probe(const MachineCode& code, uint64_t entry) {
-  return {.path = code.path(),
-          .offset = code.file().offset_of(entry).value_or(0),
-          .tag = probe_tag::own_return | probe_tag::has_returned,
-          .replaces_return_address = true};
+std::optional<hook::Breakpoint> kernel_return_probe(const MachineCode& code, uint64_t entry) {
+  const std::optional<ProbeSite> site = probe_site_for(code, entry);
+  if (!site) return std::nullopt;
+  return hook::Breakpoint{.path = code.path(),
+                          .offset = code.file().offset_of(site->address).value_or(0),
+                          .tag = probe_tag::own_return | probe_tag::has_returned,
+                          .replaces_return_address = true};
 }
 
 std::vector<ReturnPlan> plan_returns(const MachineCode& code, const std::vector<uint64_t>& entries,
-                                     const Target& target) {
+                                     const ProbeEnvironment& environment) {
   if (entries.empty()) return {};
   const std::string reply = run_in_child("the reader of " + code.path() + "'s code", [&] {
     limit_this_child(uint64_t{8} << 30, 120);
-    CodeSurvey survey(target);
+    CodeSurvey survey(environment);
     std::string text;
-    for (const uint64_t entry : entries) text += encode_plan(plan_return(survey, code, entry));
+    for (const uint64_t entry : entries)
+      text += encode_plan(TailCallWalk(survey, code, entry).plan());
     return text;
   });
   const std::vector<std::string> fields = split(reply, '\0');

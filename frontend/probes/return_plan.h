@@ -1,20 +1,21 @@
 // Chooses how to see a function of a program return, without changing what the program does.
 //
 // The kernel's uretprobe replaces the return address on the stack. Whatever reads that address then
-// goes wrong: a C++ exception or a Rust panic aborts the program, and so does Go when it moves a
-// stack. A plain uprobe on each return instruction replaces nothing, so that is the rule.
+// goes wrong: an exception, a signal handler that unwinds, a coroutine, Go when it moves a stack.
+// Nothing can prove that a program does none of this. A plain uprobe on each return instruction
+// replaces nothing, so that is the rule.
 //
 // It leaves tail calls, where `f` jumps to `g`, and `g` returns for both:
 //
-//   1. If `g` is one of a few functions of the C library that never unwind, the kernel's uretprobe
-//      goes on the jump. The address is then replaced only while `g` runs.
-//   2. Otherwise `g` is probed too. The jump marks the call as one of `f`, and a return of `g`
+//   1. If `g` is known, it is probed too. The jump marks the call as one of `f`, and a return of
+//   `g`
 //      fires only for a marked call. stdlib/user_probes.cs keeps the marks.
-//   3. If `g` is unknown, as after a jump through a pointer, only the kernel's uretprobe on `f` can
-//      see it return. That is used in a program that leaves its stacks alone. Elsewhere the jump
-//      counts as a loss, and a function that has no other way to end is refused.
+//   2. If the dynamic loader chooses `g`, all that it is likely to choose is probed. A jump that
+//      arrives at none of them counts as a loss.
+//   3. If `g` is unknown, as after a jump through a pointer, the jump counts as a loss.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,14 +30,14 @@ struct ReturnPlan {
   std::string obstacle;
 
   bool sees_returns() const;
-  bool has_marks() const;  // it follows tail calls into their callees
+  bool has_marks() const;  // some of its breakpoints also fire for the calls of other functions
 };
 
 // One plan for each function. Tags lack the bits that are the same throughout a function.
 std::vector<ReturnPlan> plan_returns(const MachineCode& code, const std::vector<uint64_t>& entries,
-                                     const Target& target);
+                                     const ProbeEnvironment& environment);
 
-// The kernel's uretprobe, whether it is safe or not.
-hook::Breakpoint kernel_return_probe(const MachineCode& code, uint64_t entry);
+// The kernel's uretprobe, for --unsafe. Nothing if the entry's instruction can take no probe.
+std::optional<hook::Breakpoint> kernel_return_probe(const MachineCode& code, uint64_t entry);
 
 }  // namespace corescope

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "frontend/probes/function_names.h"
+#include "frontend/probes/miscounts.h"
 #include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
 #include "frontend/probes/return_plan.h"
@@ -16,6 +18,7 @@
 #include "system/base/text.h"
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/go_conventions.h"
+#include "system/binaries/probe_sites.h"
 
 namespace corescope {
 
@@ -31,6 +34,13 @@ const Provider* variant_of(const Provider& provider, auto value) {
   Provider& variant = variants.try_emplace(value, provider).first->second;
   variant.*Member = value;
   return &variant;
+}
+
+// Code that was checked for one hook must not read a register that another has lost.
+const Provider* after_overwriting(const Provider& provider, uint32_t registers) {
+  static std::map<std::pair<const Provider*, uint32_t>, Provider> copies;
+  return registers == 0 ? &provider
+                        : &copies.try_emplace({&provider, registers}, provider).first->second;
 }
 
 // "42", "40-45" or "*".
@@ -94,22 +104,21 @@ class UserHookMaker {
         code_(machine_code(binary.path)) {}
 
   void add_uprobes(const std::vector<UserPlace>& places) {
-    for (const UserPlace& place : places) {
-      const uint64_t address = probed_address(place);
-      const std::optional<Instruction> instruction = code_.instruction_at(address);
-      // The kernel would not say so unless a process had the file mapped just now.
-      if (instruction && !instruction->can_be_probed && !pattern_.is_listing) {
-        refusals.emplace_back(fmt::format("the kernel cannot probe the instruction at {:#x}, in {}",
-                                          address, title(place)),
-                              fmt::format("probe the next one, at {:#x}", instruction->end()));
-        continue;
-      }
-      Hook& hook = add(hook::Uprobe{site_of(place)}, place);
+    for (UserPlace place : places) {
+      const std::optional<ProbeSite> site = find_site(place);
+      if (!site) continue;
+      // DWARF says where the variables are at any instruction, but the arguments only at the entry.
+      if (!place.is_entry) place.address = site->address;
+      hook::Uprobe probe{site_of(place, site->address)};
+      if (place.is_entry) probe.overwritten_registers = site->overwritten_registers;
+      Hook& hook = add(probe, place);
+      const Provider* provider = &uprobe_provider;
       if (code_.is_go(place.address)) {
-        hook.provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &go_argument);
+        provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &go_argument);
       } else if (is_changed_clone(place.symbol)) {
-        hook.provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &clone_argument);
+        provider = variant_of<&Provider::numbered_argument>(uprobe_provider, &clone_argument);
       }
+      hook.provider = after_overwriting(*provider, probe.overwritten_registers);
     }
   }
 
@@ -119,7 +128,7 @@ class UserHookMaker {
     for (const UserPlace& place : places) entries.push_back(place.address);
     std::vector<ReturnPlan> plans = pattern_.is_listing
                                         ? std::vector<ReturnPlan>(places.size())
-                                        : plan_returns(code_, entries, environment_.target);
+                                        : plan_returns(code_, entries, environment_);
     for (size_t index = 0; index < places.size(); index++)
       add_uretprobe(places[index], std::move(plans[index]));
   }
@@ -131,6 +140,23 @@ class UserHookMaker {
   static std::string title(const UserPlace& place) {
     if (place.symbol.empty()) return fmt::format("the function at {:#x}", place.address);
     return fmt::format("`{}`", demangle(place.symbol.c_str(), false));
+  }
+
+  // The kernel refuses some instructions only when a process maps the file, and then in silence.
+  std::optional<ProbeSite> find_site(const UserPlace& place) {
+    const uint64_t address = probed_address(place);
+    if (pattern_.is_listing) return ProbeSite{address};
+    const std::optional<ProbeSite> site = probe_site_for(code_, address);
+    // Whoever names one instruction wants the registers as they are there.
+    if (site && (site->address == address || !place.is_exact || place.is_entry)) return site;
+    const std::optional<Instruction> instruction = code_.instruction_at(address);
+    refusals.emplace_back(
+        fmt::format("the kernel cannot probe the instruction at {:#x}, in {}, without harm",
+                    address, title(place)),
+        instruction && instruction->flow == Instruction::Flow::next
+            ? fmt::format("probe the next one, at {:#x}", instruction->end())
+            : "probe an instruction before it");
+    return std::nullopt;
   }
 
   bool is_called(const UserPlace& place) const {
@@ -150,12 +176,16 @@ class UserHookMaker {
 
   void add_uretprobe(const UserPlace& place, ReturnPlan plan) {
     const bool is_go = code_.is_go(place.address);
-    if (!plan.obstacle.empty() && environment_.unsafe && !is_go) {
+    const std::optional<hook::Breakpoint> kernels =
+        !plan.obstacle.empty() && environment_.unsafe && !is_go
+            ? kernel_return_probe(code_, place.address)
+            : std::nullopt;
+    if (kernels) {
       warn_about_file(
           fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through "
                       "it will crash the program",
                       pattern_.text));
-      plan.breakpoints = {kernel_return_probe(code_, place.address)};
+      plan.breakpoints = {*kernels};
     } else if (!plan.obstacle.empty() && !plan.sees_returns()) {
       refusals.emplace_back(
           fmt::format("no return probe is safe on {}, which {}", title(place), plan.obstacle),
@@ -165,7 +195,8 @@ class UserHookMaker {
       return;
     }
     const bool has_marks = plan.has_marks();
-    Hook& hook = add(hook::Uretprobe{site_of(place), std::move(plan.breakpoints)}, place);
+    Hook& hook = add(
+        hook::Uretprobe{site_of(place, probed_address(place)), std::move(plan.breakpoints)}, place);
     if (has_marks) {
       hook.provider = variant_of<&Provider::guard>(
           uretprobe_provider, std::string_view("__function_or_callee_returns"));
@@ -176,10 +207,10 @@ class UserHookMaker {
     return place.is_entry ? past_stack_check(code_, place.address) : place.address;
   }
 
-  hook::UserCode site_of(const UserPlace& place) const {
+  hook::UserCode site_of(const UserPlace& place, uint64_t address) const {
     const bool is_on_goroutine = follows_go_register_convention(code_, place.address);
     return {.path = binary_.path,
-            .offset = code_.file().offset_of(probed_address(place)).value_or(0),
+            .offset = code_.file().offset_of(address).value_or(0),
             .function = place.is_entry ? place.address : 0,
             .tag = probe_tag::of_function(place.address) |
                    (is_on_goroutine ? probe_tag::on_goroutine : 0)};
@@ -234,7 +265,7 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
   for (const Binary& binary : binaries) {
     std::vector<UserPlace> places;
     try {
-      places = find_places(pattern, binary, selector);
+      places = find_places(pattern, binary, selector, environment);
     } catch (const MissingProbe&) {
       if (binaries.size() == 1) throw;
     }
@@ -250,7 +281,9 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
     UserHookMaker maker(pattern, binary, environment);
     is_return ? maker.add_uretprobes(places) : maker.add_uprobes(places);
     if (!maker.hooks.empty() && !pattern.is_listing && !selector.wants_statements) {
-      warn_of_miscounted_calls(machine_code(binary.path), places, is_return);
+      const MachineCode& code = machine_code(binary.path);
+      warn_of_miscounted_calls(code, places, is_return);
+      if (environment.settings.warn_of_merged_functions) warn_of_merged_functions(code, places);
     }
     std::ranges::move(maker.hooks, std::back_inserter(hooks));
     std::ranges::move(maker.refusals, std::back_inserter(refusals));
@@ -275,8 +308,9 @@ const Provider uprobe_provider = {
              .example = "uprobe:libc:malloc /pid == target/ { @bytes = hist(arg0); }"},
     .resolve = resolve_uprobe,
     .named_arguments = user_arguments,
-    .numbered_argument = register_argument,
+    .numbered_argument = user_argument,
     .context_value = register_context,
+    .special_register = register_at_entry,
     .guard = "__uprobe_fires",
     .has_uniform_arguments = true,
 };

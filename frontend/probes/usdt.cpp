@@ -7,6 +7,7 @@
 #include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
+#include "system/arch/instruction.h"
 #include "system/base/text.h"
 #include "system/binaries/elf_file.h"
 
@@ -19,6 +20,16 @@ struct Location {
   std::string provider, name, operands;
   uint64_t offset = 0, semaphore = 0;
 };
+
+// A note is all that says where the instruction is, so it must at least be the promised no-op.
+void require_no_op(const ElfFile& file, const Location& location) {
+  const std::string bytes = file.read(location.offset, longest_instruction);
+  const std::optional<Instruction> instruction = native_instructions.decode(bytes, 0);
+  if (instruction && instruction->is_padding && instruction->probing == Instruction::Probing::right)
+    return;
+  throw Error(fmt::format("the USDT probe `{}` of {} is not on an instruction that can take it",
+                          location.name, file.name()));
+}
 
 std::vector<Location> locations_in(const ElfFile& file) {
   std::vector<Location> locations;
@@ -58,7 +69,8 @@ std::vector<Hook> resolve_usdt(const Pattern& pattern, const ProbeEnvironment& e
   for (const Binary& binary :
        find_binaries(parts[0].empty() ? "*" : parts[0], environment.target)) {
     std::string provider;
-    for (const Location& location : locations_in(ElfFile(binary.path))) {
+    const ElfFile file(binary.path);
+    for (const Location& location : locations_in(file)) {
       others.push_back(location.name);
       if (!glob_match(parts.back(), location.name)) continue;
       if (names_provider && !glob_match(parts[1], location.provider)) continue;
@@ -72,6 +84,7 @@ std::vector<Hook> resolve_usdt(const Pattern& pattern, const ProbeEnvironment& e
       provider = location.provider;
       const std::string place = fmt::format("{}:{}:{}", binary.name, provider, location.name);
       if (pattern.is_listing && !hooks.empty() && hooks.back().name.ends_with(place)) continue;
+      if (!pattern.is_listing) require_no_op(file, location);
       const hook::UserCode code{binary.path, location.offset, location.semaphore,
                                 location.operands};
       hooks.push_back(pattern.hook(hook::Uprobe{code}, place));

@@ -9,6 +9,7 @@
 #include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
+#include "frontend/program/tree.h"
 #include "frontend/types/layout.h"
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/go_conventions.h"
@@ -69,6 +70,29 @@ Node stack_above_return_address() {
                        word_constant(native_processor.first_stack_argument));
 }
 
+// A probe sits past a function's first instructions if those can take none; see probe_site_for.
+bool reads_overwritten_register(const Hook& hook, const Node& value) {
+  const uint32_t overwritten = hook.as<hook::UserCode>()->overwritten_registers;
+  bool reads = false;
+  for_each_node(value, [&](const Node& node) {
+    const auto* read = node.as<op::Context>();
+    for (int number = 0; read != nullptr && number < 32; number++) {
+      reads |= (overwritten >> number & 1) != 0 &&
+               native_instructions.saved_at(number) == read->offset / 8 * 8;
+    }
+  });
+  return reads;
+}
+
+constexpr const char* overwritten_problem =
+    "has been overwritten when the probe fires, since the function starts with an instruction that "
+    "can take no probe";
+
+Node unless_overwritten(const Hook& hook, Node value) {
+  if (!reads_overwritten_register(hook, value)) return value;
+  throw Error(fmt::format("in {}, this register {}", hook.name, overwritten_problem));
+}
+
 // A string is a pointer and a length, and a slice has a capacity too. Each word takes a register.
 std::optional<Node> go_result_in_words(const Hook& hook, const Type& type) {
   if (type.name() != "struct string" && !type.name().starts_with("struct []")) return std::nullopt;
@@ -105,11 +129,16 @@ std::optional<Arguments> user_arguments(const Hook& hook, const ProbeEnvironment
                (type.size != 0 &&
                 (type.is(Kind::record) || type.is(Kind::array) || type.is(Kind::string)))) {
       argument.value = operand_value(hook, operand, type);
+      if (reads_overwritten_register(hook, argument.value)) argument.problem = overwritten_problem;
     } else {
       argument.problem = "has a type that the debug information does not define";
     }
   }
   return all;
+}
+
+Node user_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*environment*/) {
+  return unless_overwritten(hook, call_argument(index));
 }
 
 Node go_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*environment*/) {
@@ -126,7 +155,8 @@ Node go_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*env
   }
   if (go_release(machine_code(site.path)) < first_go_release_with_registers)
     return call_argument(index);
-  return build::context(Type::untyped(), register_offset(registers[index]).value());
+  return unless_overwritten(
+      hook, build::context(Type::untyped(), register_offset(registers[index]).value()));
 }
 
 Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*environment*/) {
@@ -134,11 +164,11 @@ Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& /*
                               "`argN` may be wrong there",
                               hook.func),
                   "use `args.NAME`, which follows the debug information");
-  return call_argument(index);
+  return unless_overwritten(hook, call_argument(index));
 }
 
 // Scripts treat `retval` as a number, so DWARF only gives it a sign and a width, or fields.
-Node user_result(const Hook& hook, const ProbeEnvironment& /*environment*/) {
+Node user_result(const Hook& hook, const ProbeEnvironment& environment) {
   const DwarfFunction* function = described(hook);
   const Type type = function != nullptr ? type_from_btf(function->types, function->result) : Type{};
   if (type.is(Kind::floating)) {
@@ -152,14 +182,22 @@ Node user_result(const Hook& hook, const ProbeEnvironment& /*environment*/) {
     throw Error(
         fmt::format("`{}` returns its results on the stack, so it has no `retval`", hook.func));
   }
+  const Node result = environment.settings.early_returns
+                          ? build::branch(Type::untyped(), has_tag(probe_tag::early_return),
+                                          call_argument(0), call_result())
+                          : call_result();
   if (type.is(Kind::integer) || type.is(Kind::boolean)) {
-    return build::convert(call_result(), Type::integer(std::min(type.size, 8U), type.is_signed));
+    return build::convert(result, Type::integer(std::min(type.size, 8U), type.is_signed));
   }
   const bool has_fields = type.is(Kind::pointer) && type.element().is(Kind::record);
-  return has_fields ? build::convert(call_result(), type) : call_result();
+  return has_fields ? build::convert(result, type) : result;
 }
 
-std::optional<Node> register_after_return(uint32_t offset) {
+std::optional<Node> register_at_entry(const Hook& hook, uint32_t offset) {
+  return unless_overwritten(hook, build::context(Type::untyped(), offset));
+}
+
+std::optional<Node> register_after_return(const Hook& /*hook*/, uint32_t offset) {
   if (offset == register_offset("sp")) {
     return build::convert(unless_returned("sp", stack_above_return_address()), Type::untyped());
   }

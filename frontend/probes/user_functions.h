@@ -12,11 +12,13 @@ void expect_questions_about(const std::string& path, uint64_t address, FunctionP
 
 // These are ready to be a Provider's members.
 std::optional<Arguments> user_arguments(const Hook& hook, const ProbeEnvironment& environment);
+Node user_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment);
 Node go_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment);
 Node clone_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment);
 Node user_result(const Hook& hook, const ProbeEnvironment& environment);
+std::optional<Node> register_at_entry(const Hook& hook, uint32_t offset);
 // A uretprobe shows the registers as the caller will see them, wherever it really fires.
-std::optional<Node> register_after_return(uint32_t offset);
+std::optional<Node> register_after_return(const Hook& hook, uint32_t offset);
 
 // The tag of the instruction that fired; see probe_tag.h.
 Node fired_tag();

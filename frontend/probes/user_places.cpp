@@ -9,30 +9,13 @@
 #include "system/base/text.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/dwarf.h"
-#include "system/binaries/dynamic_linking.h"
 #include "system/binaries/file_warnings.h"
-#include "system/binaries/go_conventions.h"
+#include "system/binaries/probe_sites.h"
 
 namespace corescope {
 namespace {
 
 using Symbol = SymbolTable::Entry;
-
-// The name without what compilers add to a whole copy of a function: `f` for
-// `f.constprop.0.isra.0`. `f.part.0` and `f.cold` are only pieces of `f`, and keep their names.
-std::string_view without_clone_suffixes(std::string_view name) {
-  constexpr std::string_view suffixes[] = {"isra",     "constprop", "specialized",
-                                           "lto_priv", "llvm",      "__uniq"};
-  for (size_t dot = 0;
-       (dot = name.find_last_not_of("0123456789")) != std::string_view::npos && name[dot] == '.';) {
-    const size_t start = name.substr(0, dot).rfind('.');
-    if (start == std::string_view::npos ||
-        std::ranges::count(suffixes, name.substr(start + 1, dot - start - 1)) == 0)
-      break;
-    name = name.substr(0, start);
-  }
-  return name;
-}
 
 bool is_piece(std::string_view name) {
   return is_cold_part(name) || name.find(".part.") != std::string_view::npos;
@@ -65,8 +48,13 @@ std::vector<Symbol> matching_functions(const SymbolTable& table, const std::stri
 
 class PlaceFinder {
  public:
-  PlaceFinder(const Pattern& pattern, const Binary& binary, const UserSelector& selector)
-      : pattern_(pattern), binary_(binary), selector_(selector), code_(machine_code(binary.path)) {}
+  PlaceFinder(const Pattern& pattern, const Binary& binary, const UserSelector& selector,
+              bool is_unsafe)
+      : pattern_(pattern),
+        binary_(binary),
+        selector_(selector),
+        is_unsafe_(is_unsafe),
+        code_(machine_code(binary.path)) {}
 
   std::vector<UserPlace> by_address() const {
     const uint64_t address = pattern_.number(selector_.function) + selector_.offset;
@@ -75,7 +63,9 @@ class PlaceFinder {
                   "give an address as nm or objdump shows it");
     }
     require_instruction(address);
-    return {place_at(address, ":" + pattern_.parts.back())};
+    UserPlace place = place_at(address, ":" + pattern_.parts.back());
+    place.is_exact = true;
+    return {place};
   }
 
   std::vector<UserPlace> by_name() const {
@@ -109,7 +99,7 @@ class PlaceFinder {
         require_instruction(address);
         label += fmt::format("+{}", selector_.offset);
       }
-      places.push_back({address, label, name, selector_.offset == 0});
+      places.push_back({address, label, name, selector_.offset == 0, selector_.offset != 0});
     }
     return places;
   }
@@ -119,7 +109,8 @@ class PlaceFinder {
     for (const Statement& statement : statements()) {
       const std::string function(code_.name_at(statement.function));
       if (!is_named_by(selector_.function, true, function.c_str())) continue;
-      require_instruction(statement.address);
+      require_start_of_statement(statement.address);
+      if (statement.may_be_miscounted && !pattern_.is_listing) warn_of_optimised_lines();
       const std::string& file = has_wildcard(selector_.file) ? statement.file : selector_.file;
       places.push_back(place_at(statement.address, fmt::format("@{}:{}", file, statement.line)));
     }
@@ -187,6 +178,9 @@ class PlaceFinder {
           fmt::format("`{}` runs only once, to choose the version that suits this CPU", name),
           fmt::format("probe the versions: -l 'uprobe:{}:*{}_*'", binary_.name, name));
     }
+    if (!is_executable(symbol.address)) {
+      return Error(fmt::format("`{}` is not in the code of {}", name, binary_.name));
+    }
     if (is_cold_part(name) && !code_.is_go(symbol.address)) {
       return Error(fmt::format("`{}` is not a function that is called", name),
                    fmt::format("probe its address with a uprobe: {:#x}", symbol.address));
@@ -194,11 +188,38 @@ class PlaceFinder {
     return std::nullopt;
   }
 
+  bool is_executable(uint64_t address) const {
+    return std::ranges::any_of(code_.file().segments(), [&](const GElf_Phdr& segment) {
+      return (segment.p_flags & PF_X) != 0 && address - segment.p_vaddr < segment.p_filesz;
+    });
+  }
+
+  void warn_of_optimised_lines() const {
+    warn_about_file(
+        fmt::format("`{}` is in optimised code, whose compiler does not mark each run of a line: "
+                    "where it has unrolled a loop or copied the line, the probe fires less often",
+                    pattern_.text),
+        "build that file with -O0, or with GCC at -O1 or -O2, for an exact count");
+  }
+
+  // The compiler itself says that an instruction is there, which also covers code that only a
+  // computed jump reaches. But a debug file can be wrong, so the code must not contradict it.
+  void require_start_of_statement(uint64_t address) const {
+    if (reached_instruction_around(code_, address) ||
+        std::ranges::count(code_.function_around(address), address, &Instruction::address) == 0) {
+      require_instruction(address);
+    }
+  }
+
   // A uprobe overwrites the first byte of what it takes for an instruction.
   void require_instruction(uint64_t address) const {
-    const std::optional<Instruction> instruction = code_.instruction_around(address);
+    const std::optional<Instruction> instruction = reached_instruction_around(code_, address);
+    if (!instruction && is_unsafe_) return;
     if (!instruction) {
-      throw Error(fmt::format("cannot tell whether an instruction starts at {:#x}", address));
+      throw Error(fmt::format("cannot prove that an instruction starts at {:#x}: no way that is "
+                              "known leads there from the start of a function",
+                              address),
+                  "it may be data; if you know that it is not, run with --unsafe");
     }
     if (instruction->address == address) return;
     const Symbol* symbol = code_.symbols().find(address);
@@ -212,30 +233,28 @@ class PlaceFinder {
   const Pattern& pattern_;
   const Binary& binary_;
   const UserSelector& selector_;
+  bool is_unsafe_;
   const MachineCode& code_;
 };
-
-// "`f`", or "`f` and 2 more functions".
-std::string first_and_count(const MachineCode& code, const std::vector<uint64_t>& entries) {
-  const std::string name = demangle(std::string(code.name_at(entries.front())).c_str(), false);
-  const size_t more = entries.size() - 1;
-  return fmt::format("`{}`", name.empty() ? fmt::format("{:#x}", entries.front()) : name) +
-         (more == 0 ? "" : fmt::format(" and {} more function{}", more, more == 1 ? "" : "s"));
-}
-
-// Unpacking the debug file of a system's library takes many times as long as the rest of a start.
-// What such a library exports is probed for the calls from other files, which are never inlined.
-void drop_exports_of_stripped_library(const MachineCode& code, std::set<uint64_t>& entries) {
-  if (code.file().section(".debug_info")) return;
-  const DynamicLinking linking(code.file());
-  if (linking.soname.empty()) return;
-  for (const auto& [name, function] : linking.exported_functions) entries.erase(function.address);
-}
 
 }  // namespace
 
 bool UserSelector::is_address() const {
   return isdigit(static_cast<unsigned char>(function[0])) != 0;
+}
+
+std::string_view without_clone_suffixes(std::string_view name) {
+  constexpr std::string_view suffixes[] = {"isra",     "constprop", "specialized",
+                                           "lto_priv", "llvm",      "__uniq"};
+  for (size_t dot = 0;
+       (dot = name.find_last_not_of("0123456789")) != std::string_view::npos && name[dot] == '.';) {
+    const size_t start = name.substr(0, dot).rfind('.');
+    if (start == std::string_view::npos ||
+        std::ranges::count(suffixes, name.substr(start + 1, dot - start - 1)) == 0)
+      break;
+    name = name.substr(0, start);
+  }
+  return name;
 }
 
 bool is_changed_clone(std::string_view symbol) {
@@ -245,8 +264,9 @@ bool is_changed_clone(std::string_view symbol) {
 }
 
 std::vector<UserPlace> find_places(const Pattern& pattern, const Binary& binary,
-                                   const UserSelector& selector) {
-  const PlaceFinder finder(pattern, binary, selector);
+                                   const UserSelector& selector,
+                                   const ProbeEnvironment& environment) {
+  const PlaceFinder finder(pattern, binary, selector, environment.unsafe);
   if (selector.wants_statements) return finder.by_line();
   return selector.is_address() ? finder.by_address() : finder.by_name();
 }
@@ -278,39 +298,6 @@ MissingProbe no_such_place(const Binary& binary, const UserSelector& selector) {
   if (help.empty() && name != "*")
     help = fmt::format("list them with -l 'uprobe:{}:*'", binary.name);
   return MissingProbe(fmt::format("{} has no function `{}`", binary.name, name), help);
-}
-
-void warn_of_miscounted_calls(const MachineCode& code, const std::vector<UserPlace>& places,
-                              bool is_return) {
-  std::set<uint64_t> entries;
-  std::vector<uint64_t> looping, inlined;
-  for (const UserPlace& place : places) {
-    if (!place.is_entry) continue;
-    entries.insert(place.address);
-    if (!is_return && code.loops_to_entry(past_stack_check(code, place.address)))
-      looping.push_back(place.address);
-  }
-  if (!looping.empty()) {
-    warn_about_file(
-        fmt::format(
-            "a probe on {} also fires for each turn of a loop that starts at the first instruction",
-            first_and_count(code, looping)),
-        "a uretprobe fires once for each call");
-  }
-
-  // A function and its uretprobe get one warning, and DWARF is read once for both.
-  static std::set<std::pair<const MachineCode*, uint64_t>> asked;
-  std::erase_if(entries, [&](uint64_t entry) { return !asked.insert({&code, entry}).second; });
-  if (!entries.empty()) drop_exports_of_stripped_library(code, entries);
-  if (entries.empty()) return;
-  for (const auto& [entry, copies] : count_inlined_copies(code.path(), entries))
-    inlined.push_back(entry);
-  if (inlined.empty()) return;
-  warn_about_file(
-      fmt::format("{} has inlined copies of {}, and the probe misses the calls that run those",
-                  code.file().name(), first_and_count(code, inlined)),
-      fmt::format("a probe on a line, as in uprobe:{}@FILE:LINE, fires in every copy",
-                  code.file().name()));
 }
 
 }  // namespace corescope

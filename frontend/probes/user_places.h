@@ -15,6 +15,7 @@ struct UserPlace {
   std::string label;     // what follows the binary in the probe's full name, with its ':' or '@'
   std::string symbol;    // of the function that it is in, as the file spells it; may be empty
   bool is_entry = false;
+  bool is_exact = false;  // the script has named this very instruction
 };
 
 // What follows the binary in a probe's name.
@@ -29,18 +30,19 @@ struct UserSelector {
   bool is_address() const;
 };
 
+// The name without what compilers add to a whole copy of a function: `f` for
+// `f.constprop.0.isra.0`. `f.part.0` and `f.cold` are only pieces of `f`, and keep their names.
+std::string_view without_clone_suffixes(std::string_view name);
+
 // The compiler's copy of a function, such as `f.isra.0`, whose parameters it may have changed.
 bool is_changed_clone(std::string_view symbol);
 
 // Empty if nothing matches. Throws if the selector names a place where a probe would do harm.
 std::vector<UserPlace> find_places(const Pattern& pattern, const Binary& binary,
-                                   const UserSelector& selector);
+                                   const UserSelector& selector,
+                                   const ProbeEnvironment& environment);
 
 // The error for a selector that matches nothing.
 MissingProbe no_such_place(const Binary& binary, const UserSelector& selector);
-
-// Warns of the calls that probes on these entries will miss, or will count more than once.
-void warn_of_miscounted_calls(const MachineCode& code, const std::vector<UserPlace>& places,
-                              bool is_return);
 
 }  // namespace corescope

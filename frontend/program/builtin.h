@@ -17,6 +17,7 @@ enum class Builtin {
   elapsed,    // CLOCK_BOOTTIME since Control::start_time
   unlikely,   // (boolean) -> the same. The branch that it leads to is compiled for size
   exit,       // (status): asks for the end of the run, and closes the gate
+  lose,       // (constant Loss): counts it at this line
   concat,     // (string, string) -> string; cut, marked and counted if the result's room is less
   substring,  // (string, start, length) -> string; both unsigned, and clamped to the text
   bytes_of,   // (array, string or buffer; length) -> its first bytes, as a buffer; clamped to its
@@ -41,7 +42,6 @@ enum class Builtin {
   // The same, with the first argument passed as a pointer that the verifier knows: it is a
   // ContextAddress, or a Context, curtask or direct Load that is a pointer.
   pointer_helper,
-  lose,  // (constant Loss): counts it at this line
 
   // In user space. The kernel reaches them through an output.
   printf,  // (constant format, arguments...), as are the next four
@@ -74,7 +74,7 @@ enum class Builtin {
 #define KERNEL_BUILTINS \
   Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \
   case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::native_user_frames: \
-  case Builtin::counter: case Builtin::helper: case Builtin::pointer_helper: case Builtin::lose
+  case Builtin::counter: case Builtin::helper: case Builtin::pointer_helper
 
 #define USER_BUILTINS \
   Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \

@@ -226,6 +226,7 @@ struct UserCode {
   std::string operands;    // the provider's own note on where the arguments are
   uint64_t function = 0;   // the address as linked of the function whose entry or return this is
   uint32_t tag = 0;        // the upper half of the attach cookie; see frontend/probes/probe_tag.h
+  uint32_t overwritten_registers = 0;  // between that function's entry and `offset`
 };
 
 // One of the instructions at which a return probe watches its function.
@@ -236,6 +237,7 @@ struct Breakpoint {
   bool replaces_return_address = false;  // it is the kernel's uretprobe, and not a plain uprobe
   // Of the probes on one instruction, those of a lower rank fire first. A hook::Uprobe has rank 0.
   uint32_t rank = 1;
+  uint32_t pid = 0;  // the only process that gets it; 0 for all that the run traces
 };
 
 struct Uprobe : UserCode {

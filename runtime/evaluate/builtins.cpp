@@ -180,6 +180,9 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
     case Builtin::exit:
       host_.request_exit(static_cast<int>(operands[0].bits() & 0xff));
       break;
+    case Builtin::lose:
+      host_.lose(node.site, static_cast<Loss>(operands[0].bits()));
+      break;
     case Builtin::concat:
       return fit(node, operands[0].bytes() + operands[1].bytes());
     case Builtin::substring:

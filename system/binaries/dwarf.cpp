@@ -66,7 +66,8 @@ std::vector<Statement> find_statements(const std::string& path, const std::strin
       ask<FindStatements>("corescope_find_statements", path, file, first, last);
   std::vector<Statement> found;
   for (const std::vector<std::string>& row : reply.rows) {
-    found.push_back({number_in(row, 0), number_in(row, 1), number_in<uint32_t>(row, 2), row.at(3)});
+    found.push_back({number_in(row, 0), number_in(row, 1), number_in<uint32_t>(row, 2), row.at(3),
+                     number_in(row, 4) != 0});
   }
   return found;
 }

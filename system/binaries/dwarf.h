@@ -50,6 +50,7 @@ struct Statement {
   uint64_t function = 0;  // the entry of the function whose code it is in
   uint32_t line = 0;
   std::string file;
+  bool may_be_miscounted = false;  // the compiler may have made copies that it has not marked
 };
 
 // Where the lines from `first` to `last` start, once for each copy that the compiler has made. If

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -35,7 +36,8 @@ uint64_t read_encoded_number(ByteReader& reader, uint8_t encoding) {
 uint64_t read_encoded_address(ByteReader& reader, uint8_t encoding, uint64_t reader_address) {
   const bool is_relative = (encoding & 0x70) == DW_EH_PE_pcrel;
   const uint64_t base = is_relative ? reader_address + reader.position() : 0;
-  return base + read_encoded_number(reader, encoding);
+  const uint64_t number = read_encoded_number(reader, encoding);
+  return number != 0 ? base + number : 0;
 }
 
 // A string such as "zPLR" lists the optional fields of the entry, one letter for each.
@@ -53,7 +55,7 @@ CommonEntry read_common_entry(ByteReader& record) {
   for (const char letter : letters) {
     if (letter == 'R') entry.address_encoding = fields.read<uint8_t>();
     if (letter == 'S') entry.is_signal_trampoline = true;
-    if (letter == 'L') fields.skip(1);
+    if (letter == 'L') entry.exception_table_encoding = fields.read<uint8_t>();
     if (letter == 'P') read_encoded_number(fields, fields.read<uint8_t>());
   }
   entry.instructions = record.bytes(record.remaining());
@@ -113,12 +115,44 @@ void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_addres
     const uint8_t encoding = function.common.address_encoding;
     function.address = read_encoded_address(record, encoding, section_address + body_start);
     function.size = read_encoded_number(record, encoding);
-    // The only optional field of a description points to the table of landing pads.
-    function.has_landing_pads =
-        function.common.has_optional_fields && !record.bytes(record.leb128()).empty();
+    // The only optional field of a description points to its exception table.
+    ByteReader field(record.bytes(function.common.has_optional_fields ? record.leb128() : 0));
+    if (field.remaining() > 0) {
+      const uint64_t place = section_address + body_start + record.position() - field.remaining();
+      function.exception_table =
+          read_encoded_address(field, function.common.exception_table_encoding, place);
+    }
     function.instructions = record.bytes(record.remaining());
     if (function.size != 0 && function.size <= UINT32_MAX) visit(function);
   }
+}
+
+// The table has a header, and then four numbers for each range of calls: its start, its length, its
+// landing pad and what is to be done there.
+std::vector<uint64_t> read_landing_pads(const ElfFile& file, uint64_t exception_table,
+                                        uint64_t function) {
+  constexpr uint64_t longest_header = 32;
+  const uint64_t offset =
+      std::min(file.offset_of(exception_table).value_or(file.size()), file.size());
+  const std::string start = file.read(offset, std::min(longest_header, file.size() - offset));
+  ByteReader header(start);
+  const auto base_encoding = header.read<uint8_t>();
+  const uint64_t base = base_encoding == DW_EH_PE_omit
+                            ? function
+                            : read_encoded_address(header, base_encoding, exception_table);
+  if (header.read<uint8_t>() != DW_EH_PE_omit) header.leb128();  // where the caught types are
+  const auto encoding = header.read<uint8_t>();
+  const uint64_t size = header.leb128();
+  const std::string bytes = file.read(offset + header.position(), size);
+  if (bytes.size() != size) throw ReadPastEnd();
+
+  std::vector<uint64_t> pads;
+  for (ByteReader ranges(bytes); ranges.remaining() > 0; ranges.leb128()) {
+    read_encoded_number(ranges, encoding);
+    read_encoded_number(ranges, encoding);
+    if (const uint64_t pad = read_encoded_number(ranges, encoding)) pads.push_back(base + pad);
+  }
+  return pads;
 }
 
 }  // namespace corescope

@@ -8,6 +8,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "system/binaries/elf_file.h"
 
@@ -26,6 +27,7 @@ struct CommonEntry {
   int64_t stack_unit = 1;
   uint64_t return_column = 0;  // the register number that stands for the return address
   uint8_t address_encoding = 0;
+  uint8_t exception_table_encoding = 0;
   bool has_optional_fields = false;
   bool is_signal_trampoline = false;
   std::string_view instructions;  // which run before those of each function
@@ -35,12 +37,17 @@ struct FrameDescription {
   uint64_t address = 0;
   uint64_t size = 0;
   CommonEntry common;
-  bool has_landing_pads = false;  // it has code that only an exception reaches
+  uint64_t exception_table = 0;  // the address of its language-specific data (LSDA), or 0
   std::string_view instructions;
 };
 
 // Calls `visit` for each function that has a size. Throws Error on reaching a damaged record.
 void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_address,
                               const std::function<void(const FrameDescription&)>& visit);
+
+// The places at which a function goes on when one of its calls throws. `function` is its address.
+// Throws Error if the table is damaged.
+std::vector<uint64_t> read_landing_pads(const ElfFile& file, uint64_t exception_table,
+                                        uint64_t function);
 
 }  // namespace corescope

@@ -21,7 +21,7 @@ FunctionBounds::FunctionBounds(std::string_view eh_frame, uint64_t section_addre
     visit_frame_descriptions(eh_frame, section_address, [&](const FrameDescription& function) {
       if (!functions_.empty()) functions_.back().next_described = function.address;
       functions_.push_back({function.address, static_cast<uint32_t>(function.size),
-                            function.common.is_signal_trampoline, function.has_landing_pads});
+                            function.common.is_signal_trampoline, function.exception_table});
     });
   } catch (const Error&) {
     // The functions before the damage are kept.

@@ -18,7 +18,7 @@ class FunctionBounds {
     uint64_t address = 0;  // as linked
     uint32_t size = 0;
     bool is_signal_trampoline = false;  // the code that a signal handler returns to
-    bool has_landing_pads = false;      // it has code that only an exception reaches
+    uint64_t exception_table = 0;       // see read_landing_pads
     uint64_t next_described = 0;        // the address of the function that follows it in .eh_frame
   };
 

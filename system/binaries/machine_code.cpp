@@ -19,7 +19,28 @@ MachineCode::MachineCode(const std::string& path)
     : file_(path),
       symbols_(read_symbols(file_)),
       has_go_(file_.section(".note.go.buildid") || file_.section(".gopclntab") ||
-              file_.section(".go.buildinfo")) {}
+              file_.section(".go.buildinfo")) {
+  for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
+    if (const std::optional<GElf_Shdr> section = file_.section(name))
+      stub_sections_.push_back(*section);
+  }
+}
+
+const FunctionBounds& MachineCode::bounds() const {
+  return bounds_ ? *bounds_ : bounds_.emplace(file_);
+}
+
+const DynamicLinking& MachineCode::linking() const {
+  return linking_ ? *linking_ : linking_.emplace(file_);
+}
+
+std::optional<uint64_t> MachineCode::stub_slot(uint64_t address) const {
+  for (const GElf_Shdr& section : stub_sections_) {
+    if (address - section.sh_addr >= section.sh_size) continue;
+    return native_instructions.slot_of_stub(read(address, longest_stub), address);
+  }
+  return std::nullopt;
+}
 
 std::string_view MachineCode::name_at(uint64_t address) const {
   const SymbolTable::Entry* symbol = symbols_.find(address);
@@ -27,12 +48,11 @@ std::string_view MachineCode::name_at(uint64_t address) const {
 }
 
 std::optional<CodeRange> MachineCode::range_at(uint64_t address) const {
-  if (!bounds_) bounds_.emplace(file_);
-  if (const FunctionBounds::Function* function = bounds_->find(address)) {
+  if (const FunctionBounds::Function* function = bounds().find(address)) {
     return CodeRange{.start = function->address,
                      .end = function->address + function->size,
                      .has_frame_entry = true,
-                     .has_landing_pads = function->has_landing_pads,
+                     .exception_table = function->exception_table,
                      .next_described = function->next_described};
   }
   const SymbolTable::Entry* symbol = symbols_.find(address);
@@ -51,24 +71,12 @@ std::optional<Instruction> MachineCode::instruction_at(uint64_t address) const {
   if (!offset) return std::nullopt;
   const auto [page, is_new] = pages_.try_emplace(*offset / page_size * page_size);
   if (is_new) {
-    page->second = file_.read(
-        page->first, std::min(page_size + longest_instruction, file_.size() - page->first));
+    page->second = file_.read(page->first,
+                              std::min(page_size + longest_retpoline, file_.size() - page->first));
   }
   if (*offset % page_size >= page->second.size()) return std::nullopt;
   return native_instructions.decode(std::string_view(page->second).substr(*offset % page_size),
                                     address);
-}
-
-std::optional<Instruction> MachineCode::instruction_around(uint64_t address) const {
-  const SymbolTable::Entry* symbol = symbols_.preceding(address);
-  const uint64_t start = std::max({symbol != nullptr ? symbol->address : 0,
-                                   range_at(address).value_or(CodeRange{}).start,
-                                   file_.code_section_at(address).value_or(GElf_Shdr{}).sh_addr});
-  std::optional<Instruction> instruction = instruction_at(start);
-  while (instruction && instruction->end() <= address) {
-    instruction = instruction_at(instruction->end());
-  }
-  return instruction;
 }
 
 std::vector<Instruction> MachineCode::function_around(uint64_t address) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "system/arch/instruction.h"
+#include "system/binaries/dynamic_linking.h"
 #include "system/binaries/elf_file.h"
 #include "system/binaries/function_bounds.h"
 
@@ -16,9 +17,9 @@ namespace corescope {
 // The code of one function, or of a part that the compiler has split from one.
 struct CodeRange {
   uint64_t start = 0, end = 0;
-  bool has_frame_entry = false;   // .eh_frame describes it
-  bool has_landing_pads = false;  // it has code that only an exception reaches
-  uint64_t next_described = 0;    // the start of the range that follows it in .eh_frame
+  bool has_frame_entry = false;  // .eh_frame describes it
+  uint64_t exception_table = 0;  // see read_landing_pads
+  uint64_t next_described = 0;   // the start of the range that follows it in .eh_frame
 
   bool holds(uint64_t address) const { return address >= start && address < end; }
 };
@@ -41,13 +42,17 @@ class MachineCode {
   std::string read(uint64_t address, uint64_t size) const;
   // Nothing if the bytes are no instruction.
   std::optional<Instruction> instruction_at(uint64_t address) const;
-  // The instruction that holds the byte at `address`, found by decoding from the start of its
-  // function. Nothing if something on the way cannot be decoded.
-  std::optional<Instruction> instruction_around(uint64_t address) const;
-  // The instructions of the function around `address`, as far as they can be decoded in a row.
+  // The bytes of the function around `address`, as far as they can be decoded in a row. Some may be
+  // data: only function_flow.h tells which are instructions.
   std::vector<Instruction> function_around(uint64_t address) const;
   // Whether the function has a loop that starts at its very first instruction.
   bool loops_to_entry(uint64_t entry) const;
+
+  const FunctionBounds& bounds() const;
+  const DynamicLinking& linking() const;
+  // The slot of the global offset table that the code at `address` jumps through, if it is a PLT
+  // stub.
+  std::optional<uint64_t> stub_slot(uint64_t address) const;
 
   bool has_go() const { return has_go_; }
   // Go's compiler writes no .eh_frame, which tells its functions from those of C in the same file.
@@ -58,6 +63,8 @@ class MachineCode {
   SymbolTable symbols_;
   bool has_go_;
   mutable std::optional<FunctionBounds> bounds_;
+  mutable std::optional<DynamicLinking> linking_;
+  std::vector<GElf_Shdr> stub_sections_;
   mutable std::map<uint64_t, std::string> pages_;  // of code, by their offset in the file
 };
 

@@ -1,9 +1,13 @@
-// The decoder of arm64, which no other test reaches on an x86-64 machine. The words are llvm-mc's.
+// What no other test reaches on an x86-64 machine: above all the decoder of arm64. The words are
+// llvm-mc's.
 #include "system/arch/instruction.h"
 
 #include <gtest/gtest.h>
 
+#include <set>
 #include <vector>
+
+#include "system/binaries/register_values.h"
 
 namespace corescope {
 namespace {
@@ -41,12 +45,63 @@ TEST(Arm64Instructions, FlowAndTarget) {
   }
 }
 
-TEST(Arm64Instructions, PartsOfASwitch) {
-  EXPECT_EQ(arm64_at_1000(0xd61f0220).jump_register, 17);
-  const Instruction sum = arm64_at_1000(0x8b218841);  // add x1, x2, w1, sxtb #2
-  EXPECT_TRUE(sum.adds_registers);
-  EXPECT_EQ(sum.written_register, 1);
-  EXPECT_TRUE(arm64_at_1000(0xf860783b).is_indexed);  // ldr x27, [x1, x0, lsl #3]
+// What GCC makes of a `switch`: a table of signed bytes, which count instructions from a label.
+TEST(Arm64Instructions, TableOfASwitch) {
+  const std::vector<uint32_t> words = {
+      0xb0000001,  // adrp x1, .+0x1000
+      0x91004021,  // add x1, x1, #16
+      0x38604821,  // ldrb w1, [x1, w0, uxtw]
+      0x10000062,  // adr x2, .+12
+      0x8b218841,  // add x1, x2, w1, sxtb #2
+      0xd61f0020,  // br x1
+  };
+  FlowGraph graph;
+  for (uint64_t at = 0; at < 4 * words.size(); at += 4) {
+    graph.instructions[0x5000 + at] =
+        arm64_instructions.decode(bytes_of_words(words).substr(at), 0x5000 + at).value();
+    if (at > 0) graph.predecessors[0x5000 + at] = {0x5000 + at - 4};
+  }
+  const RegisterValue entry{.kind = RegisterValue::Kind::entry,
+                            .address = 0x5018,
+                            .table = 0x6010,
+                            .width = 1,
+                            .shift = 2,
+                            .is_signed = true};
+  EXPECT_EQ(results_of(graph, graph.instructions.at(0x5014)), std::set{entry});
+}
+
+TEST(Arm64Instructions, WhatTheKernelCannotProbe) {
+  for (const uint32_t word : {
+           0x58000040U,  // ldr x0, .+8
+           0xc85f7c20U,  // ldxr x0, [x1]
+           0xc8027c20U,  // stxr w2, x0, [x1]
+           0xd4000001U,  // svc #0
+           0xd51b4400U,  // msr fpcr, x0
+           0xd50323bfU,  // autiasp
+           0xd503203fU,  // yield
+           0xd65f0bffU,  // retaa
+           0x19010440U,  // cpyfp [x0]!, [x1]!, x2!
+       }) {
+    EXPECT_EQ(arm64_at_1000(word).probing, Instruction::Probing::wrong) << std::hex << word;
+  }
+  for (const uint32_t word : {
+           0xd503233fU,  // paciasp
+           0xd503245fU,  // bti c
+           0xd503201fU,  // nop
+           0xd53bd040U,  // mrs x0, tpidr_el0
+           0xa9bf7bfdU,  // stp x29, x30, [sp, #-16]!
+           0xd65f03c0U,  // ret
+       }) {
+    EXPECT_EQ(arm64_at_1000(word).probing, Instruction::Probing::right) << std::hex << word;
+  }
+}
+
+// A probe on a call is refused only on machines that have shadow stacks, which no guest has.
+TEST(X86Instructions, CallsNeedAMachineWithoutShadowStacks) {
+  for (const std::string_view code : {"\xe8\x10\x20\x30\x01", "\xff\xd0"}) {
+    EXPECT_EQ(x86_64_instructions.decode(code, 1000).value().probing,
+              Instruction::Probing::wrong_with_shadow_stack);
+  }
 }
 
 TEST(Arm64Instructions, SlotOfAStub) {

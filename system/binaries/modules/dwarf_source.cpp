@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -57,6 +58,7 @@ struct UnitLines {
   // Optimising GCC marks exactly the start of each statement, also in every copy that it makes of
   // it. Other tables mark every place where the code comes back to a line.
   bool marks_each_copy = false;
+  std::string compiler;
 };
 
 UnitLines lines_of(const Die& unit, const std::string& pattern, uint32_t first) {
@@ -68,7 +70,8 @@ UnitLines lines_of(const Die& unit, const std::string& pattern, uint32_t first) 
   const std::string compiler = text_of(unit, DW_AT_producer);
   const size_t level = compiler.rfind(" -O");
   UnitLines lines{.marks_each_copy = compiler.starts_with("GNU") && level != std::string::npos &&
-                                     compiler[level + 3] != '0'};
+                                     compiler[level + 3] != '0',
+                  .compiler = compiler};
   for (size_t index = 0; index < count; index++) {
     Dwarf_Line* line = dwarf_onesrcline(table, index);
     bool is_statement = false, is_end = false;
@@ -85,6 +88,29 @@ UnitLines lines_of(const Die& unit, const std::string& pattern, uint32_t first) 
     if (!row.statement.file.empty()) lines.rows.push_back(std::move(row));
   }
   return lines;
+}
+
+// Optimised code shows in its variables, which move about or are gone, and in its inlined calls.
+bool shows_optimisation(const Die& scope) {
+  return scope.has(DW_AT_call_all_calls) || scope.has(DW_AT_GNU_all_call_sites) ||
+         std::ranges::any_of(scope.children(), [](const Die& child) {
+           const int tag = child.tag();
+           if (tag == DW_TAG_lexical_block) return shows_optimisation(child);
+           Dwarf_Attribute location{};
+           const bool stays_put = dwarf_attr(child.get(), DW_AT_location, &location) != nullptr &&
+                                  dwarf_whatform(&location) == DW_FORM_exprloc;
+           return tag == DW_TAG_inlined_subroutine ||
+                  ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && !stays_put);
+         });
+}
+
+// GCC runs several turns of a loop at once only from -O3 on, as a rule. Go copies no loops.
+bool may_hide_copies(const std::string& compiler, const Die& function) {
+  if (compiler.starts_with("Go ")) return false;
+  if (!compiler.starts_with("GNU")) return shows_optimisation(function);
+  return std::ranges::any_of(
+      std::array{" -O3", " -Ofast", " -ftree-vectorize"},
+      [&](const char* option) { return compiler.find(option) != std::string::npos; });
 }
 
 // Keeps, for each line in each function and in each inlined call, the line's first statement.
@@ -114,6 +140,7 @@ void add_statements(const Die& unit, const UnitLines& lines, uint32_t last,
     if (!is_new && (!lines.marks_each_copy || first->second != column)) continue;
     found.push_back(statement);
     found.back().function = function.entry();
+    found.back().may_be_miscounted = may_hide_copies(lines.compiler, function);
   }
 }
 
@@ -160,7 +187,8 @@ CORESCOPE_EXPORT void corescope_find_statements(const DwarfPaths& paths, const s
     add_statements(unit, lines, std::max(last, nearest), found);
   std::string rows;
   for (const Statement& one : found) {
-    rows += fmt::format("{}\t{}\t{}\t{}\n", one.address, one.function, one.line, one.file);
+    rows += fmt::format("{}\t{}\t{}\t{}\t{:d}\n", one.address, one.function, one.line, one.file,
+                        one.may_be_miscounted);
   }
   reply = ModuleReply::encode(rows, "");
 }
