@@ -1,8 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp evaluate/*.cpp live/*.cpp maps/*.cpp output/*.cpp
      profiles/*.cpp python/*.cpp replay/*.cpp run/*.cpp script_tests/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
-add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp)
+add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp
+            metrics/running_totals.cpp)
 compile_by_folder(runtime)
 target_link_libraries(runtime PUBLIC frontend walker)
+# This registers Python's half in the probe, as cli/features.cpp does its half in the runtime.
+set(interpreter ${CMAKE_CURRENT_SOURCE_DIR}/python/frames.bpf.h)
 add_subdirectory(unwind/walker)
 
 pkg_check_modules(METRICS REQUIRED IMPORTED_TARGET prometheus-cpp-core libmicrohttpd zlib)

@@ -24,6 +24,33 @@ fn task_pid($task) {
   return __local_number($task.signal.pids[PIDTYPE_TGID]);
 }
 
+// What a user address needs beside it to be named later, when the process may have run another program
+// or given its pid to another process. runtime/symbols/process_id.h describes the parts.
+fn __process_of($task) {
+  $program = (uint64)0;
+  $memory = $task.mm;
+  if ($memory != 0) {
+    $program = (uint64)$memory.context.vdso >> 12 << 32;
+    $file = $memory.exe_file;
+    if ($file != 0) { $program |= (uint32)$file.f_inode.i_ino; }
+  }
+  return (task_pid($task), (uint64)$task.group_leader.start_time, $program);
+}
+fn __current_process() { return __process_of(curtask); }
+
+// The same, for a process of which we may know only the pid.
+fn __process($pid) { return ((uint32)$pid, (uint64)0, (uint64)0); }
+fn __process_in_probe($pid) { return $pid == pid ? __process_of(curtask) : __process($pid); }
+
+// The kernel's addresses mean the same in every process, so they make one key and not one for each.
+fn __process_at($address) { return (int64)$address < 0 ? __process(0) : __process_of(curtask); }
+
+// An iterator reads a thread's stack from the registers that were saved when it last entered the kernel or
+// left its CPU. A thread that is running has moved on since.
+fn __count_if_running($task) {
+  if ($task.on_cpu && $task != curtask) { __lose(stack_running); }
+}
+
 /// The id of a task's thread, in corescope's PID namespace.
 /// Example: rawtracepoint:sched_switch { @[task_tid(args.next)] = count(); }
 fn task_tid($task) {

@@ -67,14 +67,17 @@ Node read_register(Checker& checker, const std::string& name) {
   return register_value(register_hook(checker, "reg()"), name);
 }
 
-Node user_symbol(Node address, Node process) {
-  return rendered(Rendering::user_symbol,
-                  nodes(build::convert(std::move(address), Type::uint64()),
-                        build::convert(std::move(process), Type::integer(4, false))));
+// The part of a user address that says whose it is. Without `pid`, that is the current process.
+Node process(Checker& checker, std::optional<Node> pid = std::nullopt) {
+  const bool has_task = checker.probe.in_kernel() && !checker.environment.invocation.replaying;
+  if (has_task && !pid) return call_library(checker, "__current_process", {});
+  return call_library(checker, has_task ? "__process_in_probe" : "__process",
+                      nodes(pid ? std::move(*pid) : task_number(checker, Builtin::pid, false)));
 }
 
-Node user_symbol(Checker& checker, Node address) {
-  return user_symbol(std::move(address), task_number(checker, Builtin::pid, false));
+Node user_symbol(Node address, Node process) {
+  return rendered(Rendering::user_symbol,
+                  nodes(build::convert(std::move(address), Type::uint64()), std::move(process)));
 }
 
 Node kernel_symbol(Node address) {
@@ -85,7 +88,8 @@ Node kernel_symbol(Node address) {
 Node function_name(const Call& call) {
   if (call.checker.probe.hook("`func`").kind().knows_function)
     return call.checker.probe.text_of(&Hook::func);
-  return kernel_symbol(read_register(call.checker, "ip"));
+  const Node address = read_register(call.checker, "ip");
+  return user_symbol(address, call_library(call.checker, "__process_at", nodes(Node(address))));
 }
 
 Node probe_type(const Call& call) {
@@ -173,11 +177,15 @@ Node stack(const Call& call) {
   Node frames =
       builtin(IsUser ? user_frames : Builtin::kernel_frames, Type::array(Type::uint64(), depth));
   const std::optional<Node> task = iterated_task(call.checker);
-  if (task) frames.operands.push_back(*task);
+  if (task) {
+    frames.operands.push_back(*task);
+    frames = build::sequence(nodes(
+        call_library(call.checker, "__count_if_running", nodes(Node(*task))), std::move(frames)));
+  }
   std::vector<Node> parts = nodes(std::move(frames), build::integer(static_cast<uint64_t>(mode)));
   if (IsUser) {
-    parts.push_back(task ? call_library(call.checker, "task_pid", nodes(Node(*task)))
-                         : task_number(call.checker, Builtin::pid, false));
+    parts.push_back(task ? call_library(call.checker, "__process_of", nodes(Node(*task)))
+                         : process(call.checker));
   }
   return rendered(IsUser ? Rendering::user_stack : Rendering::kernel_stack, std::move(parts));
 }
@@ -312,7 +320,8 @@ constexpr FunctionRow probe_rows[] = {
      {0, 0},
      " -> string",
      function_name,
-     "The function that the probe is in; in a sample, the kernel function that was running.",
+     "The function that the probe is in; in a sample or a watchpoint, the one that was running, "
+     "in the kernel or in a process.",
      "profile:hz:99 { @[func] = count(); }"},
     {"args",
      {0, 0},
@@ -385,8 +394,8 @@ constexpr FunctionRow probe_rows[] = {
      "(address[, pid]) -> text",
      [](const Call& call) {
        Node address = call.integer(0);
-       if (call.size() == 1) return user_symbol(call.checker, std::move(address));
-       return user_symbol(std::move(address), call.integer(1));
+       if (call.size() == 1) return user_symbol(std::move(address), process(call.checker));
+       return user_symbol(std::move(address), process(call.checker, call.integer(1)));
      },
      "The name of the symbol at an address of the current process, or of another. Give the pid "
      "for an address that was stored earlier, as in `end`.",

@@ -15,9 +15,10 @@ bool is_bytes(const Type& type) {
 }
 
 // `earlier` is a buffer with the pieces that come before the value.
-Node pack_text(Node earlier, Node value, const Type& to) {
+Node pack_text(Checker& checker, Node earlier, Node value, const Type& to) {
   const Type tuple = Type::tuple({earlier.type, Type::uint64(), value.type});
-  Node shape = build::constant(Type::uint64(), shape_number(value.type));
+  Node shape =
+      build::constant(Type::uint64(), shape_number(checker.program.text_shapes, value.type));
   Node parts =
       build::node(op::Tuple{}, tuple, std::move(earlier), std::move(shape), std::move(value));
   return build::node(op::Tuple{}, to, build::node(op::Convert{}, to.element(), std::move(parts)));
@@ -104,7 +105,8 @@ Node coerce(Checker& checker, Node value, const Type& to) {
     return build::sequence(nodes(std::move(value), build::constant(to, zero_value(to))));
   }
   if (to.rendering == Rendering::packed && from.rendering != Rendering::packed) {
-    return pack_text(build::constant(Type::buffer(0), std::string()), std::move(value), to);
+    return pack_text(checker, build::constant(Type::buffer(0), std::string()), std::move(value),
+                     to);
   }
   if (from.is(Kind::tuple) && to.is(Kind::tuple)) {
     return coerce_elements(checker, std::move(value), to);
@@ -116,7 +118,7 @@ Node coerce(Checker& checker, Node value, const Type& to) {
 Node append_to_packed(Checker& checker, Node text, Node more) {
   const Type type = packed_text(text.type.element().size + packed_size(more.type),
                                 checker.environment.settings.max_strlen);
-  return pack_text(build::element(std::move(text), 0), std::move(more), type);
+  return pack_text(checker, build::element(std::move(text), 0), std::move(more), type);
 }
 
 Node cast(Checker& checker, Node value, const Type& to) {

@@ -145,6 +145,7 @@ struct Program {
   std::vector<Handoff> services;
   std::vector<Map> maps;  // in the order of their names
   std::vector<Type> variables;
+  std::vector<Type> text_shapes;  // by their numbers in packed text
   std::vector<Counter> counters;
   std::vector<Span> sites;  // one for each source line that has code
 

@@ -1,7 +1,6 @@
 #include "frontend/types/packed_text.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "frontend/types/layout.h"
 
@@ -9,12 +8,6 @@ namespace corescope {
 namespace {
 
 constexpr uint32_t word_bytes = 8;
-
-// Only a printer reads this, and it runs in the process that checked the script.
-std::deque<Type>& known_shapes() {
-  static std::deque<Type> shapes;
-  return shapes;
-}
 
 // Drops what makes no difference to the packed bytes or to their text. Equal values of two types
 // that differ only in that are then equal keys.
@@ -99,8 +92,7 @@ bool holds_packed_text(const Type& type) {
          (type.is(Kind::tuple) && std::ranges::any_of(type.elements(), holds_packed_text));
 }
 
-uint64_t shape_number(const Type& type) {
-  std::deque<Type>& shapes = known_shapes();
+uint64_t shape_number(std::vector<Type>& shapes, const Type& type) {
   const Type shape = shape_of(type);
   const size_t number = std::ranges::find(shapes, shape) - shapes.begin();
   if (number == shapes.size()) shapes.push_back(shape);
@@ -113,11 +105,11 @@ std::string pack(const Type& tuple, const Value& value) {
          packed_parts(tuple.elements()[2], parts[2]);
 }
 
-Unpacked unpack(std::string_view bytes) {
+Unpacked unpack(const std::vector<Type>& shapes, std::string_view bytes) {
   Unpacked text;
   for (Unpacker unpacker = {bytes}; !unpacker.rest.empty();) {
     const uint64_t number = unpacker.next(Type::uint64()).bits();
-    const Type shape = unpacker.is_cut ? Type::nothing() : known_shapes().at(number);
+    const Type shape = unpacker.is_cut ? Type::nothing() : shapes.at(number);
     Value value = unpacker.next(shape);
     // A number that was cut would print as a wrong one.
     text.is_cut = unpacker.is_cut;

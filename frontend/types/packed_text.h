@@ -8,9 +8,9 @@
 //   if (args.ret < 0) { $what = sprintf("error %d", -args.ret); }
 //
 // That type is a buffer of *pieces*, which print one after another. A piece is the number of a
-// value's shape, and then the value's parts: a string up to its NUL, a buffer as a length word and
-// its bytes, and anything else as layout.h lays it out. User space unpacks the pieces to print
-// them.
+// value's shape in Program::text_shapes, and then the value's parts: a string up to its NUL, a
+// buffer as a length word and its bytes, and anything else as layout.h lays it out. User space
+// unpacks the pieces to print them.
 //
 // Packing is the conversion of a tuple (earlier pieces, shape's number, value) to a buffer.
 #pragma once
@@ -35,8 +35,9 @@ Type packed_text(uint32_t bytes, uint32_t text_size);
 // Whether the type is packed text, or a tuple with some in it.
 bool holds_packed_text(const Type& type);
 
-// The number that stands for this type in packed text, for as long as this process lives.
-uint64_t shape_number(const Type& type);
+// The number that stands for this type in packed text: its place in `shapes`, which gets it if it
+// is new.
+uint64_t shape_number(std::vector<Type>& shapes, const Type& type);
 
 // That conversion, without a limit on the room.
 std::string pack(const Type& tuple, const Value& value);
@@ -46,6 +47,6 @@ struct Unpacked {
   bool is_cut = false;  // the last piece did not fit, and is left out
 };
 
-Unpacked unpack(std::string_view bytes);
+Unpacked unpack(const std::vector<Type>& shapes, std::string_view bytes);
 
 }  // namespace corescope

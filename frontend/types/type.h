@@ -28,11 +28,11 @@ struct Enumeration {
 enum class Rendering {
   none,
   kernel_stack,   // frames (uint64 array, zero after the last), StackMode
-  user_stack,     // frames, StackMode, pid
+  user_stack,     // frames, StackMode, process (runtime/symbols/process_id.h)
   kernel_symbol,  // address
-  user_symbol,    // address, pid
+  user_symbol,    // address, process
   kernel_module,  // address
-  user_module,    // address, pid
+  user_module,    // address, process
   address,        // address family, 16-byte array
   mac_address,    // 6-byte array
   timestamp,      // strftime format, nanoseconds, clock (CLOCK_*)

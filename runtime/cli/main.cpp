@@ -190,7 +190,7 @@ class Command {
   int run_program(const Program& program) {
     Sink sink(open_output(), line_.buffering);
     Symbols symbols(program.settings.cpp_demangle);
-    Renderer renderer(program.settings, kernel(), symbols);
+    Renderer renderer(program, kernel(), symbols);
     Output output = line_.format(program, sink, renderer);
     const std::unique_ptr<Runner> runner =
         source_->make_runner(program, line_.run, *output.printer, symbols);

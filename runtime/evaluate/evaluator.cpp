@@ -317,12 +317,12 @@ Value Interpreter::compute(const op::Map& access, const Node& node, Operands ope
     case MapOp::size:
       return uint64_t{store.size()};
     case MapOp::clear:
+      printer_.emptying(map);
       store.clear();
-      printer_.emptied(map);
       break;
     case MapOp::zero:
+      printer_.emptying(map);
       store.zero();
-      printer_.emptied(map);
       break;
     case MapOp::entries: {
       std::vector<MapEntry> entries = entries_to_loop_over(access.map);

@@ -7,10 +7,12 @@
 #include <map>
 #include <set>
 
+#include "frontend/program/tree.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "frontend/types/operators.h"
 #include "runtime/metrics/metric_names.h"
+#include "runtime/metrics/running_totals.h"
 #include "runtime/metrics/server.h"
 #include "runtime/output/entries.h"
 #include "system/base/loadable_modules.h"
@@ -31,6 +33,8 @@ struct Shape {
   MetricType type = MetricType::Gauge;
   std::string_view suffix;
   size_t series = 1;  // for each key
+
+  size_t most_keys() const { return series_of_a_map / std::max<size_t>(series, 1); }
 };
 
 Shape shape_of(const Type& value) {
@@ -88,12 +92,6 @@ void add_summary(MetricFamily& family, ClientMetric metric, const Aggregation& a
   metric.counter.value = metric.gauge.value =
       as_double(aggregation.number(cells), aggregation.number_is_signed());
   family.metric.push_back(std::move(metric));
-}
-
-std::string label_text(Renderer& renderer, const Type& type, const Value& value) {
-  std::string text;
-  renderer.append(text, type, value, {.stack_indent = 0});
-  return escaped(text, Escaping::invalid);
 }
 
 std::vector<ClientMetric::Label> labels_of(Renderer& renderer, const Map& map, const Value& key,
@@ -176,11 +174,13 @@ class Publisher : public Observer {
 
  private:
   std::string listen();  // gives the URL of the metrics
+  void keep_totals(Runner& run);
   void answer(Runner& run);
 
   std::string address_;
   std::vector<std::string> names_;  // of each map's metric
   std::vector<bool> was_capped_;    // by map: whether the user has been told of dropped series
+  std::map<uint32_t, RunningTotals> totals_;  // for each published map that is no gauge
   std::unique_ptr<MetricsServer> server_;
 };
 
@@ -189,6 +189,7 @@ void Publisher::observe(Runner& run) {
   names_ = metric_names(program);
   was_capped_.resize(program.maps.size());
   const std::string url = listen();
+  keep_totals(run);
   run.events().watch(server_->requests(),
                      [this, &run] { run.with_printed_maps([&] { answer(run); }); });
   if (!run.options().quiet) fmt::print(stderr, "Serving metrics at {}\n", url);
@@ -199,6 +200,39 @@ void Publisher::observe(Runner& run) {
                        "the script has no map to publish",
                        "--serve publishes the maps that are not declared with `global`"}));
   }
+}
+
+void Publisher::keep_totals(Runner& run) {
+  const Program& program = run.program();
+  for (uint32_t i = 0; i < program.maps.size(); ++i) {
+    const Shape shape = shape_of(program.maps[i].value);
+    if (!program.maps[i].printed_at_exit || shape.type == MetricType::Gauge) continue;
+    totals_.try_emplace(i, program.maps[i], run.printer().renderer(), shape.most_keys());
+  }
+  run.printer().watch_emptying([this, &run](const Map& map) {
+    const auto totals = totals_.find(&map - run.program().maps.data());
+    if (totals != totals_.end()) totals->second.keep(run.map(totals->first).entries());
+  });
+
+  // What a probe empties in the kernel never passes through user space.
+  const auto warn_if_emptied = [&](const Node& node) {
+    const auto* access = node.as<op::Map>();
+    if (access == nullptr || !totals_.contains(access->map) || !run.options().warnings ||
+        (access->op != MapOp::clear && access->op != MapOp::zero)) {
+      return;
+    }
+    run.printer().message(
+        Severity::warning, node.span,
+        fmt::format("Prometheus never sees what was added to {} between a scrape and this; empty "
+                    "the map in an `interval`, which keeps its totals",
+                    program.maps[access->map].name));
+  };
+  std::set<uint32_t> handlers;
+  for (const Entry& entry : program.kernel_entries) {
+    for (const Case& one : entry.cases) handlers.insert(one.handlers.begin(), one.handlers.end());
+  }
+  for (const uint32_t handler : handlers)
+    for_each_node(program.handlers[handler].body, warn_if_emptied);
 }
 
 std::string Publisher::listen() {
@@ -225,14 +259,16 @@ void Publisher::answer(Runner& run) {
   MetricFamily dropped{dropped_name, "Series of a map that this scrape has no room for.",
                        MetricType::Gauge};
   for (uint32_t i = 0; i < program.maps.size(); ++i) {
-    const Map& map = program.maps[i];
+    const auto totals = totals_.find(i);
+    const Map& map = totals != totals_.end() ? totals->second.map() : program.maps[i];
     if (!map.printed_at_exit) continue;
     std::vector<MapEntry> entries = run.map(i).entries();
+    if (totals != totals_.end()) entries = totals->second.with(entries);
     if (entries.empty() && starts_at_zero(map)) {
       entries.push_back({zero_value(map.key), zero_value(map.value)});
     }
     Shape shape = shape_of(map.value);
-    size_t most_keys = series_of_a_map / std::max<size_t>(shape.series, 1);
+    const size_t most_keys = shape.most_keys();
     MetricFamily family{names_[i], fmt::format("The script's map {}.", map.name), shape.type};
     NameDeduplicator seen;
     for (const MapEntry* entry : in_print_order(map, entries, most_keys, renderer)) {

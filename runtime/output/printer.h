@@ -2,6 +2,7 @@
 // decides how that looks.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -61,11 +62,19 @@ class Printer {
   }
   virtual void value(const Type& type, const Value& value) = 0;
   virtual void map(const Map& map, std::vector<MapEntry> entries, MapView view) = 0;
-  virtual void emptied(const Map& /*map*/) {}  // by `clear` or `zero`
+  // Called just before `clear` or `zero` empties the map.
+  virtual void emptying(const Map& map) {
+    if (emptying_watcher_) emptying_watcher_(map);
+  }
   virtual void before_final_maps() {}
   // See frontend/program/notice.h. The printer may move from the operands.
   virtual void notice(const Node& /*call*/, std::span<Value> /*operands*/) {}
   virtual void message(Severity severity, Span span, std::string_view text);
+
+  // For an observer that must see what a map holds before it is emptied.
+  void watch_emptying(std::function<void(const Map&)> watcher) {
+    emptying_watcher_ = std::move(watcher);
+  }
 
   Sink& sink() { return sink_; }
   Renderer& renderer() { return renderer_; }
@@ -77,6 +86,7 @@ class Printer {
  private:
   Sink& sink_;
   Renderer& renderer_;
+  std::function<void(const Map&)> emptying_watcher_;
 };
 
 // A `print` in a kernel probe may print a copy of a map. This gives the map itself.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "frontend/program/program.h"
 #include "frontend/program/unwind_abi.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/btf_types.h"
@@ -113,8 +114,11 @@ std::vector<Part> parts_of(const Type& type, const Value& value) {
   return parts;
 }
 
-Renderer::Renderer(const Settings& settings, Kernel& kernel, Symbols& symbols)
-    : cut_mark_(settings.cut_mark), kernel_(kernel), symbols_(symbols) {}
+Renderer::Renderer(const Program& program, Kernel& kernel, Symbols& symbols)
+    : cut_mark_(program.settings.cut_mark),
+      text_shapes_(program.text_shapes),
+      kernel_(kernel),
+      symbols_(symbols) {}
 Renderer::~Renderer() = default;
 
 EventRenderer& Renderer::events() {
@@ -126,7 +130,7 @@ std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
   const Words addresses = addresses_of(value);
   const bool is_raw = static_cast<StackMode>(value.parts()[1].bits()) == StackMode::raw;
   if (!is_raw && stack.rendering == Rendering::user_stack) {
-    return symbols_.user_stack(value.parts().back().bits(), addresses);
+    return symbols_.user_stack(ProcessId::of(value), addresses);
   }
   std::vector<Symbol> frames;
   for (const uint64_t address : addresses) {
@@ -186,7 +190,7 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       text = symbols_.kernel(parts[0].bits()).function();
       break;
     case Rendering::user_symbol:
-      text = symbols_.user(parts[1].bits(), parts[0].bits()).function();
+      text = symbols_.user(ProcessId::of(value), parts[0].bits()).function();
       break;
     case Rendering::kernel_module: {
       const Symbol symbol = symbols_.kernel(parts[0].bits());
@@ -194,7 +198,7 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       break;
     }
     case Rendering::user_module:
-      text = symbols_.user(parts[1].bits(), parts[0].bits()).module;
+      text = symbols_.user(ProcessId::of(value), parts[0].bits()).module;
       if (text.empty()) text = "<unknown>";
       break;
     case Rendering::address:
@@ -225,7 +229,7 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       break;
     }
     case Rendering::packed: {
-      const Unpacked unpacked = unpack(parts[0].bytes());
+      const Unpacked unpacked = unpack(text_shapes_, parts[0].bytes());
       for (const auto& [shape, piece] : unpacked.pieces) append(out, shape, piece, look);
       const bool is_full =
           !unpacked.pieces.empty() && parts[0].bytes().size() == type.element().size;

@@ -17,6 +17,7 @@ namespace corescope {
 
 class EventRenderer;
 class Symbols;
+struct Program;
 struct Symbol;
 
 // Where formatted text is going, which decides how foreign text in it is made harmless.
@@ -40,7 +41,7 @@ struct Look {
 
 class Renderer {
  public:
-  Renderer(const Settings& settings, Kernel& kernel, Symbols& symbols);
+  Renderer(const Program& program, Kernel& kernel, Symbols& symbols);
   ~Renderer();
 
   // As `print` shows it. A chart ends in a newline, and nothing else does but a stack.
@@ -65,6 +66,7 @@ class Renderer {
   EventRenderer& events();
 
   std::string cut_mark_;
+  const std::vector<Type>& text_shapes_;
   Kernel& kernel_;
   Symbols& symbols_;
   std::unique_ptr<EventRenderer> events_;

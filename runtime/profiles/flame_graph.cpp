@@ -75,7 +75,7 @@ element("search").oninput = event => search(event.target.value);
 )";
 
 struct Box {
-  const Frame* frame;
+  const PathStep* frame;
   size_t depth;
   uint64_t start;
   uint64_t weight;
@@ -84,7 +84,7 @@ struct Box {
 // Gives a box for each frame of the graph. The paths are sorted, so those that begin alike are
 // neighbours: a;b;c followed by a;b;d shares the boxes a and b, and only adds d.
 std::vector<Box> boxes_of(const Profile& profile) {
-  static const Frame root{"all", Frame::label};
+  static const PathStep root{"all", PathStep::label};
   std::vector<Box> boxes{{&root, 0, 0, 0}};
   std::vector<size_t> open;
   for (const auto& [path, weight] : profile) {
@@ -106,11 +106,11 @@ std::vector<Box> boxes_of(const Profile& profile) {
 
 // User frames are blue, interpreted ones green, and kernel frames orange. The shade depends on the
 // name, so that neighbours can be told apart.
-std::string colour(const Frame& frame) {
+std::string colour(const PathStep& frame) {
   size_t shade = std::hash<std::string>()(frame.name) % 48;
-  if (frame.origin == Frame::kernel) return fmt::format("#f5{:02x}46", 140 + shade);
-  if (frame.origin == Frame::interpreted) return fmt::format("#{:02x}d682", 120 + shade);
-  if (frame.origin == Frame::user)
+  if (frame.origin == PathStep::kernel) return fmt::format("#f5{:02x}46", 140 + shade);
+  if (frame.origin == PathStep::interpreted) return fmt::format("#{:02x}d682", 120 + shade);
+  if (frame.origin == PathStep::user)
     return fmt::format("#{:02x}{:02x}eb", 110 + shade, 175 + shade / 2);
   return "#d0d0d0";
 }
@@ -129,7 +129,7 @@ void FlameGraphPrinter::write(const Profile& profile) {
   if (hidden > 0)
     remark = fmt::format(" ({} frames under 1/{} are not drawn)", hidden, finest_share);
   const bool has_interpreted = std::ranges::any_of(
-      boxes, [](const Box& box) { return box.frame->origin == Frame::interpreted; });
+      boxes, [](const Box& box) { return box.frame->origin == PathStep::interpreted; });
   const std::string_view third_colour =
       has_interpreted ? R"( <tspan dx="8" fill="#3c9a3c">■ interpreted</tspan>)" : "";
 

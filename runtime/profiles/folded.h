@@ -17,7 +17,7 @@ class FoldedPrinter : public StackPrinter {
   void write(const Profile& profile) override {
     for (const auto& [path, weight] : profile) {
       std::string line;
-      for (Frame frame : path) {
+      for (PathStep frame : path) {
         std::ranges::replace(frame.name, ';', ':');  // the format has no way to escape it
         line += frame.name + ';';
       }

@@ -156,10 +156,10 @@ uint64_t PprofPrinter::string_number(const std::string& text) {
 
 // Processes load a file at different addresses. So we give each file one mapping that starts at 0,
 // and a location's address is its offset in the file. pprof need not look for names itself.
-uint64_t PprofPrinter::mapping_number(const Symbol& frame, Frame::Origin origin) {
-  const std::string file = origin == Frame::kernel ? "[kernel]"
-                           : frame.module.empty()  ? "[unknown]"
-                                                   : frame.module;
+uint64_t PprofPrinter::mapping_number(const Symbol& frame, PathStep::Origin origin) {
+  const std::string file = origin == PathStep::kernel ? "[kernel]"
+                           : frame.module.empty()     ? "[unknown]"
+                                                      : frame.module;
   return mappings_.number_of(proto_field(proto::Mapping::limit, UINT64_MAX) +
                              proto_field(proto::Mapping::file, string_number(file)) +
                              proto_field(proto::Mapping::build_id, string_number(frame.build_id)) +
@@ -167,7 +167,7 @@ uint64_t PprofPrinter::mapping_number(const Symbol& frame, Frame::Origin origin)
 }
 
 // A location is one address. It has a line for each call that was inlined there, innermost first.
-std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, Frame::Origin origin) {
+std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, PathStep::Origin origin) {
   std::vector<uint64_t> locations;
   std::string lines;
   for (const Symbol& frame : renderer().frames(stack.type, stack.value)) {
@@ -177,7 +177,7 @@ std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, Frame::Origi
     lines += proto_field(proto::Location::line, proto_field(proto::Line::function, function) +
                                                     proto_field(proto::Line::number, frame.line));
     if (frame.is_inlined) continue;
-    const bool is_in_file = origin == Frame::user && !frame.module.empty();
+    const bool is_in_file = origin == PathStep::user && !frame.module.empty();
     // pprof would take a script's source file for a binary.
     const uint64_t mapping = frame.is_interpreted ? 0 : mapping_number(frame, origin);
     locations.push_back(locations_.number_of(
@@ -193,7 +193,7 @@ std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, Frame::Origi
 Path PprofPrinter::path_of(const Map& map, const Value& key) {
   const std::vector<Part> parts = parts_of_key(map, key);
   std::string sample;
-  for (const Frame::Origin origin : {Frame::kernel, Frame::user}) {
+  for (const PathStep::Origin origin : {PathStep::kernel, PathStep::user}) {
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
       if (origin_of(part->type) != origin) continue;
       for (const uint64_t location : locations_of(*part, origin)) {
@@ -208,7 +208,7 @@ Path PprofPrinter::path_of(const Map& map, const Value& key) {
     sample = proto_field(
         proto::Sample::location,
         locations_.number_of(
-            proto_field(proto::Location::mapping, mapping_number({}, Frame::user)) +
+            proto_field(proto::Location::mapping, mapping_number({}, PathStep::user)) +
             proto_field(proto::Location::line, proto_field(proto::Line::function, function))));
   }
   for (size_t index = 0; index < parts.size(); ++index) {
@@ -219,7 +219,7 @@ Path PprofPrinter::path_of(const Map& map, const Value& key) {
                     proto_field(proto::Label::key, string_number(key_names_[map.name][index])) +
                         proto_field(proto::Label::text, string_number(text)));
   }
-  return {{.name = map.name, .origin = Frame::label, .number = samples_.number_of(sample)}};
+  return {{.name = map.name, .origin = PathStep::label, .number = samples_.number_of(sample)}};
 }
 
 void PprofPrinter::write(const Profile& profile) {

@@ -37,8 +37,8 @@ class PprofPrinter : public StackPrinter {
   void write(const Profile& profile) override;
 
   uint64_t string_number(const std::string& text);
-  uint64_t mapping_number(const Symbol& frame, Frame::Origin origin);
-  std::vector<uint64_t> locations_of(const Part& stack, Frame::Origin origin);
+  uint64_t mapping_number(const Symbol& frame, PathStep::Origin origin);
+  std::vector<uint64_t> locations_of(const Part& stack, PathStep::Origin origin);
 
   std::map<std::string, std::vector<std::string>> key_names_;  // by the map's name
   RunClock* clock_ = nullptr;

@@ -36,9 +36,9 @@ StackPrinter::StackPrinter(const Program& program, Sink& sink, Renderer& rendere
   }
 }
 
-Frame::Origin StackPrinter::origin_of(const Type& key_part) {
-  if (!key_part.is_stack()) return Frame::label;
-  return key_part.rendering == Rendering::user_stack ? Frame::user : Frame::kernel;
+PathStep::Origin StackPrinter::origin_of(const Type& key_part) {
+  if (!key_part.is_stack()) return PathStep::label;
+  return key_part.rendering == Rendering::user_stack ? PathStep::user : PathStep::kernel;
 }
 
 std::vector<Part> StackPrinter::parts_of_key(const Map& map, const Value& key) {
@@ -49,23 +49,23 @@ std::vector<Part> StackPrinter::parts_of_key(const Map& map, const Value& key) {
 // With several maps, the name of each is a frame at the root.
 Path StackPrinter::path_of(const Map& map, const Value& key) {
   Path path;
-  if (profiles_.size() > 1) path.push_back({map.name, Frame::label});
+  if (profiles_.size() > 1) path.push_back({map.name, PathStep::label});
   const std::vector<Part> parts = parts_of_key(map, key);
-  for (const Frame::Origin origin : {Frame::label, Frame::user, Frame::kernel}) {
+  for (const PathStep::Origin origin : {PathStep::label, PathStep::user, PathStep::kernel}) {
     for (const Part& part : parts) {
       if (origin_of(part.type) != origin) continue;
-      if (origin == Frame::label) {
+      if (origin == PathStep::label) {
         path.push_back({escaped(renderer().text(part.type, part.value)), origin});
         continue;
       }
       const std::vector<Symbol> frames = renderer().frames(part.type, part.value);
       for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        path.push_back(
-            {Renderer::function_name(*frame), frame->is_interpreted ? Frame::interpreted : origin});
+        path.push_back({Renderer::function_name(*frame),
+                        frame->is_interpreted ? PathStep::interpreted : origin});
       }
     }
   }
-  if (path.empty()) path.push_back({"[no stack]", Frame::label});
+  if (path.empty()) path.push_back({"[no stack]", PathStep::label});
   return path;
 }
 
@@ -94,7 +94,12 @@ void StackPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vi
   }
 }
 
-void StackPrinter::emptied(const Map& map) {
+void StackPrinter::emptying(const Map& map) {
+  Printer::emptying(map);
+  keep_latest(map);
+}
+
+void StackPrinter::keep_latest(const Map& map) {
   for (const auto& [path, weight] : latest_[&map]) {
     if (weight != 0) profile_[path] += weight;
   }
@@ -102,7 +107,7 @@ void StackPrinter::emptied(const Map& map) {
 }
 
 void StackPrinter::finish() {
-  for (const Map& map : program_.maps) emptied(map);
+  for (const Map& map : program_.maps) keep_latest(map);
   write(profile_);
   sink().flush();
 }

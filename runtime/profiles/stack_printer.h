@@ -13,7 +13,8 @@
 
 namespace corescope {
 
-struct Frame {
+// One box of a flame graph: a frame of a stack, or another part of the key.
+struct PathStep {
   // A label is a part of the key that is not a stack. Interpreted frames, such as Python's, stand
   // among the user's.
   enum Origin { label, user, interpreted, kernel };
@@ -22,10 +23,10 @@ struct Frame {
   Origin origin;
   uint64_t number = 0;  // for a format that makes its own paths, and keeps their details elsewhere
 
-  auto operator<=>(const Frame&) const = default;
+  auto operator<=>(const PathStep&) const = default;
 };
 
-using Path = std::vector<Frame>;  // from the root to the leaf
+using Path = std::vector<PathStep>;  // from the root to the leaf
 using Profile = std::map<Path, uint64_t>;
 
 class StackPrinter : public Printer {
@@ -36,14 +37,14 @@ class StackPrinter : public Printer {
   void text(std::string_view kind, std::string_view text) override { rest_.text(kind, text); }
   void value(const Type& type, const Value& value) override { rest_.value(type, value); }
   void map(const Map& map, std::vector<MapEntry> entries, MapView view) override;
-  void emptied(const Map& map) override;
+  void emptying(const Map& map) override;
   void finish() override;
 
  protected:
   virtual Path path_of(const Map& map, const Value& key);
   virtual void write(const Profile& profile) = 0;
 
-  static Frame::Origin origin_of(const Type& key_part);
+  static PathStep::Origin origin_of(const Type& key_part);
   static std::vector<Part> parts_of_key(const Map& map, const Value& key);
 
   const std::vector<const Map*>& profiles() const { return profiles_; }
@@ -51,6 +52,8 @@ class StackPrinter : public Printer {
   std::string unit() const;   // what the numbers measure
 
  private:
+  void keep_latest(const Map& map);
+
   const Program& program_;
   std::vector<const Map*> profiles_;
   Sink errors_;

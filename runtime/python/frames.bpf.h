@@ -24,10 +24,12 @@ struct {
 
 struct PythonWalk {
   struct PythonLayout layout;
-  uint64_t thread_pointer, process;
+  uint64_t thread_pointer;
   uint64_t interpreter, thread, cframe, frame;
   uint64_t group, last_anchor;
-  uint64_t id;  // of the code object in `Walk::buffer`
+  uint64_t id;                                // of the code object in `Walk::buffer`
+  uint64_t digest, digest_from, digest_left;  // see `digest_memory`
+  uint64_t last_file, last_file_digest;       // most callers are in the same file as their callee
   bool is_done;
 };
 static_assert(sizeof(struct PythonWalk) <= sizeof((struct Walk*)0)->interpreter_state);
@@ -67,19 +69,31 @@ static long find_python_thread(uint64_t round [[maybe_unused]], const struct Wal
   return go_on;
 }
 
-// Of a string that is too long, this copies the end, which says more of a path or a nested name.
-static __noinline bool copy_python_text(const struct Walker* walker, uint64_t string,
-                                        struct PythonText* text) {
+struct PythonCharacters {
+  uint64_t address, size, width;
+};
+
+// Of a string that is too long, this gives the end, which says more of a path or a nested name.
+static __always_inline struct PythonCharacters python_characters(const struct Walker* walker,
+                                                                 uint64_t string) {
   const struct PythonLayout* layout = &python_of(walker->walk)->layout;
   const uint64_t state =
       user_word(walker, string + layout->string_state) >> layout->string_kind_shift;
   const bool is_ascii = state >> 4 & 1;
-  text->width = state & 7;
-  const uint64_t whole = user_word(walker, string + layout->string_length) * text->width;
+  const uint64_t width = state & 7;
+  const uint64_t whole = user_word(walker, string + layout->string_length) * width;
   const uint64_t end = string + (is_ascii ? layout->ascii_data : layout->unicode_data) + whole;
-  const uint64_t size = at_most(whole, sizeof text->bytes);
-  text->size = size;
-  return read_user(walker, text->bytes, size, end - size);
+  const uint64_t size = at_most(whole, python_text_bytes);
+  return (struct PythonCharacters){end - size, size, width};
+}
+
+static __noinline bool copy_python_text(const struct Walker* walker, uint64_t string,
+                                        struct PythonText* text) {
+  const struct PythonCharacters characters = python_characters(walker, string);
+  text->width = characters.width;
+  text->size = characters.size;
+  return read_user(walker, text->bytes, at_most(characters.size, python_text_bytes),
+                   characters.address);
 }
 
 // `room`, for the table of lines, must be a constant.
@@ -110,27 +124,67 @@ static __always_inline uint64_t stir(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
-// Sets `id` for the code object in `buffer`, and describes it to the runtime if it is new. The
-// address alone would not do for an id, since a freed code object's is soon another's.
-static __always_inline bool identify_python_code(const struct Walker* walker, uint64_t code) {
+// The native frames are done by now, so the copy of the stack is free to hold a piece.
+static long digest_piece(uint64_t round [[maybe_unused]], const struct Walker* walker) {
+  constexpr uint32_t piece_words = 16;
+  struct Walk* walk = walker->walk;
+  struct PythonWalk* python = python_of(walk);
+  if (python->digest_left == 0) return stop;
+  const uint64_t size = at_most(python->digest_left, 8 * piece_words);
+#pragma unroll
+  for (uint32_t i = 0; i < piece_words; ++i) walk->window[i] = 0;
+  read_user(walker, walk->window, size, python->digest_from);
+  uint64_t digest = python->digest;
+#pragma unroll
+  for (uint32_t i = 0; i < piece_words; ++i) digest = stir(digest, walk->window[i]);
+  python->digest = digest;
+  python->digest_from += size;
+  python->digest_left -= size;
+  return go_on;
+}
+
+// Stirs so many bytes of the process's memory into `digest`.
+static __always_inline void digest_memory(const struct Walker* walker, uint64_t address,
+                                          uint64_t size) {
+  constexpr uint32_t most_pieces = 512;
+  struct PythonWalk* python = python_of(walker->walk);
+  python->digest = stir(python->digest, size);
+  python->digest_from = address;
+  python->digest_left = size;
+  bpf_loop(most_pieces, digest_piece, (void*)walker, 0);
+}
+
+static __always_inline void digest_python_text(const struct Walker* walker, uint64_t string) {
+  const struct PythonCharacters characters = python_characters(walker, string);
+  digest_memory(walker, characters.address, characters.size);
+}
+
+// Sets `id` for the code object in `buffer`, and describes it to the runtime if it is new. The id
+// is a digest of all that the description holds. No address can be part of it: once a code object
+// is freed, the next one often gets its address, and its strings get those of the old strings.
+static __always_inline bool identify_python_code(const struct Walker* walker) {
   constexpr uint32_t usual_lines = 1024;
   constexpr uint32_t most_lines = 65536;
   struct Walk* walk = walker->walk;
   struct PythonWalk* python = python_of(walk);
   const struct PythonLayout* layout = &python->layout;
-  uint64_t id = stir(python->process, code);
-  id = stir(id, user_word(walker, buffered(walk, layout->code_name) + layout->string_hash));
-  id = stir(id, buffered(walk, layout->code_file));
-  id = stir(id, buffered(walk, layout->code_lines));
-  id = stir(id, buffered(walk, layout->object_size) << 32 |
-                    (uint32_t)buffered(walk, layout->code_first_line));
-  python->id = id >> (64 - python_id_bits);
+  if (python->last_file != buffered(walk, layout->code_file)) {
+    python->last_file = buffered(walk, layout->code_file);
+    python->digest = 0;
+    digest_python_text(walker, python->last_file);
+    python->last_file_digest = python->digest;
+  }
+  python->digest =
+      stir(python->last_file_digest, (uint32_t)buffered(walk, layout->code_first_line));
+  digest_python_text(walker, buffered(walk, layout->code_qualified_name));
+  const uint64_t size = user_word(walker, buffered(walk, layout->code_lines) + layout->object_size);
+  digest_memory(walker, buffered(walk, layout->code_lines) + layout->bytes_data, size);
+  python->id = python->digest >> (64 - python_id_bits);
 
   const uint32_t slot = python->id % python_described_slots;
   uint64_t* described = bpf_map_lookup_elem(&python_described, &slot);
   if (!described) return false;
   if (*described == python->id) return true;
-  const uint64_t size = user_word(walker, buffered(walk, layout->code_lines) + layout->object_size);
   const bool is_sent = size <= usual_lines ? send_python_notice(walker, size, usual_lines)
                                            : send_python_notice(walker, size, most_lines);
   if (is_sent) *described = python->id;
@@ -157,7 +211,7 @@ static __noinline bool add_python_frame(const struct Walker* walker, uint64_t co
   }
   // Code with no first line is one of the evaluator's own trampolines, which tracebacks omit too.
   if ((uint32_t)buffered(walk, layout->code_first_line) == 0) return true;
-  if (!identify_python_code(walker, code)) return false;
+  if (!identify_python_code(walker)) return false;
   const uint64_t index =
       at_most((instruction + 2 - python_body(walker, code, copy)) / 2, last_index);
   add_interpreted_frame(walk, interpreted_frame_bit | python->id << python_instruction_bits | index,
@@ -210,10 +264,9 @@ static __always_inline bool collect_interpreted_frames(struct Walker* walker) {
   if (!layout) return false;
   bpf_probe_read_kernel(&python->layout, sizeof python->layout, layout);
   python->thread_pointer = kernel_word(walk->task + walk->layout.task_thread_pointer);
-  python->process = stir(walk->mm, kernel_word(walk->mm + walk->layout.mm_start_stack));
   python->interpreter =
       user_word(walker, walk->interpreter.origin + layout->runtime + layout->runtime_interpreters);
-  python->thread = python->frame = python->group = python->last_anchor = 0;
+  python->thread = python->frame = python->group = python->last_anchor = python->last_file = 0;
   python->is_done = false;
   set_anchor(walk, 0, 0);
   bpf_loop(most_threads, find_python_thread, walker, 0);

@@ -20,8 +20,8 @@ struct PythonLayout {
   // A frame ends a group, those of one call of the evaluator, if this byte has at least this value.
   uint16_t frame_mark, mark_of_entry;
   uint16_t object_type, object_size, bytes_data;
-  uint16_t code_file, code_name, code_qualified_name, code_first_line, code_lines, code_body;
-  uint16_t string_length, string_hash, string_state, ascii_data, unicode_data;
+  uint16_t code_file, code_qualified_name, code_first_line, code_lines, code_body;
+  uint16_t string_length, string_state, ascii_data, unicode_data;
   uint16_t string_kind_shift;  // of the bits `kind`, `compact` and `ascii` in the state
   // Without the GIL, 3.14 gives each thread a copy of a function's instructions. These lead to the
   // number of a frame's copy and to the array of copies. Both are 0 in other builds.
@@ -39,10 +39,11 @@ struct PythonLayout {
 constexpr uint32_t python_instruction_bits = 20;
 constexpr uint32_t python_id_bits = 62 - python_instruction_bits;
 
+constexpr uint32_t python_text_bytes = 512;
 struct PythonText {
   uint32_t size;   // in bytes
   uint32_t width;  // of a character: 1, 2 or 4 bytes
-  char bytes[512];
+  char bytes[python_text_bytes];
 };
 
 // Describes a code object the first time that a probe meets it, so that its frames have names after

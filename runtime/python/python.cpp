@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -29,10 +30,11 @@ std::string as_utf8(const PythonText& text) {
   return out;
 }
 
-// The line of the instruction with this index, or 0 if it has none. CPython describes the table in
-// InternalDocs/code_objects.md. Only the first byte of an entry has its top bit set. It holds the
-// entry's form in four bits, and in the lowest three one less than the instructions that it covers.
-uint32_t python_line(std::string_view table, uint32_t line, uint64_t instruction) {
+// The line of the instruction with this index, 0 if it has none, and nothing if the table was cut
+// short or could not be read. CPython describes the table in InternalDocs/code_objects.md. Only the
+// first byte of an entry has its top bit set. It holds the entry's form in four bits, and in the
+// lowest three one less than the instructions that it covers.
+std::optional<uint32_t> python_line(std::string_view table, uint32_t line, uint64_t instruction) {
   constexpr unsigned one_line_form = 10;  // and the next two, which add 1 and 2 to the line
   constexpr unsigned no_column_form = 13;
   constexpr unsigned long_form = 14;
@@ -56,7 +58,7 @@ uint32_t python_line(std::string_view table, uint32_t line, uint64_t instruction
     covered += (first & 7) + 1;
     if (instruction < covered) return form == no_line_form ? 0 : line;
   }
-  return 0;
+  return std::nullopt;
 }
 
 class Python : public InterpreterFrames {
@@ -84,17 +86,18 @@ class Python : public InterpreterFrames {
 
   Symbol name(uint64_t frame) override {
     const auto found = codes_.find((frame & ~interpreted_frame_bit) >> python_instruction_bits);
-    if (found == codes_.end()) return {.name = "[python]"};
+    if (found == codes_.end()) return {.name = "[python]", .is_lost = true};
     const Code& code = found->second;
     const uint64_t position = frame % (1 << python_instruction_bits);
     // At position 0 the frame has not started.
-    const uint32_t line =
+    const std::optional<uint32_t> line =
         position == 0 ? code.first_line : python_line(code.lines, code.first_line, position - 1);
     return {.name = code.name,
             .module = code.file,
             .source_file = code.file,
-            .line = line,
-            .is_interpreted = true};
+            .line = line.value_or(0),
+            .is_interpreted = true,
+            .is_lost = !line};
   }
 
  private:

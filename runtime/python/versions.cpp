@@ -29,13 +29,11 @@ constexpr PythonLayout python_3_11{
     .object_size = 16,
     .bytes_data = 32,
     .code_file = 112,
-    .code_name = 120,
     .code_qualified_name = 128,
     .code_first_line = 72,
     .code_lines = 136,
     .code_body = 184,
     .string_length = 16,
-    .string_hash = 24,
     .string_state = 32,
     .ascii_data = 48,
     .unicode_data = 72,
@@ -70,17 +68,17 @@ struct PublishedOffset {
   uint16_t in_3_13, in_3_14;
 };
 constexpr PublishedOffset published_offsets[] = {
-    {&PythonLayout::runtime_interpreters, 40, 40},  {&PythonLayout::interpreter_next, 64, 64},
-    {&PythonLayout::interpreter_threads, 72, 72},   {&PythonLayout::thread_next, 168, 192},
-    {&PythonLayout::thread_frame, 184, 208},        {&PythonLayout::thread_id, 192, 216},
-    {&PythonLayout::frame_previous, 232, 256},      {&PythonLayout::frame_code, 240, 264},
-    {&PythonLayout::frame_instruction, 248, 272},   {&PythonLayout::frame_mark, 264, 288},
-    {&PythonLayout::code_file, 280, 320},           {&PythonLayout::code_name, 288, 328},
-    {&PythonLayout::code_qualified_name, 296, 336}, {&PythonLayout::code_lines, 304, 344},
-    {&PythonLayout::code_first_line, 312, 352},     {&PythonLayout::code_body, 344, 384},
-    {&PythonLayout::object_type, 360, 408},         {&PythonLayout::object_size, 520, 600},
-    {&PythonLayout::bytes_data, 528, 608},          {&PythonLayout::string_state, 544, 624},
-    {&PythonLayout::string_length, 552, 632},       {&PythonLayout::ascii_data, 560, 640},
+    {&PythonLayout::runtime_interpreters, 40, 40}, {&PythonLayout::interpreter_next, 64, 64},
+    {&PythonLayout::interpreter_threads, 72, 72},  {&PythonLayout::thread_next, 168, 192},
+    {&PythonLayout::thread_frame, 184, 208},       {&PythonLayout::thread_id, 192, 216},
+    {&PythonLayout::frame_previous, 232, 256},     {&PythonLayout::frame_code, 240, 264},
+    {&PythonLayout::frame_instruction, 248, 272},  {&PythonLayout::frame_mark, 264, 288},
+    {&PythonLayout::code_file, 280, 320},          {&PythonLayout::code_qualified_name, 296, 336},
+    {&PythonLayout::code_lines, 304, 344},         {&PythonLayout::code_first_line, 312, 352},
+    {&PythonLayout::code_body, 344, 384},          {&PythonLayout::object_type, 360, 408},
+    {&PythonLayout::object_size, 520, 600},        {&PythonLayout::bytes_data, 528, 608},
+    {&PythonLayout::string_state, 544, 624},       {&PythonLayout::string_length, 552, 632},
+    {&PythonLayout::ascii_data, 560, 640},
 };
 
 PythonLayout published_layout(std::string_view runtime, uint64_t minor) {
@@ -93,7 +91,6 @@ PythonLayout published_layout(std::string_view runtime, uint64_t minor) {
     layout.*field = ByteReader(runtime, minor == 13 ? in_3_13 : in_3_14).read<uint16_t>();
   }
   layout.has_cframes = false;
-  layout.string_hash = layout.string_length + 8;
   layout.unicode_data = layout.ascii_data + 16;
   // Without the GIL, 3.14 gives the bits before the kind a byte of their own.
   if (minor == 14 && ByteReader(runtime, free_threaded_at).read<uint64_t>() != 0) {

@@ -7,6 +7,7 @@
 #include "runtime/run/tracer.h"
 #include "runtime/symbols/symbols.h"
 #include "runtime/unwind/unwinder.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {
@@ -60,7 +61,10 @@ class LiveSource : public EventSource {
                                       Printer& printer, Symbols& symbols) override {
     auto tracer = std::make_unique<Tracer>(program, options, object_.get(), memory_.value(),
                                            printer, *kernel_, target_);
-    tracer->events().watch(symbols.follow_processes(program), [&symbols] { symbols.catch_up(); });
+    symbols.follow_processes(program);
+    tracer->every(second, [&program, &symbols, run = tracer.get()] {
+      symbols.forget_ended_processes(program, std::bind_front(&Runner::peek_at, run));
+    });
     if (unwinder_) unwinder_->name_interpreted_frames_for(symbols);
     return tracer;
   }

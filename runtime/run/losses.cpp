@@ -51,6 +51,9 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"stack_table_late", "stack",
      "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p, "
      "-c or --dwarf-pid, or its file in a uprobe, to have the table loaded first"},
+    {"stack_running", "stack",
+     "{} came from a thread that was on a CPU, and may be out of date; test `ctx.task.on_cpu` "
+     "first"},
     {"return_depth", "return",
      "{} came from the kernel's limit of 64 nested uretprobes, and deeper calls gave none; probe "
      "fewer functions, or only their entries"},

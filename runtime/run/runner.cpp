@@ -151,12 +151,8 @@ void Runner::run_next_ticks(uint64_t until) {
 
 std::vector<LossRecord> Runner::losses() {
   std::vector<LossRecord> records = counted_losses(program_, memory_);
-  if (const uint64_t count = printer_.renderer().symbols().doubtful_names()) {
-    records.push_back(loss_record(
-        "doubtful_name", {}, count,
-        fmt::format("{} user address{} held one file and later another, and may be named wrongly; "
-                    "names are the later file's, so print stacks before an exec or a dlclose",
-                    count, count == 1 ? "" : "es")));
+  for (const NameLoss& loss : printer_.renderer().symbols().losses()) {
+    records.push_back(loss_record(loss.cause, {}, loss.count, loss.text));
   }
   for (LossRecord& record : printer_.losses()) records.push_back(std::move(record));
   return records;
@@ -179,6 +175,15 @@ void Runner::with_printed_maps(const std::function<void()>& work) {
     if (program_.maps[index].printed_at_exit) printed.push_back(index);
   }
   with_maps(printed, work);
+}
+
+// A new window would make a map look empty to probes that read it, so only aggregations get one.
+std::vector<MapEntry> Runner::peek_at(uint32_t index) {
+  std::vector<MapEntry> entries;
+  const bool is_aggregation = program_.maps[index].value.is(Kind::summary);
+  with_maps(is_aggregation ? std::vector{index} : std::vector<uint32_t>(),
+            [&] { entries = map(index).entries(); });
+  return entries;
 }
 
 int Runner::conclude() {

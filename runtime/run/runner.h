@@ -51,6 +51,7 @@ class Runner : public Host {
   void every(uint64_t period, std::function<void()> action);
   // Runs `work` once the maps that are printed at exit are up to date.
   void with_printed_maps(const std::function<void()>& work);
+  std::vector<MapEntry> peek_at(uint32_t index);
 
  protected:
   // Runs `work`, which uses these maps, once they are up to date.

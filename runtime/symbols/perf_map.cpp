@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
+#include "system/base/clock.h"
 #include "system/base/files.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
@@ -27,20 +29,52 @@ bool was_only_appended_to(const Descriptor& file, uint64_t size, const PerfMap::
 
 }  // namespace
 
-PerfMap::PerfMap(uint32_t pid) : inner_pid_(pid) {
+PerfMap::PerfMap(uint32_t pid, uint32_t parent) : inner_pid_(pid) {
   const std::string status = read_file(fmt::format("/proc/{}/status", pid)).value_or("");
   for (const std::string& line : split(status, '\n')) {
     const uint32_t last = leading_number<uint32_t>(&line[line.rfind('\t') + 1]).value_or(0);
     if (line.starts_with("NStgid:")) inner_pid_ = last;
     if (line.starts_with("Uid:")) owner_ = last;  // the one that its files get
   }
-  const std::string folder = fmt::format("/proc/{}/root/tmp", pid);
-  struct stat ours{};
-  struct stat theirs{};
-  if (stat("/tmp", &ours) == 0 && lstat(folder.c_str(), &theirs) == 0 && S_ISDIR(theirs.st_mode) &&
-      (ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino)) {
-    folder_.emplace(folder);
+  for (const std::string& root : likely_roots(pid, parent)) {
+    Descriptor folder = find_in_root(root, "/tmp");
+    struct stat ours{};
+    struct stat theirs{};
+    const bool is_ours = stat("/tmp", &ours) == 0 && fstat(folder.get(), &theirs) == 0 &&
+                         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    if (!folder && !find_in_root("", root)) continue;  // that process has ended
+    if (!is_ours) folder_.emplace(std::move(folder));
+    break;
   }
+}
+
+void PerfMap::set_lifetime(uint64_t start, uint64_t end) {
+  if (start != 0) start_ = start;
+  if (end != 0) end_ = end;
+}
+
+// CLOCK_MONOTONIC stands still in a suspend, so each bound is converted in the way that widens it.
+bool PerfMap::is_in_lifetime(uint64_t modified) const {
+  // A file's time is that of the last timer tick, and some file systems keep whole seconds.
+  const uint64_t slack = modified % second == 0 ? 2 * second : 20 * millisecond;
+  const uint64_t today = now(CLOCK_REALTIME);
+  return (start_ == 0 || modified + slack >= today - now(CLOCK_BOOTTIME) + start_) &&
+         (end_ == 0 || modified <= today - now(CLOCK_MONOTONIC) + end_);
+}
+
+const SymbolTable::Entry* PerfMap::Contents::find(uint64_t address, bool& is_doubtful) const {
+  constexpr ptrdiff_t most_overlapping = 256;
+  const SymbolTable::Entry* last = table.preceding(address);
+  if (last == nullptr) return nullptr;
+  const SymbolTable::Entry* latest = nullptr;
+  for (const SymbolTable::Entry* entry =
+           last - std::min(last - table.entries.data(), most_overlapping);
+       entry <= last; ++entry) {
+    if (address - entry->address >= entry->size) continue;
+    is_doubtful |= latest != nullptr && strcmp(table.name(*latest), table.name(*entry)) != 0;
+    if (latest == nullptr || entry->rank > latest->rank) latest = entry;
+  }
+  return latest;
 }
 
 void PerfMap::read(Contents& contents) const {
@@ -54,12 +88,13 @@ void PerfMap::read(Contents& contents) const {
   if (status.st_nlink != 1 || (status.st_uid != 0 && status.st_uid != owner_)) return;
   const uint64_t size = std::min<uint64_t>(status.st_size, largest_map);
   const int64_t modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  if (!is_in_lifetime(modified)) return;
   SymbolTable& table = contents.table;
   uint64_t& consumed = contents.consumed;
   const bool is_full = contents.size == largest_map || table.entries.size() >= most_entries;
   if (is_full || (size == contents.size && modified == contents.modified)) return;
 
-  const Descriptor file = open_regular_file(fmt::format("/proc/self/fd/{}", place.get()));
+  const Descriptor file = open_regular_file(path_through(place));
   if (!was_only_appended_to(file, size, contents)) contents = {};
   contents.size = size;
   contents.modified = modified;
@@ -75,7 +110,6 @@ void PerfMap::read(Contents& contents) const {
     contents.last_bytes = taken.substr(taken.size() - std::min(taken.size(), compared_bytes));
     for (std::string& line : split(text.substr(0, whole), '\n')) {
       if (line.ends_with('\r')) line.pop_back();
-      // Code is often replaced in place, so the later line wins.
       SymbolTable::Entry entry{.rank = static_cast<uint32_t>(table.entries.size())};
       // "ADDRESS SIZE NAME"
       std::string_view rest = line;

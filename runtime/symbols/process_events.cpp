@@ -3,11 +3,15 @@
 #include <linux/perf_event.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include <algorithm>
+#include <climits>
+#include <csignal>
 #include <cstring>
 #include <ctime>
+#include <iterator>
 #include <optional>
 
 #include "system/kernel/perf_events.h"
@@ -21,6 +25,11 @@ constexpr size_t ring_bytes = size_t{256} << 10;
 struct ForkRecord {
   perf_event_header header;
   uint32_t pid, parent_pid;
+};
+
+struct CommRecord {
+  perf_event_header header;
+  uint32_t pid;
 };
 
 struct MapRecord {
@@ -48,6 +57,13 @@ std::optional<ProcessEvent> decode(const std::string& record) {
       event.kind = ProcessEvent::Kind::fork;
       event.parent = fork.parent_pid;
       event.mapping.pid = fork.pid;
+      return event;
+    }
+    case PERF_RECORD_COMM: {
+      const auto comm = read_at<CommRecord>(record);
+      if ((comm.header.misc & PERF_RECORD_MISC_COMM_EXEC) == 0) return std::nullopt;  // a new name
+      event.kind = ProcessEvent::Kind::exec;
+      event.mapping.pid = comm.pid;
       return event;
     }
     case PERF_RECORD_MMAP2: {
@@ -84,6 +100,7 @@ CpuEvents::Open ProcessEvents::open_ring(int cpu) {
   perf_event_attr attributes = attributes_of({PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY});
   attributes.sample_type = PERF_SAMPLE_TIME;
   attributes.mmap = attributes.mmap2 = attributes.task = attributes.sample_id_all = 1;
+  attributes.comm = attributes.comm_exec = 1;
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;
   // Wake at once: the files of a container can be reached only while one of its processes lives.
@@ -99,8 +116,7 @@ CpuEvents::Open ProcessEvents::open_ring(int cpu) {
   return {std::move(event)};
 }
 
-std::vector<ProcessEvent> ProcessEvents::take() {
-  std::vector<ProcessEvent> events;
+void ProcessEvents::read_rings() {
   for (const auto& ring : rings_) {
     auto* control = static_cast<perf_event_mmap_page*>(ring.get());
     const char* data = static_cast<char*>(ring.get()) + control->data_offset;
@@ -110,16 +126,49 @@ std::vector<ProcessEvent> ProcessEvents::take() {
       return std::string(data + start, first).append(data, size - first);
     };
     const uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
+    // The kernel tells of dropped records only with the next one that it writes, which may never
+    // come.
+    constexpr size_t longest_record = sizeof(MapRecord) + PATH_MAX + sizeof(uint64_t);
+    if (head - control->data_tail > ring_bytes - longest_record) read_.push_back({});
     for (uint64_t tail = control->data_tail; tail != head;) {
       const size_t size = read_at<perf_event_header>(copy(tail, sizeof(perf_event_header))).size;
-      if (auto event = decode(copy(tail, size))) events.push_back(std::move(*event));
+      if (auto event = decode(copy(tail, size))) read_.push_back(std::move(*event));
       tail += size;
     }
     __atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
   }
-  std::sort(events.begin(), events.end(),
-            [](const auto& left, const auto& right) { return left.time < right.time; });
+}
+
+// While we read one ring, a process may write to it, move to another CPU and write there too. Its
+// second record would then come a call before its first. So the rings are read twice, and what is
+// newer than all of the first reading waits for the next call.
+std::vector<ProcessEvent> ProcessEvents::take() {
+  read_rings();
+  if (read_.empty()) return {};
+  const uint64_t newest = std::ranges::max_element(read_, {}, &ProcessEvent::time)->time;
+  read_rings();
+  std::ranges::stable_sort(read_, {}, &ProcessEvent::time);
+  const auto waiting = std::ranges::upper_bound(read_, newest, {}, &ProcessEvent::time);
+  std::vector<ProcessEvent> events(std::move_iterator(read_.begin()), std::move_iterator(waiting));
+  read_.erase(read_.begin(), waiting);
   return events;
+}
+
+// While the thread waits for a CPU, a new program's stacks are incomplete, and a short process may
+// end before its files are found. Since Linux 6.12, a thread that asks for a short time slice
+// preempts others when it wakes.
+void prepare_thread_for_process_events() {
+  sigset_t all_signals;
+  sigfillset(&all_signals);
+  pthread_sigmask(SIG_BLOCK, &all_signals, nullptr);
+  struct {  // the kernel's `struct sched_attr`, whose header clashes with the C library's
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice_nanoseconds, deadline, period;
+  } attributes{.size = sizeof attributes, .nice = -15, .slice_nanoseconds = 300'000};
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace corescope

@@ -9,10 +9,13 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "frontend/program/program.h"
 #include "frontend/program/unwind_abi.h"
+#include "frontend/types/packed_text.h"
 #include "runtime/symbols/processes.h"
+#include "system/base/clock.h"
 #include "system/base/files.h"
 #include "system/binaries/file_warnings.h"
 #include "system/binaries/go_functions.h"
@@ -25,12 +28,31 @@ constexpr size_t longest_name = 16384;
 // When the tables of all files pass this size, they are dropped, and read again as they are needed.
 constexpr size_t cached_bytes = size_t{768} << 20;
 
+bool is_user_address(const Type& type) {
+  return type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol ||
+         type.rendering == Rendering::user_module;
+}
+
 bool shows_user_address(const Type& type) {
-  if (type.rendering == Rendering::user_stack || type.rendering == Rendering::user_symbol ||
-      type.rendering == Rendering::user_module) {
-    return true;
+  return is_user_address(type) ||
+         (type.details && std::ranges::any_of(type.elements(), shows_user_address));
+}
+
+// Adds the process of each user address in the value.
+void add_processes(const Program& program, const Type& type, const Value& value,
+                   std::vector<ProcessId>& processes) {
+  if (is_user_address(type)) {
+    processes.push_back(ProcessId::of(value));
+  } else if (type.rendering == Rendering::packed) {
+    for (const auto& [shape, piece] :
+         unpack(program.text_shapes, value.parts()[0].bytes()).pieces) {
+      add_processes(program, shape, piece, processes);
+    }
+  } else if (type.is(Kind::tuple)) {
+    for (size_t i = 0; i < value.parts().size(); ++i) {
+      add_processes(program, type.elements()[i], value.parts()[i], processes);
+    }
   }
-  return type.details && std::ranges::any_of(type.elements(), shows_user_address);
 }
 
 bool makes_user_address(const Node& node) {
@@ -67,23 +89,23 @@ SymbolTable read_kernel_symbols(const std::string* copy) {
   return table;
 }
 
-// The newest region that holds the address, and the nearest files on either side.
-struct NearbyRegions {
-  const Region* inside = nullptr;
-  const Region* below = nullptr;
-  const Region* above = nullptr;
-
-  NearbyRegions(const Process& process, uint64_t address) {
-    for (const Region& region : process.regions) {
-      if (address >= region.start && address < region.end) {
-        if (inside == nullptr || region.time >= inside->time) inside = &region;
-      } else if (region.file && region.end <= address) {
-        if (below == nullptr || region.end >= below->end) below = &region;
-      } else if (region.file) {
-        if (above == nullptr || region.start <= above->start) above = &region;
-      }
-    }
+// Counts addresses of processes, each once however often it is printed. To bound its memory, it
+// forgets now and then which it has counted.
+class AddressCount {
+ public:
+  void add(uint32_t pid, uint64_t address) {
+    constexpr size_t most_remembered = 100000;
+    if (seen_.size() == most_remembered) seen_.clear();
+    if (seen_.emplace(pid, address).second) ++count_;
   }
+  uint64_t count() const { return count_; }
+  std::string text() const {
+    return fmt::format("{} user address{}", count_, count_ == 1 ? "" : "es");
+  }
+
+ private:
+  std::set<std::pair<uint32_t, uint64_t>> seen_;
+  uint64_t count_ = 0;
 };
 
 // A stack's first address is that of an instruction that was about to run. The others are return
@@ -115,7 +137,7 @@ struct Symbols::State {
   std::map<std::shared_ptr<MappedFile>, Image> images;
   std::map<std::shared_ptr<PerfMap>, PerfMap::Contents> perf_maps;
   size_t bytes = 0;
-  std::set<std::pair<uint32_t, uint64_t>> doubtful;  // pid and address
+  AddressCount doubtful, lost;
 
   std::string readable(const char* name) const {
     const std::string text(name, strnlen(name, longest_name));
@@ -123,6 +145,8 @@ struct Symbols::State {
   }
 
   const Image& image(uint32_t pid, const Region& region) {
+    static const Image not_located{.is_lost = true};  // which a later process may yet change
+    if (!region.file->is_located() && region.file->path() != "[vdso]") return not_located;
     const auto [place, is_new] = images.try_emplace(region.file);
     if (!is_new) return place->second;
     place->second = region.file->read(pid, shows_source);
@@ -130,7 +154,7 @@ struct Symbols::State {
       // It was replaced on disk, as by an upgrade. A process that still runs leads to the old one.
       for (const CodeMapping& mapping : code_mappings(pid)) {
         if (mapping.start != region.start || !mapping.path.ends_with(" (deleted)")) continue;
-        MappedFile old(mapping.path);
+        MappedFile old(mapping, now(CLOCK_MONOTONIC));
         old.locate(mapping, 0);
         place->second = old.read(pid, shows_source);
       }
@@ -161,7 +185,8 @@ struct Symbols::State {
                     .module = region.file->path(),
                     .build_id = file.build_id,
                     .file_offset = file_offset,
-                    .function_offset = file_offset}};
+                    .function_offset = file_offset,
+                    .is_lost = file.is_lost}};
     const auto bias =
         file.bias({.start = region.start, .end = region.end, .offset = region.offset});
     if (!bias) return found;
@@ -194,54 +219,67 @@ struct Symbols::State {
     return found;
   }
 
-  bool in_perf_map(uint32_t pid, Process& process, uint64_t address, Symbol& symbol) {
-    if (!process.perf_map) process.perf_map = std::make_shared<PerfMap>(pid);
-    PerfMap::Contents& contents = perf_maps[process.perf_map];
+  bool in_perf_map(const ProcessId& process, uint64_t address, Symbol& symbol) {
+    const std::shared_ptr<PerfMap> map = processes.perf_map(process);
+    if (!map) return false;
+    PerfMap::Contents& contents = perf_maps[map];
     const SymbolTable& table = contents.table;
     const size_t before = contents.consumed == 0 ? 0 : bytes_of(table);
-    process.perf_map->read(contents);
+    map->read(contents);
     if (contents.consumed == 0) {
-      perf_maps.erase(process.perf_map);
+      perf_maps.erase(map);
       return false;
     }
     bytes += bytes_of(table) - before;
-    const SymbolTable::Entry* entry = table.find(address);
+    bool is_doubtful = false;
+    const SymbolTable::Entry* entry = contents.find(address, is_doubtful);
     if (entry == nullptr) return false;
+    if (is_doubtful) doubtful.add(process.pid, address);
+    symbol.is_lost = false;
     symbol.name = readable(table.name(*entry));
     symbol.offset = symbol.address - entry->address;
     symbol.has_offset = true;
     return true;
   }
 
-  Resolved in_process(uint32_t pid, uint64_t address, AddressKind kind) {
+  Resolved in_process(const ProcessId& process, uint64_t address, AddressKind kind) {
     Resolved found{{.address = address}};
-    if (pid == 0 || recorded_kallsyms != nullptr) return found;
+    const uint32_t pid = process.pid;
+    // A process outside our PID namespace has a start but no pid.
+    const bool is_nobody = pid == 0 && process.started_at == 0;
+    if (address == 0 || is_nobody || recorded_kallsyms != nullptr) return found;
     if (bytes > cached_bytes) {
       images.clear();
       perf_maps.clear();
       bytes = 0;
     }
-    Process* process = &processes.get(pid, false);
-    if (NearbyRegions(*process, address).inside == nullptr) process = &processes.get(pid, true);
-    const NearbyRegions around(*process, address);
-
-    if (around.inside != nullptr && around.inside->file) {
+    const Surroundings around = processes.look_up(process, address);
+    found.symbol.is_lost = around.is_lost;
+    if (around.inside && around.inside->file) {
       found = in_file(pid, *around.inside, address, kind);
-      if (around.inside->replaced_another) doubtful.emplace(pid, address);
+      if (around.is_doubtful) doubtful.add(pid, address);
     }
     const uint64_t place = kind == AddressKind::return_address ? address - 1 : address;
-    if (!found.symbol.name.empty() || in_perf_map(pid, *process, place, found.symbol) ||
-        around.inside != nullptr) {
-      return found;
+    if (!found.symbol.name.empty() || in_perf_map(process, place, found.symbol)) return found;
+    if (around.inside && !around.inside->file) {
+      warn_about_file(
+          "some addresses have no names: their code is in no file and in no perf map",
+          "have the JIT compiler write /tmp/perf-PID.map, as with `node "
+          "--perf-basic-prof`, or `jcmd PID Compiler.perfmap` just before the run ends");
     }
     // Only code mappings are recorded. A variable lies beside the code of its file.
     constexpr uint64_t reach = uint64_t{1} << 30;
-    for (const Region* region : {around.below, around.above}) {
-      if (region == nullptr || address - region->start + reach > 2 * reach) continue;
-      Resolved variable = in_file(pid, *region, address, AddressKind::instruction);
+    for (const Region& region : around.beside) {
+      if (address - region.start + reach > 2 * reach) continue;
+      Resolved variable = in_file(pid, region, address, AddressKind::instruction);
       if (!variable.symbol.name.empty()) return variable;
     }
     return found;
+  }
+
+  Symbol counted(uint32_t pid, uint64_t address, Symbol symbol) {
+    if (symbol.is_lost) lost.add(pid, address);
+    return symbol;
   }
 
   // An address that a probe stored as a plain number has lost its process. The candidates are the
@@ -252,13 +290,13 @@ struct Symbols::State {
     const auto is_stranger = [&](uint32_t pid) { return !processes.is_in_family(pid, target); };
     if (!std::ranges::all_of(pids, is_stranger)) {
       std::erase_if(pids, is_stranger);
-    } else if (Symbol variable = in_process(target, address, AddressKind::instruction).symbol;
+    } else if (Symbol variable = in_process({target}, address, AddressKind::instruction).symbol;
                !variable.name.empty()) {
       return variable;
     }
     std::map<std::string, Symbol> by_name;
     for (size_t index = 0; index < pids.size() && by_name.size() < 2; ++index) {
-      const Symbol symbol = in_process(pids[index], address, AddressKind::instruction).symbol;
+      const Symbol symbol = in_process({pids[index]}, address, AddressKind::instruction).symbol;
       by_name.emplace(symbol.function(), symbol);
     }
     if (by_name.size() == 1) return by_name.begin()->second;
@@ -311,12 +349,18 @@ Symbol Symbols::kernel(uint64_t address) {
           .module = name + strlen(name) + 1};
 }
 
-Symbol Symbols::user(uint32_t pid, uint64_t address) {
-  if (pid == static_cast<uint32_t>(getpid())) return state_->in_unknown_process(address);
-  return state_->in_process(pid, address, AddressKind::instruction).symbol;
+Symbol Symbols::user(const ProcessId& process, uint64_t address) {
+  if (address >> 63 != 0) return kernel(address);
+  // In a probe that fires in corescope itself, the process has its start.
+  const bool is_unknown = process.pid == static_cast<uint32_t>(getpid()) && process.started_at == 0;
+  return state_->counted(
+      process.pid, address,
+      is_unknown ? state_->in_unknown_process(address)
+                 : state_->in_process(process, address, AddressKind::instruction).symbol);
 }
 
-std::vector<Symbol> Symbols::user_stack(uint32_t pid, std::span<const uint64_t> addresses) {
+std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
+                                        std::span<const uint64_t> addresses) {
   std::vector<Symbol> frames;
   AddressKind kind = AddressKind::instruction;
   for (const uint64_t address : addresses) {
@@ -325,12 +369,12 @@ std::vector<Symbol> Symbols::user_stack(uint32_t pid, std::span<const uint64_t> 
       continue;
     }
     if ((address & interpreted_frame_bit) != 0 && state_->name_interpreted) {
-      frames.push_back(state_->name_interpreted(address));
+      frames.push_back(state_->counted(process.pid, address, state_->name_interpreted(address)));
       continue;
     }
-    Resolved found = state_->in_process(pid, address, kind);
+    Resolved found = state_->in_process(process, address, kind);
     std::ranges::move(found.inlined_calls, std::back_inserter(frames));
-    frames.push_back(std::move(found.symbol));
+    frames.push_back(state_->counted(process.pid, address, std::move(found.symbol)));
     // Below a signal trampoline comes the instruction that the signal interrupted.
     kind = found.is_signal_trampoline ? AddressKind::instruction : AddressKind::return_address;
   }
@@ -341,28 +385,53 @@ void Symbols::name_interpreted_frames(std::function<Symbol(uint64_t frame)> name
   state_->name_interpreted = std::move(name);
 }
 
-uint64_t Symbols::doubtful_names() const { return state_->doubtful.size(); }
+std::vector<NameLoss> Symbols::losses() const {
+  std::vector<NameLoss> losses{
+      {"doubtful_name", state_->doubtful.count(),
+       fmt::format(
+           "{} held one file or function and later another, and may be named wrongly; names "
+           "are the later one's, so print stacks before a dlclose, or before a JIT "
+           "compiler reuses its memory",
+           state_->doubtful.text())},
+      {"name_lost", state_->lost.count(),
+       fmt::format("lost the names of {}, whose file or process was gone, changed or out of reach "
+                   "before corescope could read it; print stacks sooner, and run as root in the "
+                   "host's PID namespace",
+                   state_->lost.text())}};
+  std::erase_if(losses, [](const NameLoss& loss) { return loss.count == 0; });
+  return losses;
+}
 
 void Symbols::use_recording(const std::string& kallsyms) { state_->recorded_kallsyms = &kallsyms; }
 
-int Symbols::follow_processes(const Program& program) {
+void Symbols::follow_processes(const Program& program) {
   const auto needs_names = [](const auto& code) { return makes_user_address(code.body); };
   if (std::ranges::none_of(program.handlers, needs_names) &&
       std::ranges::none_of(program.outputs, needs_names)) {
-    return -1;
+    return;
   }
   const Target& target = program.target;
   state_->target = target.pid;
   state_->shows_source = program.settings.show_debug_info;
   const bool is_alone = target.limits_probes && !target.follow_forks;
-  const int descriptor = state_->processes.follow(is_alone ? target.pid : 0);
+  state_->processes.follow(is_alone ? target.pids : std::vector<uint32_t>());
   if (target.is_child) state_->processes.expect_exec(target.pid);
-  return descriptor;
 }
 
-void Symbols::catch_up() {
-  state_->processes.follow_cpus();
-  state_->processes.catch_up();
+void Symbols::forget_ended_processes(
+    const Program& program, const std::function<std::vector<MapEntry>(uint32_t map)>& entries_of) {
+  if (!state_->processes.is_crowded()) return;
+  std::vector<ProcessId> in_use;
+  for (uint32_t index = 0; index < program.maps.size(); ++index) {
+    const Map& map = program.maps[index];
+    const Type entry_type = Type::tuple({map.key, map.value});
+    if (!shows_user_address(entry_type) && !holds_packed_text(entry_type)) continue;
+    for (const MapEntry& entry : entries_of(index)) {
+      add_processes(program, map.key, entry.key, in_use);
+      add_processes(program, map.value, entry.value, in_use);
+    }
+  }
+  state_->processes.forget_ended(in_use);
 }
 
 }  // namespace corescope

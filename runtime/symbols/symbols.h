@@ -9,6 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/maps/map_store.h"
+#include "runtime/symbols/process_id.h"
+
 namespace corescope {
 
 struct Program;
@@ -30,6 +33,7 @@ struct Symbol {
   uint32_t line = 0;
   bool is_interpreted = false;  // so it has a name and a source, but no address
   bool is_inlined = false;      // into the next frame of the stack
+  bool is_lost = false;         // it has a name or a line that can no longer be found
 
   // The name; or else the file and the function's offset, as in "libfoo.so+0x1a40", which is the
   // same in every run; or else the address.
@@ -39,33 +43,42 @@ struct Symbol {
 // The last frame of a user stack that could not be finished.
 Symbol incomplete_mark();
 
+// One line of the loss report.
+struct NameLoss {
+  std::string cause;
+  uint64_t count;
+  std::string text;
+};
+
 class Symbols {
  public:
   explicit Symbols(bool demangle = true);
   ~Symbols();
 
   Symbol kernel(uint64_t address);
-  // For `usym`. `pid` is in our PID namespace. In `begin`, `end` and `interval` it is our own,
-  // although the address comes from a traced process, so we then look for that process.
-  Symbol user(uint32_t pid, uint64_t address);
+  // For `usym` and `func`, so the address may be the kernel's too. In `begin`, `end` and `interval`
+  // the process is our own, although the address comes from a traced one, so we then look for that.
+  Symbol user(const ProcessId& process, uint64_t address);
   // The frames of a stack, innermost first. An address in inlined code can give several.
-  std::vector<Symbol> user_stack(uint32_t pid, std::span<const uint64_t> addresses);
+  std::vector<Symbol> user_stack(const ProcessId& process, std::span<const uint64_t> addresses);
 
   // `name` is from now on asked for each frame that has `interpreted_frame_bit` set.
   void name_interpreted_frames(std::function<Symbol(uint64_t frame)> name);
 
-  // How many of the user addresses that were named lay in another file earlier in the run.
-  uint64_t doubtful_names() const;
+  // The user addresses so far whose names were lost, or may be wrong.
+  std::vector<NameLoss> losses() const;
 
   // For a replay. The kernel's names then come from this text, which must outlive us, and user
   // addresses get no names, since this machine's processes are not the recorded ones.
   void use_recording(const std::string& kallsyms);
 
   // If the program can print a user stack or symbol, starts to record what processes map, so that
-  // their names outlive them. Call it before the gate opens. It gives a descriptor to poll, or -1.
-  int follow_processes(const Program& program);
-  // Call it when that descriptor is readable.
-  void catch_up();
+  // their names outlive them. Call it before the gate opens.
+  void follow_processes(const Program& program);
+  // Call this now and then, to bound the memory for processes that have ended. If there are many,
+  // it reads the program's maps with `entries_of`, and keeps those whose addresses a map holds.
+  void forget_ended_processes(const Program& program,
+                              const std::function<std::vector<MapEntry>(uint32_t map)>& entries_of);
 
  private:
   struct State;

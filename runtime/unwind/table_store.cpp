@@ -52,7 +52,7 @@ TableStore::TableStore(bpf_object* object, const KernelLayout& layout,
       interpreter_(interpreter),
       most_nodes_(bpf_map__max_entries(bpf_object__find_map_by_name(object, "unwind_nodes"))) {
   put_in_map(shared_, 0U, WalkerShared{.layout = layout});
-  const std::optional<ElfFile> vdso = MappedFile("[vdso]").open(0);
+  const std::optional<ElfFile> vdso = MappedFile({.path = "[vdso]"}, 0).open(0);
   if (!vdso) return;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto identity = identify(reinterpret_cast<const void*>(getauxval(AT_SYSINFO_EHDR)));

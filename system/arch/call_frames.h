@@ -51,6 +51,7 @@ constexpr uint8_t frame_pointer_register = 6;
 constexpr uint8_t second_base_register = 3;  // rbx, in the dynamic loader's lazy binding
 constexpr uint8_t result_register = 0;
 constexpr uint32_t call_pushes_bytes = 8;
+constexpr uint32_t injection_pushes_bytes = 0;  // beyond what a call does
 constexpr uint64_t code_address_mask = UINT64_MAX;
 constexpr uint32_t plt_header_bytes = 16;
 
@@ -82,6 +83,9 @@ constexpr uint8_t frame_pointer_register = 29;
 constexpr uint8_t second_base_register = 19;
 constexpr uint8_t result_register = 0;
 constexpr uint32_t call_pushes_bytes = 0;
+// To inject a call, Go's signal handler must overwrite the link register. So it first moves the
+// stack pointer down by this much, and saves the register there (pushCall in signal_arm64.go).
+constexpr uint32_t injection_pushes_bytes = 16;
 constexpr uint64_t code_address_mask = UINT64_MAX >> 16;  // drops a return address's signature
 constexpr uint32_t plt_header_bytes = 32;
 

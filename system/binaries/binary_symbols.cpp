@@ -43,8 +43,8 @@ SymbolTable read_symbols(const ElfFile& binary) {
   SymbolTable table;
   binary.add_symbols(".symtab", table);
   if (table.entries.empty()) {
-    const std::string debug_file = find_debug_file(binary);
-    if (!debug_file.empty()) ElfFile(debug_file).add_symbols(".symtab", table);
+    const DebugFile debug_file = find_debug_file(binary);
+    if (!debug_file.empty()) debug_file.open().add_symbols(".symtab", table);
   }
   if (table.entries.empty()) {
     table = read_go_functions(binary);

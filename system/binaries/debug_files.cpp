@@ -12,9 +12,11 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -119,39 +121,67 @@ std::vector<std::string> places_of_debug_file(const ElfFile& binary) {
   return places;
 }
 
+// The user has chosen these folders, and so vouches for the files in them, whoever owns those.
+bool is_in_added_folder(const DebugFile& file) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(file.name, file.path(), ignored) &&
+         std::ranges::any_of(added_debug_folders(), [&](const std::string& folder) {
+           const std::filesystem::path whole = std::filesystem::canonical(folder, ignored);
+           return !whole.empty() && file.name.starts_with((whole / "").string());
+         });
+}
+
+// Empty if only root, we, and those who can write `described` can write the debug file.
+std::string reason_to_fear(const struct stat& described, const struct stat& debug) {
+  if (debug.st_uid != 0 && debug.st_uid != geteuid() && debug.st_uid != described.st_uid) {
+    return fmt::format("it belongs to another user, {}", debug.st_uid);
+  }
+  const bool by_anyone = (debug.st_mode & S_IWOTH) != 0;
+  const bool by_group = (debug.st_mode & S_IWGRP) != 0 && debug.st_gid != 0 &&
+                        debug.st_gid != getegid() && debug.st_gid != described.st_gid;
+  return (by_anyone || by_group) && (described.st_mode & S_IWOTH) == 0 ? "other users can write it"
+                                                                       : "";
+}
+
 // The first of `places` against which `objection` has nothing to say. In a container, each place is
 // tried inside it and then outside.
 template <typename Objection>
-std::string first_trusted(const ElfFile& owner, const std::vector<std::string>& places,
-                          const Objection& objection) {
+DebugFile first_trusted(const ElfFile& owner, const std::vector<std::string>& places,
+                        const Objection& objection) {
   std::set<std::pair<dev_t, ino_t>> seen = {{owner.status().st_dev, owner.status().st_ino}};
   for (const std::string& place : places) {
-    for (const std::string& path : {place.starts_with('/') ? owner.root() + place : place, place}) {
+    for (const std::string& root : {place.starts_with('/') ? owner.root() : "", std::string()}) {
+      DebugFile file{.place = find_in_root(root, place), .root = root};
       struct stat status{};
-      if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+      if (fstat(file.place.get(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
       if (!seen.emplace(status.st_dev, status.st_ino).second) continue;
-      std::string reason;
+      std::error_code ignored;
+      file.name = std::filesystem::read_symlink(file.path(), ignored);
+      std::string reason = is_in_added_folder(file) ? "" : reason_to_fear(owner.status(), status);
+      const char* help = reason.empty() ? "install the debug file that was made with this build"
+                                        : "a debug file decides where probes go; if you trust it, "
+                                          "name its folder with --debuginfo";
       try {
-        reason = objection(path);
+        if (reason.empty()) reason = objection(file);
       } catch (const OutOfDescriptors&) {
         throw;
       } catch (const Error& error) {
         reason = error.what();
       }
-      if (reason.empty()) return path;
+      if (reason.empty()) return file;
       warn_about_file(
-          fmt::format("ignoring the debug file {} for {}: {}", place, owner.name(), reason),
-          "install the debug file that was made with this build");
+          fmt::format("ignoring the debug file {} for {}: {}", place, owner.name(), reason), help);
     }
   }
-  return "";
+  return {};
 }
 
 template <typename Objection>
-std::string find_here_or_download(const ElfFile& owner, const std::vector<std::string>& places,
-                                  const std::string& build_id, const Objection& objection) {
-  const std::string path = first_trusted(owner, places, objection);
-  return !path.empty() ? path : first_trusted(owner, {download_debug_file(build_id)}, objection);
+DebugFile find_here_or_download(const ElfFile& owner, const std::vector<std::string>& places,
+                                const std::string& build_id, const Objection& objection) {
+  DebugFile file = first_trusted(owner, places, objection);
+  if (!file.empty()) return file;
+  return first_trusted(owner, {download_debug_file(build_id)}, objection);
 }
 
 bool has_dwarf(const ElfFile& file) {
@@ -159,6 +189,10 @@ bool has_dwarf(const ElfFile& file) {
 }
 
 }  // namespace
+
+std::string DebugFile::path() const { return empty() ? "" : path_through(place); }
+
+ElfFile DebugFile::open() const { return ElfFile(path(), {.name = name, .root = root}); }
 
 void add_debug_folder(const std::string& folder) { added_debug_folders().push_back(folder); }
 
@@ -178,21 +212,21 @@ std::string difference_in_build(const ElfFile& binary, const ElfFile& debug) {
   return "";
 }
 
-std::string find_debug_file(const ElfFile& binary) {
+DebugFile find_debug_file(const ElfFile& binary) {
   return find_here_or_download(
-      binary, places_of_debug_file(binary), binary.build_id(), [&](const std::string& path) {
-        const ElfFile debug(path);
+      binary, places_of_debug_file(binary), binary.build_id(), [&](const DebugFile& candidate) {
+        const ElfFile debug = candidate.open();
         std::string reason = reason_to_distrust(binary, debug);
         const bool is_empty = !debug.section(".symtab") && !has_dwarf(debug);
         return reason.empty() && is_empty ? "it has neither symbols nor DWARF" : reason;
       });
 }
 
-std::string find_supplementary_file(const ElfFile& dwarf_file) {
+DebugFile find_supplementary_file(const ElfFile& dwarf_file) {
   // The section holds a path, a NUL and a build id.
   const std::string_view link = dwarf_file.contents(".gnu_debugaltlink");
   const size_t path_end = link.find('\0');
-  if (path_end == std::string_view::npos) return "";
+  if (path_end == std::string_view::npos) return {};
   const std::string path(link.substr(0, path_end));
   const std::string id = build_id_in_hex(link.substr(path_end + 1));
   std::vector<std::string> places = places_by_build_id(dwarf_file, id);
@@ -202,25 +236,28 @@ std::string find_supplementary_file(const ElfFile& dwarf_file) {
   for (const std::string& folder : added_debug_folders()) {
     if (path.starts_with(installed)) places.push_back(folder + path.substr(installed.size() - 1));
   }
-  return find_here_or_download(dwarf_file, places, id, [&](const std::string& candidate) {
-    const bool is_same = ElfFile(candidate, {.may_be_object = true}).build_id() == id;
+  return find_here_or_download(dwarf_file, places, id, [&](const DebugFile& candidate) {
+    const bool is_same =
+        ElfFile(candidate.path(), {.name = candidate.name, .may_be_object = true}).build_id() == id;
     return is_same ? "" : "it is stale: its build id does not match";
   });
 }
 
-std::string find_dwarf_file(const ElfFile& binary) {
-  const std::string path = has_dwarf(binary) ? binary.path() : find_debug_file(binary);
-  if (path.empty()) return "";
-  const ElfFile file(path);
+DebugFile find_dwarf_file(const ElfFile& binary) {
+  DebugFile found = has_dwarf(binary)
+                        ? DebugFile{find_in_root("", binary.path()), binary.name(), binary.root()}
+                        : find_debug_file(binary);
+  if (found.empty()) return {};
+  const ElfFile file = found.open();
   // libdw would take whatever file has the supplement's name, without a look at its build id.
   if (file.section(".gnu_debugaltlink") && find_supplementary_file(file).empty()) {
     warn_about_file(fmt::format("ignoring the DWARF of {}: the supplementary file that it needs is "
                                 "missing or stale",
                                 binary.name()),
-                    fmt::format("`readelf --debug-dump=links {}` names that file", path));
-    return "";
+                    fmt::format("`readelf --debug-dump=links {}` names that file", found.name));
+    return {};
   }
-  return has_dwarf(file) ? path : "";
+  return has_dwarf(file) ? std::move(found) : DebugFile();
 }
 
 }  // namespace corescope

@@ -2,7 +2,8 @@
 //
 // A debug file from another build is worse than none: its addresses would put probes in the middle
 // of instructions. So every candidate is checked against the binary, and one that fails is passed
-// over with a warning.
+// over with a warning. A build id is easy to copy, so the file must also be one that nobody can
+// write who could not write the binary too.
 #pragma once
 
 #include <string>
@@ -11,15 +12,26 @@
 
 namespace corescope {
 
-// The path of the binary's separate debug file, or "" if there is none.
-std::string find_debug_file(const ElfFile& binary);
+// A file that was found, or none. It is held open, so it stays the one that was checked, and stays
+// in reach after the process through whose root it was found has ended.
+struct DebugFile {
+  Descriptor place = Descriptor();
+  std::string name, root;  // as in ElfOptions
 
-// The path of the file that holds the binary's DWARF: the binary itself, its debug file, or "".
-std::string find_dwarf_file(const ElfFile& binary);
+  bool empty() const { return !place; }
+  std::string path() const;  // which leads to it while this object lives; "" if it is empty
+  ElfFile open() const;
+};
+
+// The binary's separate debug file.
+DebugFile find_debug_file(const ElfFile& binary);
+
+// The file that holds the binary's DWARF: the binary itself, or its debug file.
+DebugFile find_dwarf_file(const ElfFile& binary);
 
 // Distributions run dwz, which moves what several debug files have in common to a supplementary
-// file. This gives the path of the one that `dwarf_file` needs, or "".
-std::string find_supplementary_file(const ElfFile& dwarf_file);
+// file. This gives the one that `dwarf_file` needs.
+DebugFile find_supplementary_file(const ElfFile& dwarf_file);
 
 // For --debuginfo: one more folder that is searched for the rest of the run.
 void add_debug_folder(const std::string& folder);

@@ -75,9 +75,9 @@ void answer_about_source_lines(int socket, const std::string& path, const std::s
 }  // namespace
 
 SourceLines::SourceLines(const ElfFile& binary) : name_(binary.name()) {
-  const std::string path = find_dwarf_file(binary);
-  if (path.empty()) return;
-  const std::string supplement = find_supplementary_file(ElfFile(path));
+  const DebugFile dwarf = find_dwarf_file(binary);
+  if (dwarf.empty()) return;
+  const DebugFile supplement = find_supplementary_file(dwarf.open());
   std::array<int, 2> ends = {-1, -1};
   socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
   socket_ = Descriptor(ends[0]);
@@ -89,7 +89,7 @@ SourceLines::SourceLines(const ElfFile& binary) : name_(binary.name()) {
   }
   if (reader_ != 0) return;
   try {
-    answer_about_source_lines(theirs.get(), path, supplement);
+    answer_about_source_lines(theirs.get(), dwarf.path(), supplement.path());
   } catch (const std::exception&) {
     _exit(1);
   }

@@ -68,9 +68,10 @@ TEST(CommonType, TextStaysDeferredOnlyInTheKernel) {
 TEST(PackedText, NeverGivesANumberThatWasCut) {
   const Type type = Type::rendered(Rendering::formatted, {Type::string(3, false), Type::int64()});
   const Value value = Value::List{std::string("%d"), uint64_t{1} << 40};
+  std::vector<Type> shapes;
   const std::string bytes = pack(Type::tuple({Type::buffer(0), Type::uint64(), type}),
-                                 Value::List{std::string(), shape_number(type), value});
-  const Unpacked cut = unpack(bytes + bytes.substr(0, bytes.size() - 3));
+                                 Value::List{std::string(), shape_number(shapes, type), value});
+  const Unpacked cut = unpack(shapes, bytes + bytes.substr(0, bytes.size() - 3));
   EXPECT_TRUE(cut.is_cut);
   ASSERT_EQ(cut.pieces.size(), 1);
   EXPECT_TRUE(cut.pieces[0].second == value);

@@ -1,7 +1,6 @@
 # The stack walker, as BPF object files inside a library that the runtime and the code generator link.
 
-# The part of the walker that reads an interpreter's frames: see interpreters.h.
-set(interpreter ${PROJECT_SOURCE_DIR}/runtime/python/frames.bpf.h)
+# The parent folder sets `interpreter` to the part that reads an interpreter's frames: see interpreters.h.
 
 # LLVM makes BTF from the debug information. The options for its back end keep it from making code
 # that the verifier refuses; codegen/ir/backend.cpp gives the reasons.

@@ -9,10 +9,10 @@
 
 #include "runtime/unwind/walker/walk.h"
 
-// The interpreter's own file defines this, and CMakeLists.txt names that file. It is called when a
-// stack has a frame in a file that the runtime marked as an interpreter, `walk->interpreter`. It
-// adds the thread's interpreted frames, innermost first, and gives false if it could not read them
-// all.
+// The interpreter's own file defines this, and runtime/CMakeLists.txt names that file. It is called
+// when a stack has a frame in a file that the runtime marked as an interpreter,
+// `walk->interpreter`. It adds the thread's interpreted frames, innermost first, and gives false if
+// it could not read them all.
 static bool collect_interpreted_frames(struct Walker* walker);
 
 // Groups are numbered from 0. `frame` must have `interpreted_frame_bit` set.

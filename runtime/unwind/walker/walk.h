@@ -59,7 +59,7 @@ struct Walk {
   uint64_t interpreted[walk_slots];
   uint8_t group_of[walk_slots];
   uint64_t anchors[walk_slots];
-  uint64_t interpreter_state[24];
+  uint64_t interpreter_state[28];
 
   // A copy of a piece of the stack. One read of it costs little more than the read of a word.
   uint64_t window_start, window_bytes;

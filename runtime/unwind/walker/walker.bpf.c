@@ -85,9 +85,15 @@ static __always_inline long return_to_caller(const struct Walker* walker) {
   walk->is_interrupted = rule->kind == frame_injected;
   recover(walk, frame_pointer_register, rule->frame_pointer, cfa, base);
   recover(walk, second_base_register, rule->second_base, cfa, base);
-  walk->registers[stack_pointer_register] = cfa;
   walk->known &=
       1U << stack_pointer_register | 1U << frame_pointer_register | 1U << second_base_register;
+  if (injection_pushes_bytes != 0 && rule->kind == frame_injected) {
+    // An interrupted function that has no frame returns through the link register.
+    const uint32_t link_register = wrap(function_entry_rule.return_address.where, register_count);
+    recover(walk, link_register, (struct SavedRegister){place_near_cfa, 0}, cfa, base);
+    cfa += injection_pushes_bytes;
+  }
+  walk->registers[stack_pointer_register] = cfa;
   walk->bounds[wrap(walk->request.count, walk_slots)] = cfa;
   // Some runtimes mark the bottom of a stack with a return address of zero.
   return walk->pc == 0 && rule->kind != frame_guessed ? end_with(walk, stack_whole) : go_on;

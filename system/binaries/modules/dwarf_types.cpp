@@ -127,7 +127,7 @@ Dwarf* open_dwarf(const DwarfPaths& paths) {
   };
   Dwarf* dwarf = begin(paths.dwarf);
   if (dwarf == nullptr)
-    throw Error(fmt::format("cannot read the DWARF of {}: {}", paths.dwarf, dwarf_errmsg(-1)));
+    throw Error(fmt::format("cannot read the DWARF of {}: {}", paths.binary, dwarf_errmsg(-1)));
   if (!paths.supplement.empty()) dwarf_setalt(dwarf, begin(paths.supplement));
   return dwarf;
 }

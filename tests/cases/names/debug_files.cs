@@ -55,6 +55,34 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(3)); }
 // expect-absent: tucked_away
 // expect-stderr-count it is stale: 1
 
+// case: a_file_that_another_user_can_write
+// needs: root
+// command: split p -Wl,--build-id; mv p.split p.debug
+// command: echo foreign; chown 4321 p.debug; try p
+// command: echo vouched for; try p --debuginfo $PWD
+// command: echo same owner; chown 4321 p; try p
+// command: echo writable; chmod o+w p.debug; try p
+// expect: foreign
+// expect: vouched for
+// expect: p: found
+// expect: same owner
+// expect: p: found
+// expect: writable
+// expect-nothing-else:
+// expect-stderr-contains: it belongs to another user, 4321
+// expect-stderr-contains: other users can write it
+
+// case: links_stay_inside_a_container
+// Both links are absolute. The first leads to a file in the container, and the second to one outside.
+// needs: root
+// command: mkdir -p root/store; split root/p -static -Wl,--build-id; mv root/p.split root/store/kept
+// command: run() { corescope -q --follow-forks -f folded $SCRIPT -c "unshare -m sh -c 'mount --bind root root; cd root; pivot_root . .; exec /p'"; }
+// command: ln -s /store/kept root/p.debug; run | sed 's/^/inside: /'
+// command: mv root/store/kept outside; ln -sf $PWD/outside root/p.debug; run | sed 's/^/outside: /'
+tracepoint:syscalls:sys_enter_getppid /is_target(curtask) && comm == "p"/ { @[ustack(1)] = count(); }
+// expect-regex: ^inside: \w*getppid 1$
+// expect-regex: ^outside: p\+0x[0-9a-f]+ 1$
+
 // case: supplementary_file_of_dwz
 // needs: program:dwz
 // command: for name in p q; do clang-19 -gdwarf-4 -fno-eliminate-unused-debug-types data/hidden.c -o $name; done; dwz -m $PWD/common p q; try p

@@ -115,3 +115,24 @@ begin { @answer = 42; }
 begin { @answer = 42; }
 // expect: corescope_answer 42
 // expect: 404
+
+// case: emptying_a_map_keeps_its_totals
+// command: serve one; for round in 1 2 3; do kill -USR1 $!; until scrape | grep -q "^corescope_rounds $round"; do sleep 0.02; done; done; scrape
+self:signal:SIGUSR1 {
+  @calls["a"] = count(); @calls["a"] = count(); @sizes = hist(5); @level = sum(7);
+  clear(@calls); zero(@sizes); zero(@level);
+  @calls["b"] = count(); @rounds++;
+}
+// expect-contains: corescope_calls_total{key="a"} 6
+// expect-contains: corescope_calls_total{key="b"} 3
+// expect-contains: corescope_sizes_sum 15
+// expect-contains: corescope_level 0
+
+// case: a_key_keeps_the_name_that_it_was_published_with
+// needs: root
+// command: serve one; map=$(jit before | sed -n 's/^map //p'); scrape | grep ^corescope_calls
+// command: sed -i s/before/afterwards/ $map; scrape | grep ^corescope_calls; rm $map
+uprobe:jit:main { @pid = pid; }
+tracepoint:syscalls:sys_enter_getppid /pid == @pid/ { @calls[ustack(1)] = count(); }
+// expect-count ^corescope_calls_total.*before.* 1$: 2
+// expect-absent: afterwards

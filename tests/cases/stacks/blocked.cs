@@ -10,6 +10,13 @@ iter:task { @[ustack, kstack] = count(); }  // on arm64 the system call of pause
 // expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause;.*(sys_pause|arm64_sys_ppoll).* 1$
 // expect-regex: ^[^;]+;[^;]+;in_thread;outer;middle;inner;\w*pause;.*(sys_pause|arm64_sys_ppoll).* 1$
 
+// case: the_stack_of_a_running_thread_is_a_loss
+// needs: two-cpus
+// command: spinner --cpu 1 --ms 30000 & pid=$!; trap "kill $pid" EXIT
+// command: until taskset -c 0 corescope -q -p $pid $SCRIPT 2>&1 | grep 'on a CPU'; do :; done
+iter:task { @[ustack] = count(); }
+// expect-contains: 1 stack came from a thread that was on a CPU
+
 // case: offcputime_shows_a_hang
 // kernels: all
 // command: coproc frameless blocked; pid=$COPROC_PID; read -r <&"${COPROC[0]}"; read -r <&"${COPROC[0]}"; asleep $pid

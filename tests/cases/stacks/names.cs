@@ -21,11 +21,11 @@ uprobe:headless:work { @calls[ustack(1)] = count(); }
 // expect: work+0
 // expect: ]: 10
 
-// case: an_address_that_held_two_files
-// command: setarch -R corescope "$SCRIPT" -c 'forker --children 1 -- functions --calls 1'
+// case: a_child_that_execs_where_its_parent_was
+// command: setarch -R corescope --strict "$SCRIPT" -c 'forker --children 1 -- functions --calls 1'
 uprobe:functions:add /comm == "functions"/ { @[ustack(1)] = count(); }
 // expect: add+0
-// expect-stderr-contains: 1 user address held one file and later another
+// expect-stderr-absent: held one file
 
 // case: a_command_may_land_where_corescope_was
 // command: setarch -R corescope --strict "$SCRIPT" -c 'functions --calls 1'

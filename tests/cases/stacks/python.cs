@@ -21,6 +21,12 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // expect-regex: fill="#..d682"/><text[^>]*>serve@
 // expect-regex: fill="#....eb"/><text[^>]*>_PyEval_EvalFrameDefault
 
+// case: code_that_takes_the_place_of_freed_code
+// Each round's code has the sizes of the last, and differs only in its file, its name or its lines.
+// command: corescope --strict -q -c "$python -S data/reloads.py" -e 'tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(8)); }' |
+// command:   grep -o 'f.@m.\.py:[0-9]*' | xargs
+// expect: f0@m0.py:2 f0@m1.py:2 f0@m2.py:2 f0@m3.py:2 f1@m3.py:2 f2@m3.py:2 f3@m3.py:2 f3@m3.py:5 f3@m3.py:6 f3@m3.py:7
+
 // case: in_pprof
 // needs: program:go
 // command: corescope -f pprof -o out.pb.gz $SCRIPT -c "$python -S data/shop.py calls"; go tool pprof -top -cum -lines -nodecount 999 out.pb.gz
