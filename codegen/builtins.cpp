@@ -69,6 +69,8 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
       return ir_.helper(clock_helper(node.operands[0].constant()->bits()));
     case Builtin::elapsed:
       return unit_.elapsed();
+    case Builtin::firing_time:
+      return frame_.instant();
     case Builtin::unlikely:
       return evaluate(node.operands[0]);
     case Builtin::exit:
@@ -88,6 +90,14 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
     case Builtin::lose:
       unit_.lose(node.site, static_cast<Loss>(node.operands[0].constant()->bits()));
       return 0;
+    case Builtin::script_loss: {
+      const size_t offset =
+          script_loss_offset(unit_.program.sites.size(), node.operands[0].constant()->bits());
+      Reg doubt = evaluate(node.operands[1]);
+      ir_.atomic_add(unit_.shared(offset), 1);
+      ir_.atomic_add(unit_.shared(offset + 8), doubt);
+      return 0;
+    }
     case Builtin::helper:
     case Builtin::pointer_helper:
       return call_helper(node, builtin == Builtin::pointer_helper);
@@ -190,6 +200,8 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
     case Builtin::helper:
     case Builtin::pointer_helper:
     case Builtin::lose:
+    case Builtin::script_loss:
+    case Builtin::firing_time:
     case USER_BUILTINS:
       refuse(node);
   }

@@ -124,7 +124,14 @@ std::optional<std::string> help_for_missing(const Call& call) {
   }
 }
 
-Node has_probe(const Call& call) { return build::boolean(!help_for_missing(call)); }
+Node has_probe(const Call& call) {
+  const EventWiring* events = call.checker.environment.events;
+  const std::string pattern = call.constant_text(0);
+  if (events == nullptr || !events->catalog().is_about_events(pattern)) {
+    return build::boolean(!help_for_missing(call));
+  }
+  return build::boolean(!events->catalog().matching(pattern, call[0].span).empty());
+}
 
 constexpr FunctionRow compile_time_rows[] = {
     {"sizeof",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/builtins/rows.h"
+#include "frontend/check/events.h"
 #include "frontend/probes/user_variables.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
@@ -92,6 +93,12 @@ Node function_name(const Call& call) {
   return user_symbol(address, call_library(call.checker, "__process_at", nodes(Node(address))));
 }
 
+Node probe_name(const Call& call) {
+  const FiredEvent* fired = call.checker.probe.event();
+  return fired != nullptr ? build::string(fired->event.name)
+                          : call.checker.probe.text_of(&Hook::name);
+}
+
 Node probe_type(const Call& call) {
   const Hook& hook = call.checker.probe.hook("`probetype`");
   const bool is_special = hook.is<hook::Begin>() || hook.is<hook::End>() || hook.is<hook::Signal>();
@@ -107,11 +114,19 @@ Node all_arguments(const Call& call) {
   std::vector<Node> values;
   std::vector<Type> types;
   std::vector<std::string> names;
-  call.checker.probe.tie_to_hook("`args`");
-  for (Argument& argument : call.checker.probe.arguments()) {
-    if (argument.name.starts_with("common_")) continue;
-    names.push_back(argument.name);
-    types.push_back(values.emplace_back(readable(call.checker, std::move(argument.value))).type);
+  const auto add = [&](const std::string& name, Node value) {
+    names.push_back(name);
+    types.push_back(values.emplace_back(readable(call.checker, std::move(value))).type);
+  };
+  if (FiredEvent* fired = call.checker.probe.event()) {
+    for (const auto& [name, type] : fired->event.parameters) {
+      add(name, event_argument(call.checker, *fired, values.size()));
+    }
+  } else {
+    call.checker.probe.tie_to_hook("`args`");
+    for (Argument& argument : call.checker.probe.arguments()) {
+      if (!argument.name.starts_with("common_")) add(argument.name, std::move(argument.value));
+    }
   }
   return build::tuple(Type::tuple(std::move(types), std::move(names)), std::move(values));
 }
@@ -231,6 +246,9 @@ uint32_t number_in_name(const Call& call) {
 
 Node argument_by_number(const Call& call) {
   Checker& checker = call.checker;
+  if (FiredEvent* fired = checker.probe.event()) {
+    return event_argument(checker, *fired, number_in_name(call));
+  }
   return readable(checker, numbered_argument(register_hook(checker, "an argument"),
                                              number_in_name(call), checker.environment.probes()));
 }
@@ -307,8 +325,8 @@ constexpr FunctionRow probe_rows[] = {
     {"probe",
      {0, 0},
      " -> string",
-     [](const Call& call) { return call.checker.probe.text_of(&Hook::name); },
-     "The full name of the probe that fired.",
+     probe_name,
+     "The full name of the probe that fired, or of the event.",
      "tracepoint:sched:sched_process_* { @[probe] = count(); }"},
     {"probetype",
      {0, 0},

@@ -26,6 +26,7 @@ std::span<const FunctionRow> machine_functions();
 std::span<const FunctionRow> target_functions();
 std::span<const FunctionRow> compile_time_functions();
 std::span<const FunctionRow> try_functions();
+std::span<const FunctionRow> event_functions();
 
 // A primitive, which the back ends implement.
 template <typename... Nodes>

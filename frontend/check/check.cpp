@@ -30,10 +30,10 @@ class Rounds {
     }
   }
 
-  Round converge(bool limits_probes) {
+  Round converge(const LimitedFiles& limited) {
     Inference& inference = learned_.inference;
     for (;;) {
-      Round round = run(limits_probes, inference.needs_dropped_code());
+      Round round = run(limited, inference.needs_dropped_code());
       if (learned_.scope_facts.take_news()) {
         inference = Inference(environment_.settings.max_strlen);
         continue;
@@ -44,15 +44,15 @@ class Rounds {
       if (round.diagnostics.failed() || diagnostics_.failed()) return round;
       if (inference.fall_back()) continue;
       // Checking dropped code leaves traces, such as counters that nothing reads.
-      return inference.needs_dropped_code() ? run(limits_probes, false) : std::move(round);
+      return inference.needs_dropped_code() ? run(limited, false) : std::move(round);
     }
   }
 
  private:
-  Round run(bool limits_probes, bool checks_dropped_code) {
+  Round run(const LimitedFiles& limited, bool checks_dropped_code) {
     Checker checker(environment_, learned_, checks_dropped_code);
     try {
-      CheckedBlocks blocks = check_blocks(checker, hooks_, limits_probes);
+      CheckedBlocks blocks = check_blocks(checker, hooks_, limited);
       return {std::move(checker.program), std::move(blocks), std::move(checker.diagnostics)};
     } catch (const FatalError&) {
       pass_on(checker.diagnostics, diagnostics_);
@@ -93,12 +93,19 @@ std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins
   }
   definitions.read_c(invocation);
 
-  // -p limits every kernel probe to the target, unless one of them does its own matching. So the
-  // limit is added only once the script is known not to.
-  const CheckEnvironment environment = {definitions, builtins, invocation, settings, kernel};
+  CheckEnvironment environment = {definitions, builtins, invocation, settings, kernel};
+  const EventWiring events(
+      standard_library(), definitions.files(),
+      [&](const ast::Probe& probe) { return live_names(probe, environment); }, diagnostics);
+  if (diagnostics.failed()) return std::nullopt;
+  environment.events = &events;
+
+  // The limit of -p is added only once the script is known not to do its own matching.
   Rounds rounds(environment, diagnostics);
-  Round round = rounds.converge(false);
-  if (invocation.target.limits_probes && !round.blocks.uses_target) round = rounds.converge(true);
+  Round round = rounds.converge({});
+  if (invocation.target.limits_probes && !round.blocks.to_limit.empty()) {
+    round = rounds.converge(round.blocks.to_limit);
+  }
 
   // A probe that could not be found has been reported, and the warnings of the rest can wait.
   if (diagnostics.failed() && !round.diagnostics.failed()) return std::nullopt;

@@ -6,6 +6,7 @@
 #include "frontend/check/calls.h"
 #include "frontend/check/control.h"
 #include "frontend/check/conversions.h"
+#include "frontend/check/events.h"
 #include "frontend/check/members.h"
 #include "frontend/check/operators.h"
 #include "frontend/check/variables.h"
@@ -98,7 +99,10 @@ Node Checker::dispatch(const ast::Expr& expr, bool is_used) {
           [&](const ast::Map&) { return maps.read({*maps.name_of(expr), {}}); },
           [&](const ast::Index& node) { return check_index(*this, node, expr); },
           [&](const ast::Member& node) { return check_member(*this, node); },
-          [&](const ast::Call& node) { return check_call(*this, node, expr, is_used); },
+          [&](const ast::Call& node) {
+            return node.is_fire() ? check_fire(*this, node, expr)
+                                  : check_call(*this, node, expr, is_used);
+          },
           [&](const ast::Unary& node) { return check_unary(*this, node); },
           [&](const ast::Binary& node) { return check_binary(*this, node); },
           [&](const ast::Assign& node) { return check_assignment(*this, node, is_used); },

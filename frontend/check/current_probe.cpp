@@ -11,10 +11,12 @@ bool CurrentProbe::in_kernel() const {
          !environment_.invocation.replaying;
 }
 
-const Hook& CurrentProbe::hook(const char* what) const {
+Firing& CurrentProbe::firing(const char* what) const {
   if (hook_if_any() == nullptr) throw Error(fmt::format("{} needs a probe around it", what));
-  return *firing_->hook;
+  return *firing_;
 }
+
+const Hook& CurrentProbe::hook(const char* what) const { return *firing(what).hook; }
 
 const Hook& CurrentProbe::tie_to_hook(const char* what) {
   const Hook& current = hook(what);

@@ -16,8 +16,11 @@
 
 namespace corescope {
 
+struct FiredEvent;
+
 struct Firing {
   const Hook* hook = nullptr;
+  FiredEvent* event = nullptr;  // in the block of an event, which runs in its firer's hook
   uint32_t end_label = 0;
   bool is_one_of_many = false;  // so `probe` is looked up when it fires, and is not a constant
   bool is_specific = false;     // set once the block has used something particular to the hook
@@ -34,9 +37,11 @@ class CurrentProbe {
 
   bool in_kernel() const;
   const Hook* hook_if_any() const { return firing_ != nullptr ? firing_->hook : nullptr; }
+  FiredEvent* event() const { return firing_ != nullptr ? firing_->event : nullptr; }
 
-  // Both throw if there is no probe; `what` is the script's word that needs one. The first is for
-  // what all hooks of a kind have in common. The second ties the block to this one hook.
+  // These throw if there is no probe; `what` is the script's word that needs one. `hook` is for
+  // what all hooks of a kind have in common. `tie_to_hook` ties the block to this one hook.
+  Firing& firing(const char* what) const;
   const Hook& hook(const char* what) const;
   const Hook& tie_to_hook(const char* what);
 

@@ -222,6 +222,10 @@ ast::ExprPtr Definitions::c_macro(const std::string& name) {
   return macro;
 }
 
+bool Definitions::is_constant_in_c(const std::string& name) const {
+  return c_.macros.contains(name) || (c_.types && find_btf_enumerator(c_.types, name));
+}
+
 std::optional<Enumerator> Definitions::c_enumerator(const std::string& name) {
   const auto [entry, is_new] = enumerators_.try_emplace(name);
   if (is_new && c_.types) entry->second = find_btf_enumerator(c_.types, name);

@@ -62,6 +62,7 @@ class Definitions {
   ast::ExprPtr define(const std::string& name) const;  // of the script, or else of stdlib/
   ast::ExprPtr c_macro(const std::string& name);
   const std::string& c_help() const { return c_.help; }  // for an unknown macro
+  bool is_constant_in_c(const std::string& name) const;  // in the script's own C
   std::optional<Enumerator> c_enumerator(const std::string& name);
   // A constant in capitals that only the user-space headers have, such as DT_REG. The first call
   // runs Clang, so this is the last resort for a name.

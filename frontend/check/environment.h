@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/check/definitions.h"
+#include "frontend/events/wiring.h"
 #include "frontend/probes/providers.h"
 
 namespace corescope {
@@ -14,6 +15,7 @@ struct CheckEnvironment {
   const Invocation& invocation;
   const Settings& settings;
   Kernel& kernel;
+  const EventWiring* events = nullptr;  // none while the wiring itself is being worked out
 
   ProbeEnvironment probes() const {
     return {kernel, invocation.target, settings, invocation.unsafe};

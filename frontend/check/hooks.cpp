@@ -53,8 +53,27 @@ bool is_constantly_false(const ast::Expr& predicate, Checker& checker) {
 
 }  // namespace
 
-void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32_t>& indexes) {
-  const bool is_library = name.span.source->is_library;
+std::vector<ast::ProbeName> live_names(const ast::Probe& probe,
+                                       const CheckEnvironment& environment) {
+  Learned learned(environment.settings);
+  Checker checker(environment, learned);
+  if (probe.predicate && is_constantly_false(*probe.predicate, checker)) return {};
+  std::vector<ast::ProbeName> names = probe.names;
+  for (ast::ProbeName& name : names) {
+    checker.reporter.attempt([&] {  // Hooks::of reports a mistake
+      name.text = interpolated(name, checker);
+      return build::nothing();
+    });
+  }
+  return names;
+}
+
+// `place` is where messages point. It is empty for a probe that the user has not asked for.
+void Hooks::add(const ast::ProbeName& name, Span place, Checker& checker,
+                std::vector<uint32_t>& indexes) {
+  const std::string pattern = interpolated(name, checker);
+  if (environment_.events->catalog().is_about_events(pattern)) return;
+  const bool is_library = !is_users(place);
   const MissingProbes missing =
       is_library ? MissingProbes::error : environment_.settings.missing_probes;
   const bool replaying = environment_.invocation.replaying;
@@ -62,7 +81,7 @@ void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32
   probes.ignores_missing = name.optional || name.sufficient ||
                            (replaying ? is_library : missing == MissingProbes::ignore);
   try {
-    for (Hook& hook : resolve_probe(interpolated(name, checker), probes)) {
+    for (Hook& hook : resolve_probe(pattern, probes)) {
       const std::string identity = hook.name + " " + hook.describe();
       const auto [entry, is_new] = by_identity_.try_emplace(identity, hooks_.size());
       indexes.push_back(entry->second);
@@ -71,7 +90,7 @@ void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32
   } catch (const MissingProbe& error) {
     if (probes.ignores_missing) return;
     if (missing != MissingProbes::warn && !replaying) throw;
-    diagnostics_.warning(name.span, error.what(), error.help);
+    diagnostics_.warning(place, error.what(), error.help);
   }
   if (hooks_.size() > environment_.settings.max_probes) {
     throw Error(fmt::format("this passes the limit of {} probes", environment_.settings.max_probes),
@@ -82,7 +101,7 @@ void Hooks::add(const ast::ProbeName& name, Checker& checker, std::vector<uint32
 const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
   const auto [entry, is_new] = by_probe_.try_emplace(&probe);
   std::vector<uint32_t>& indexes = entry->second;
-  if (!is_new) return indexes;
+  if (!is_new || environment_.events->is_left_out(probe)) return indexes;
 
   // The constants in the predicate and in the names are worked out by a checker of their own, so
   // that the rounds infer nothing from this.
@@ -92,7 +111,8 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
   std::vector<Error> missing;
   for (const ast::ProbeName& name : probe.names) {
     const size_t before = indexes.size();
-    const Span span = name.span.source->is_library ? Span{} : name.span;
+    const Span place = is_users(name.span) ? name.span : environment_.events->place_of(probe);
+    const Span span = is_users(place) ? place : Span{};
     // A script's tests are no probes of an ordinary run.
     if (name.text.starts_with("test:")) continue;
     if (name.text.starts_with("bench:")) {
@@ -100,7 +120,7 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
       continue;
     }
     try {
-      add(name, checker, indexes);
+      add(name, span, checker, indexes);
     } catch (const UsageError&) {
       throw;
     } catch (const MissingProbe& error) {

@@ -11,13 +11,17 @@
 
 namespace corescope {
 
+// A probe's names with their constants filled in; none if its predicate is constantly false.
+std::vector<ast::ProbeName> live_names(const ast::Probe& probe,
+                                       const CheckEnvironment& environment);
+
 class Hooks {
  public:
   Hooks(const CheckEnvironment& environment, Diagnostics& diagnostics)
       : environment_(environment), diagnostics_(diagnostics) {}
 
-  // The indexes of a probe's hooks. It has none if its predicate is constantly false, or if its
-  // names match nothing.
+  // The indexes of a probe's hooks. It has none if its predicate is constantly false, if it
+  // serves only events that nobody handles, or if its names match nothing or only events.
   const std::vector<uint32_t>& of(const ast::Probe& probe);
   // A hook that the block of such a probe can still be checked for, to learn what it would assign.
   const Hook& stand_in(const ast::Probe& probe);
@@ -26,7 +30,8 @@ class Hooks {
   uint32_t size() const { return hooks_.size(); }
 
  private:
-  void add(const ast::ProbeName& name, Checker& checker, std::vector<uint32_t>& indexes);
+  void add(const ast::ProbeName& name, Span place, Checker& checker,
+           std::vector<uint32_t>& indexes);
 
   const CheckEnvironment& environment_;
   Diagnostics& diagnostics_;

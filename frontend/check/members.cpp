@@ -7,6 +7,7 @@
 #include "frontend/check/aggregation_reads.h"
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
+#include "frontend/check/events.h"
 #include "frontend/check/operators.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
@@ -105,6 +106,9 @@ Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span
 // `args.name` reads only that argument. It also finds a tracepoint's common fields, which `args` as
 // a whole leaves out.
 Node read_argument(Checker& checker, const ast::Member& member) {
+  if (FiredEvent* fired = checker.probe.event()) {
+    if (std::optional<Node> value = event_argument(checker, *fired, member)) return *value;
+  }
   std::vector<std::string> names;
   std::string listing;
   for (Argument& argument : checker.probe.declared_arguments()) {

@@ -71,6 +71,11 @@ std::optional<Node> Names::declared_value(const std::string& name, const ast::Ex
                                  : constant_value(*constant->value, "the value of a `const`");
     }
     if (const ast::Enum* enumeration = look_up(names->enumerators, name)) {
+      // The script's C comes before stdlib/, like the rest of the script.
+      if (!is_users(enumeration->span) && is_users(expr.span) &&
+          checker_.environment.definitions.is_constant_in_c(name)) {
+        break;
+      }
       const Type type = enum_type(*enumeration);
       for (const auto& [spelling, number] : type.enumeration()->values) {
         if (spelling == name) return build::constant(type, number);

@@ -66,7 +66,8 @@ uint32_t ring_size(const Program& program, uint64_t page, bool sends_notices) {
 }
 
 void lay_out_shared_memory(Program& program) {
-  uint64_t size = aligned(loss_offset(program.sites.size(), Loss{}), cache_line);
+  uint64_t size =
+      aligned(script_loss_offset(program.sites.size(), program.script_losses.size()), cache_line);
   const auto take = [&](uint64_t bytes, uint32_t unit) {
     return std::exchange(size, size + aligned(bytes, unit));
   };

@@ -31,10 +31,10 @@ uint64_t bound_of(const Node& key, uint32_t cpus) {
   const uint64_t limit = bound_of(node.operands[1], cpus);
   const bool is_natural = !node.type.is_signed || !unconverted(node.operands[0]).type.is_signed;
   const bool is_small = unconverted(node.operands[0]).type.size < 8 || !node.type.is_signed;
-  return binary->op == BinaryOp::bit_and ||
-                 (binary->op == BinaryOp::remainder && is_natural && is_small)
-             ? limit
-             : MapUsage::unbounded;
+  if (binary->op == BinaryOp::bit_and) return limit;
+  const bool is_bounded = binary->op == BinaryOp::remainder && is_natural && is_small;
+  return is_bounded && limit != MapUsage::unbounded ? std::max<uint64_t>(limit - 1, 1)
+                                                    : MapUsage::unbounded;
 }
 
 // The places in a key that hold the current tid, as MapUsage::tid_places numbers them.

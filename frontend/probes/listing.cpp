@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "frontend/probes/provider.h"
 #include "system/base/escape.h"
@@ -93,35 +94,58 @@ std::vector<Hook> matching_hooks(const std::string& text, const ProbeEnvironment
   return hooks;
 }
 
+ListedProbe listed_hook(const Hook& hook, bool verbose, const ProbeEnvironment& environment) {
+  ListedProbe listed = {hook.name, {}};
+  if (!verbose) return listed;
+  for (const Argument& argument : named_arguments(hook, environment).value_or(Arguments())) {
+    if (argument.declaration.empty()) continue;
+    const std::string note = argument.problem.empty() ? "" : "  // " + argument.problem;
+    listed.arguments.push_back(argument.declaration + note);
+  }
+  return listed;
+}
+
 }  // namespace
 
+std::string listing_of(const std::vector<ListedProbe>& probes, bool verbose) {
+  std::string text;
+  for (const auto& [name, arguments] : probes) {
+    text += name + "\n";
+    if (!verbose) continue;
+    for (const std::string& argument : arguments) text += fmt::format("    {}\n", argument);
+  }
+  return escaped(text, Escaping::lines);
+}
+
 std::string list_probes(const std::string& pattern, bool verbose,
+                        const std::vector<ListedProbe>& events,
                         const ProbeEnvironment& environment) {
   for (const char* tag : {"struct ", "union ", "enum "}) {
     if (pattern.starts_with(tag)) return list_types(pattern, verbose, environment.kernel);
   }
-  std::vector<Hook> hooks;
+  std::map<std::string, ListedProbe> found;  // by name, since one probe may have several sites
   // The parameters of a C++ function have commas too, between quotes.
   const bool is_list = pattern.find('"') == std::string::npos;
   for (std::string one : is_list ? split(pattern, ',') : std::vector{pattern}) {
     one.erase(0, one.find_first_not_of(' '));
-    std::ranges::move(matching_hooks(one, environment), std::back_inserter(hooks));
-  }
-  if (hooks.empty()) throw MissingProbe(fmt::format("no probe matches `{}`", pattern));
-  std::ranges::sort(hooks, {}, &Hook::name);
-  std::string text;
-  for (size_t index = 0; index < hooks.size(); index++) {
-    const Hook& hook = hooks[index];
-    if (index > 0 && hook.name == hooks[index - 1].name) continue;  // one probe with several sites
-    text += hook.name + "\n";
-    if (!verbose) continue;
-    for (const Argument& argument : named_arguments(hook, environment).value_or(Arguments())) {
-      if (argument.declaration.empty()) continue;
-      const std::string note = argument.problem.empty() ? "" : "  // " + argument.problem;
-      text += fmt::format("    {}{}\n", argument.declaration, note);
+    bool is_about_events = false;
+    for (const ListedProbe& event : events) {
+      is_about_events |= split(event.name, ':').front() == split(one, ':').front();
+      const auto matches = [&](const std::string& glob) { return glob_match(glob, event.name); };
+      if (matches(one) || matches("*:" + one) || (is_about_events && matches(one + ":*"))) {
+        found.emplace(event.name, event);
+      }
+    }
+    if (is_about_events) continue;
+    for (const Hook& hook : matching_hooks(one, environment)) {
+      if (!found.contains(hook.name)) found[hook.name] = listed_hook(hook, verbose, environment);
     }
   }
-  return escaped(text, Escaping::lines);
+  if (found.empty()) throw MissingProbe(fmt::format("no probe matches `{}`", pattern));
+  std::vector<ListedProbe> sorted;
+  sorted.reserve(found.size());
+  for (auto& entry : found) sorted.push_back(std::move(entry.second));
+  return listing_of(sorted, verbose);
 }
 
 }  // namespace corescope

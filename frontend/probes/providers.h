@@ -64,8 +64,16 @@ bool has_uniform_arguments(const Hook& hook);
 std::optional<Type> find_probe_type(const Hook& hook, std::string_view name,
                                     const ProbeEnvironment& environment);
 
-// The lines of -l and, with `verbose`, of -lv. Also lists a type, for "struct x".
+struct ListedProbe {
+  std::string name;
+  std::vector<std::string> arguments;  // the lines that -lv adds
+};
+std::string listing_of(const std::vector<ListedProbe>& probes, bool verbose);
+
+// The lines of -l and, with `verbose`, of -lv, for the providers' probes and for `events`. Also
+// lists a type, for "struct x".
 std::string list_probes(const std::string& pattern, bool verbose,
+                        const std::vector<ListedProbe>& events,
                         const ProbeEnvironment& environment);
 
 struct ProviderHelp {

@@ -67,6 +67,12 @@ constexpr size_t loss_offset(uint32_t site, Loss cause) {
   return sizeof(Control) + 8 * (size_t{site} * loss_causes + static_cast<uint32_t>(cause));
 }
 
+// After those come two counters for each of Program::script_losses: how often it happened, and the
+// nanoseconds that it has put in doubt.
+constexpr size_t script_loss_offset(uint32_t sites, size_t index) {
+  return loss_offset(sites, Loss{}) + 16 * index;
+}
+
 // One item of the ring holds all the outputs of one firing. Each output is this header, followed by
 // its values. A firing that prints more than fits in one item sends several, and the reader holds
 // them back until the last has come.

@@ -123,6 +123,13 @@ struct Counter {
   PerfEvent event;
 };
 
+// What the calls of `lose` on one line count.
+struct ScriptLoss {
+  std::string cause;
+  std::string text;
+  Span span;
+};
+
 // The offsets of these fields in task_struct. Loading them directly is much cheaper than calling a
 // helper.
 struct TaskFields {
@@ -147,6 +154,7 @@ struct Program {
   std::vector<Type> variables;
   std::vector<Type> text_shapes;  // by their numbers in packed text
   std::vector<Counter> counters;
+  std::vector<ScriptLoss> script_losses;
   std::vector<Span> sites;  // one for each source line that has code
 
   uint32_t ring_bytes = 0;  // 0 if there is no output from the kernel

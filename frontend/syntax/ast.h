@@ -71,9 +71,12 @@ struct Member {
   std::string field;
   Span field_span;
 };
+// `fire shop:sale(x)` is a Call too, whose name is the event's.
 struct Call {
   std::string name;
   Exprs arguments;
+
+  bool is_fire() const { return name.find(':') != std::string::npos; }
 };
 struct Unary {
   UnaryOp op;
@@ -197,6 +200,14 @@ struct Function {
   ExprPtr body;
 };
 
+// `event shop:sale(amount, who);`
+struct Event {
+  Span span;
+  std::string name;
+  std::string doc;
+  std::vector<Function::Parameter> parameters;
+};
+
 // A `const`, a `#define` of an expression, or an entry of the `config` block.
 struct Constant {
   Span span;
@@ -255,6 +266,7 @@ struct Ast {
   std::vector<ast::MapDeclaration> maps;
   std::vector<ast::Option> options;
   std::vector<ast::Function> functions;
+  std::vector<ast::Event> events;
   std::vector<ast::Probe> probes;
   std::vector<ast::CText> c_text;  // empty unless the script needs Clang
 };

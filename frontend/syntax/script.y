@@ -3,7 +3,7 @@
 %token START_EXPRESSION START_SCRIPT PROBE_NAME "a probe" END_PREDICATE "the `/` that ends the predicate";
 %token VALUE_IF TYPE_WORD "a type" BOOLEAN;
 %token IF "`if`" WHILE FOR UNROLL LET COMPTIME TYPEOF "`typeof`" BY DIRECTION;
-%token IMPORT CONFIG FN MACRO "`macro`" CONST ENUM GLOBAL OPTION ARGUMENT;
+%token IMPORT CONFIG FN MACRO "`macro`" CONST ENUM GLOBAL OPTION ARGUMENT EVENT FIRE;
 
 %type <ast::ExprPtr> block branch otherwise loop jump let predicate;
 %type <ast::Block> statements rest_of_block;
@@ -16,7 +16,7 @@
 %type <std::vector<ast::ProbeName>> probe_names;
 %type <ast::Function> parameters some_parameters;
 %type <std::vector<ast::Constant>> enumerators;
-%type <std::string> optional_name parameter_name letter;
+%type <std::string> optional_name parameter_name letter event_name;
 
 start: START_SCRIPT items | START_EXPRESSION expr { reader.expression = $2; };
 
@@ -42,6 +42,9 @@ item:
 | ARGUMENT NAME initial rules ';' {
     reader.ast->options.push_back({@2, text(@2), doc_comment(@1), true, 0, $3, $4});
   }
+| EVENT event_name '(' parameters ')' ';' {
+    reader.ast->events.push_back({@2, $2, doc_comment(@1), $4.parameters});
+  }
 | function_word NAME '(' parameters ')' optional_type open rest_of_block {
     reader.ast->functions.push_back({@2, text(@2), doc_comment(@1), text(@1) == "macro", $4.parameters,
                                      $6, finish(cover(@7, @8, 2), $8)});
@@ -50,6 +53,7 @@ item:
 
 open: '{' | VALUE_BRACE;
 function_word: FN | MACRO;
+event_name: NAME ':' NAME { $$ = text(@1) + ":" + text(@3); };
 optional_comma: %empty | ',';
 optional_name: %empty {} | NAME { $$ = text(@1); };
 
@@ -156,6 +160,7 @@ expr:
     $$ = make(@$, Block{{make(@1, Let{"$?", {}, $1})}, make(@$, If{first, first, $4})});
   }
 | COMPTIME expr %prec PREFIX     { $$ = make(@$, Call{"comptime", {$2}}); }
+| FIRE event_name '(' arguments ')' { $$ = make(@$, Call{$2, $4}); }
 | VALUE_BRACE rest_of_block { $$ = finish(@$, $2); }
 | VALUE_IF branch                { $$ = $2; }
 ;

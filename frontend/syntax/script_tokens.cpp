@@ -15,9 +15,9 @@ using T = Parser::token;
 using Keyword = std::pair<std::string_view, int>;
 
 constexpr Keyword item_words[] = {
-    {"import", T::IMPORT}, {"config", T::CONFIG},    {"fn", T::FN},     {"macro", T::MACRO},
-    {"let", T::LET},       {"const", T::CONST},      {"enum", T::ENUM}, {"global", T::GLOBAL},
-    {"option", T::OPTION}, {"argument", T::ARGUMENT}};
+    {"import", T::IMPORT}, {"config", T::CONFIG},     {"fn", T::FN},      {"macro", T::MACRO},
+    {"let", T::LET},       {"const", T::CONST},       {"enum", T::ENUM},  {"global", T::GLOBAL},
+    {"option", T::OPTION}, {"argument", T::ARGUMENT}, {"event", T::EVENT}};
 constexpr Keyword reserved_words[] = {{"if", T::IF},
                                       {"else", T::ELSE},
                                       {"while", T::WHILE},
@@ -116,6 +116,11 @@ void settle(Tokens& tokens) {
       kind = keyword(reserved_words, tokens[i].span.text());
       if (kind == T::NAME && follows_operand && previous != T::TYPE_WORD)
         kind = keyword(loop_words, tokens[i].span.text());
+    }
+    // `fire` is a keyword only where a statement starts with it and another word.
+    if (kind == T::NAME && tokens[i].span.text() == "fire" && tokens[i + 1].kind == T::NAME &&
+        is_any(previous, {';', '{', '}', T::VALUE_BRACE})) {
+      kind = T::FIRE;
     }
     if (kind == '(' && opens_type(tokens, partner, i)) tokens[i + 1].kind = T::TYPE_WORD;
     const bool starts_argument = kind == ',' || (kind == '(' && previous == T::NAME);

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "frontend/builtins/builtins.h"
+#include "frontend/check/definitions.h"
 #include "frontend/check/settings.h"
+#include "frontend/events/catalog.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"
@@ -40,6 +43,14 @@ constexpr KeywordHelp keyword_help[] = {
     {"enum", "enum NAME { VALUE, ... }",
      "Numbers that print by their names, such as the states of a `dwell`.",
      "enum State { Running, Sleeping } begin { print(Sleeping); }"},
+    {"event", "event FAMILY:NAME(ARGUMENT[: TYPE], ...);",
+     "Declares an event, which `fire` raises and blocks name like a probe. The `///` lines above "
+     "it are its help.",
+     "event shop:sale(amount); begin { fire shop:sale(5); } shop:sale { print(args.amount); }"},
+    {"fire", "fire FAMILY:NAME(VALUE, ...);",
+     "Runs the blocks that name an event, in their order and in this same firing. A value that no "
+     "block reads is not computed.",
+     "event shop:sale(amount); begin { fire shop:sale(5); } shop:* { print((probe, args)); }"},
     {"fn", "fn NAME($PARAMETER, ...) { ... }",
      "A function. It is inlined at each call, with that call's types, so it cannot call itself.",
      "fn twice($n) { return 2 * $n; } begin { print(twice(21)); }"},
@@ -68,6 +79,14 @@ constexpr KeywordHelp keyword_help[] = {
      "begin { $n = 1; while ($n < 100) { $n *= 2; } print($n); }"},
 };
 
+// An event is described by its `///` lines, of which the last may be its example.
+FunctionHelp help_of(const ast::Event& event) {
+  constexpr std::string_view label = "Example: ";
+  const size_t example = event.doc.find(label);
+  return {event.name, signature_of(event), event.doc.substr(0, example),
+          example != std::string::npos ? event.doc.substr(example + label.size()) : ""};
+}
+
 std::vector<Topic> topics() {
   std::vector<Topic> all;
   for (const ProviderHelp& probe : provider_help()) {
@@ -82,6 +101,12 @@ std::vector<Topic> topics() {
     }
     if (!probe.aliases.empty()) topic.help.summary += '.';
     all.push_back(std::move(topic));
+  }
+  for (const Ast& file : standard_library()) {
+    for (const ast::Event& event : file.events) {
+      const std::string family = split(event.name, ':').front();
+      all.push_back({"Events", {event.name, family, family + ":"}, help_of(event)});
+    }
   }
   for (const auto& [name, form, summary, example] : keyword_help) {
     all.push_back({"Keywords", {name}, {name, form, summary, example}});
@@ -176,7 +201,11 @@ std::string script_help(const Ast& ast, const std::vector<ScriptOption>& options
   std::string text = ast.doc.empty() ? "" : trimmed(ast.doc) + "\n\n";
   text += script_usage(ast, options) + '\n';
   for (const ScriptOption& option : options) text += describe(option);
-  return text + (options.empty() ? "" : "\n") +
+  for (const ast::Event& event : ast.events) {
+    const FunctionHelp help = help_of(event);
+    text += fmt::format("  event {}\n{}", help.signature, indented(help.summary, 6));
+  }
+  return text + (options.empty() && ast.events.empty() ? "" : "\n") +
          "corescope's own flags work too, such as -p PID, -c CMD and --duration SECONDS.\n"
          "`corescope --help` lists them.\n";
 }
@@ -212,6 +241,14 @@ std::string reference() {
         fmt::format("\n```corescope{}\n{}\n```\n", need_of(help.example), trimmed(help.example));
   }
   return text;
+}
+
+std::vector<ListedProbe> library_events() {
+  std::vector<ListedProbe> events;
+  for (const Ast& file : standard_library()) {
+    std::ranges::move(listed_events(file), std::back_inserter(events));
+  }
+  return events;
 }
 
 std::string list_tools() {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "frontend/check/script_option.h"
+#include "frontend/probes/providers.h"
 #include "frontend/syntax/ast.h"
 #include "system/kernel/kernel.h"
 
@@ -22,6 +23,7 @@ std::vector<std::string> topic_names();
 // All the topics as one Markdown page, which is docs/reference.md.
 std::string reference();
 
+std::vector<ListedProbe> library_events();  // those of stdlib/, for -l
 std::string list_tools();
 std::string version();
 std::string machine_info(Kernel& kernel);

@@ -17,6 +17,7 @@ class Host : public RunClock {
   virtual MapStore& map(uint32_t index) = 0;
   virtual Value call_service(uint32_t index, const Value& inputs) = 0;
   virtual void lose(uint32_t site, Loss cause) = 0;
+  virtual void count_script_loss(size_t index, uint64_t doubt) = 0;
   virtual void request_exit(int status) = 0;
   // The evaluator asks this in loops, so that a signal can end a loop that would never end by
   // itself.

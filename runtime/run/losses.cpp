@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace corescope {
@@ -84,7 +85,8 @@ LossRecord loss_record(std::string cause, Span span, uint64_t count, std::string
           .message = fmt::format("{}: warning: {}", place, text)};
 }
 
-std::vector<LossRecord> counted_losses(const Program& program, const SharedMemory& memory) {
+std::vector<LossRecord> counted_losses(const Program& program, const SharedMemory& memory,
+                                       uint64_t elapsed) {
   std::vector<LossRecord> records;
   for (uint32_t site = 0; site < program.sites.size(); ++site) {
     for (uint32_t index = 0; index < loss_causes; ++index) {
@@ -96,6 +98,19 @@ std::vector<LossRecord> counted_losses(const Program& program, const SharedMemor
           fmt::format(fmt::runtime(cause.text), things, fmt::arg("frames", program.stack_frames));
       records.push_back(loss_record(std::string(cause.name), program.sites[site], count, text));
     }
+  }
+  for (size_t index = 0; index < program.script_losses.size(); ++index) {
+    const size_t offset = script_loss_offset(program.sites.size(), index);
+    const uint64_t count = memory.word(offset);
+    if (count == 0) continue;
+    const auto& [cause, what, span] = program.script_losses[index];
+    std::string text = fmt::format("{} time{}, {}", count, count == 1 ? "" : "s", what);
+    if (const auto doubt = static_cast<double>(memory.word(offset + 8)); doubt != 0) {
+      text +=
+          fmt::format("; up to {:.3f} ms are in doubt, or {:.2f}% of the run's length", doubt / 1e6,
+                      100 * doubt / static_cast<double>(std::max<uint64_t>(elapsed, 1)));
+    }
+    records.push_back(loss_record(cause, span, count, text));
   }
   return records;
 }

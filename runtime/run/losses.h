@@ -11,6 +11,7 @@ namespace corescope {
 LossRecord loss_record(std::string cause, Span span, uint64_t count, std::string_view text);
 
 // Gives a record for each loss counter in the shared memory that is not zero.
-std::vector<LossRecord> counted_losses(const Program& program, const SharedMemory& memory);
+std::vector<LossRecord> counted_losses(const Program& program, const SharedMemory& memory,
+                                       uint64_t elapsed);
 
 }  // namespace corescope

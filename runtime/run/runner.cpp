@@ -49,6 +49,12 @@ Runner::Runner(const Program& program, const RunOptions& options, SharedMemory& 
   if (options.duration != 0) every(options.duration, [this] { ask_to_end(); });
 }
 
+void Runner::count_script_loss(size_t index, uint64_t doubt) {
+  const size_t offset = script_loss_offset(program_.sites.size(), index);
+  ++memory_.word(offset);
+  memory_.word(offset + 8) += doubt;
+}
+
 // The word holds the exit status plus one, or 0 for no request. A failing status replaces an
 // earlier exit(0), but nothing replaces a failing one.
 void Runner::request_exit(int status) {
@@ -150,7 +156,7 @@ void Runner::run_next_ticks(uint64_t until) {
 }
 
 std::vector<LossRecord> Runner::losses() {
-  std::vector<LossRecord> records = counted_losses(program_, memory_);
+  std::vector<LossRecord> records = counted_losses(program_, memory_, elapsed());
   for (const NameLoss& loss : printer_.renderer().symbols().losses()) {
     records.push_back(loss_record(loss.cause, {}, loss.count, loss.text));
   }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "frontend/check/definitions.h"
+#include "frontend/probes/provider.h"
 #include "system/base/diagnostics.h"
 #include "system/base/overloaded.h"
 
@@ -65,8 +67,15 @@ ast::ExprPtr with_checked_returns(const ast::ExprPtr& code) {
   return ast::make(code->span, std::move(node));
 }
 
+// A test can fire the script's own events, so their blocks stay. Those of stdlib/ need the kernel.
 bool needs_no_events(const ast::ProbeName& name) {
-  return name.text == "begin" || name.text == "BEGIN" || name.text == "end" || name.text == "END";
+  const Provider* provider = parse_pattern(name.text).provider;
+  if (provider != nullptr) return provider->help.name == "begin" || provider->help.name == "end";
+  const std::string family = name.text.substr(0, name.text.find(':') + 1);
+  const auto is_of_family = [&](const ast::Event& event) { return event.name.starts_with(family); };
+  return family != "bench:" && std::ranges::none_of(standard_library(), [&](const Ast& file) {
+           return std::ranges::any_of(file.events, is_of_family);
+         });
 }
 
 }  // namespace
