@@ -9,12 +9,10 @@
 //     sudo biolatency.cs -i 1 -p PID
 
 /// Print and restart the histograms every so many seconds; with 0, only at the end.
-option(-i) interval = 0;
+option(-i) interval = 0, at_least(0);
 
 global @is_wanted;
 global @issued_at;
-
-begin /interval < 0/ { usage("--interval cannot be negative"); }
 
 // Any thread may issue a request, so ask whose it is earlier: when it gets its first piece of I/O.
 rawtracepoint:block_getrq, rawtracepoint:block_bio_frontmerge /has_target/ {

@@ -7,10 +7,12 @@
 // arm64 has no such reference counter. There the tool makes its own, "busy-time": it adds up the
 // cycles and the nanoseconds between each end of the idle task and its next start.
 
+const limits = "-s and -t must be greater than 0";
+
 /// Samples per second on each CPU.
-option(-s) sample_freq = 1;
+option(-s) sample_freq = 1, above(0, limits);
 /// The rate of the reference counter, in GHz.
-option(-t) tsc_freq = tsc_ghz > 0 ? tsc_ghz : 2.5;
+option(-t) tsc_freq = tsc_ghz > 0 ? tsc_ghz : 2.5, above(0, limits);
 /// The counter of the core's clock; by default cycles, else msr/aperf/.
 option cycles = "";
 /// The reference counter; by default ref-cycles, else msr/mperf/, else busy-time.
@@ -22,16 +24,12 @@ const core = cycles != "" ? cycles : has_pair || has_only_cycles ? "cycles" : "m
 const reference = ref_cycles != "" ? ref_cycles : has_pair ? "ref-cycles" : has_only_cycles ? "busy-time" : "msr/mperf/";
 const uses_busy_time = reference == "busy-time";
 const reference_ghz = uses_busy_time ? 1.0 : tsc_freq;
-const is_valid = sample_freq > 0 && tsc_freq > 0;
-const can_run = is_valid && has_counter(core) && (uses_busy_time || has_counter(reference));
+const can_run = has_counter(core) && (uses_busy_time || has_counter(reference));
+const columns = "{CPU:%-4d} {CLOCK:%-16d} {REF-CYCLES:%-16d} {FREQ:%-16.2f}";
 
 global @last, @since, @busy_cycles, @busy_ns;
 
-begin /!is_valid/ {
-  usage("-s and -t must be greater than 0");
-}
-
-begin /is_valid && !can_run/ {
+begin /!can_run/ {
   $known = "";
   for ($name : counters()) { $known = concat($known, concat(" ", $name)); }
   if (cycles == "" && ref_cycles == "") {
@@ -50,7 +48,7 @@ begin /can_run/ {
     notef("The rate of the reference counter is not known here, and is taken as %.2f GHz. -t sets it.", tsc_freq);
   }
   printf("Counters Data\n");
-  printf("%-4s %-16s %-16s %-16s\n", "CPU", "CLOCK", "REF-CYCLES", "FREQ");
+  heading(columns);
 }
 
 // The counters of a CPU that goes offline start from zero when it comes back.
@@ -61,19 +59,19 @@ rawtracepoint:cpuhp_enter /can_run/ {
 
 // Ends a stretch in which this CPU was either idle or busy throughout, and adds up the busy ones.
 fn end_stretch($was_busy) {
-  $now = (counter(core), nsecs);
+  $now = (clock = counter(core), ticks = nsecs);
   $since = @since[cpu];
-  if ($was_busy && $since.0 != 0 && $now.0 >= $since.0) {
-    @busy_cycles[cpu] += $now.0 - $since.0;
-    @busy_ns[cpu] += $now.1 - $since.1;
+  if ($was_busy && $since.clock != 0 && $now.clock >= $since.clock) {
+    @busy_cycles[cpu] += $now.clock - $since.clock;
+    @busy_ns[cpu] += $now.ticks - $since.ticks;
   }
   @since[cpu] = $now;
 }
 
 fn read_counters() {
-  if (!uses_busy_time) { return (counter(core), counter(reference)); }
+  if (!uses_busy_time) { return (clock = counter(core), ticks = counter(reference)); }
   end_stretch(curtask.pid != 0);
-  return (@busy_cycles[cpu], @busy_ns[cpu]);
+  return (clock = @busy_cycles[cpu], ticks = @busy_ns[cpu]);
 }
 
 rawtracepoint:sched_switch /can_run && uses_busy_time/ {
@@ -84,10 +82,10 @@ profile:hz:${sample_freq} /can_run/ {
   $now = read_counters();
   $before = @last[cpu];
   // A CPU's first sample only primes its counters, and a read that fails gives 0.
-  if ($before.0 != 0 && $before.1 != 0 && $now.0 >= $before.0 && $now.1 > $before.1) {
-    $clock = $now.0 - $before.0;
-    $ticks = $now.1 - $before.1;
-    printf("%-4d %-16d %-16d %-16.2f\n", cpu, $clock, $ticks, $clock * reference_ghz / $ticks);
+  if ($before.clock != 0 && $before.ticks != 0 && $now.clock >= $before.clock && $now.ticks > $before.ticks) {
+    $clock = $now.clock - $before.clock;
+    $ticks = $now.ticks - $before.ticks;
+    row(columns, cpu, $clock, $ticks, $clock * reference_ghz / $ticks);
   }
   @last[cpu] = $now;
 }

@@ -9,7 +9,7 @@
 
 const MOST_ARGUMENTS = 32;
 
-begin { printf("%9s %7s %7s %s\n", "TIME s", "PID", "PPID", "COMMAND"); }
+begin { heading("{TIME s:%9.3f} {PID:%7d} {PPID:%7d} {COMMAND:%s}"); }
 
 // This fires once an exec has succeeded. By then the arguments lie on the new program's stack, one
 // after another, each with a zero byte at its end.

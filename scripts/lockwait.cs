@@ -8,10 +8,12 @@
 //     sudo lockwait.cs -p PID --duration 10
 //     sudo lockwait.cs -n 3 -s 1 -c CMD
 
+const limits = "--top must be at least 1, and --stacks at least 0";
+
 /// Show this many locks.
-option(-n) top = 5;
+option(-n) top = 5, at_least(1, limits);
 /// For each lock, show this many stacks of waiters, and as many of releasers.
-option(-s) stacks = 3;
+option(-s) stacks = 3, at_least(0, limits);
 
 global @waiting;   // by thread
 global @woken_by;  // by the thread that was woken
@@ -21,8 +23,6 @@ global @waiters;
 global @releasers;
 global @asleep_at_start;  // by kernel stack
 
-begin /top < 1 || stacks < 0/ { usage("--top must be at least 1, and --stacks at least 0"); }
-
 // WAIT, LOCK_PI, WAIT_BITSET, WAIT_REQUEUE_PI and LOCK_PI2. The higher bits are flags.
 fn is_wait($op) { return $op == 0 || $op == 6 || $op == 9 || $op == 11 || $op == 13; }
 
@@ -30,8 +30,8 @@ fn account($wait, $releaser) {
   $took = nsecs - $wait.since;
   @locks[$wait.lock] = stats($took);
   @longest[$wait.lock] = max($took);
-  @waiters[$wait.lock, $wait.name, $wait.stack] = stats($took);
-  @releasers[$wait.lock, $releaser.name, $releaser.stack] = stats($took);
+  @waiters[(lock = $wait.lock, name = $wait.name, stack = $wait.stack)] = stats($took);
+  @releasers[(lock = $wait.lock, name = $releaser.name, stack = $releaser.stack)] = stats($took);
 }
 
 tracepoint:syscalls:sys_enter_futex /is_wait(args.op & 0x7f) && is_target(curtask)/ {
@@ -73,12 +73,9 @@ fn note_earlier_waits() {
 }
 
 fn show_stacks(@times, $lock, $role) {
-  $shown = 0;
-  for ($key, $time : @times by $time.total desc) {
-    if ($key.0 == $lock && $shown++ < stacks) {
-      printf("  %.3f ms in %d waits, %s %s%s\n", $time.total / 1000000.0, $time.count, $role,
-             $key.1 == "" ? "nobody" : $key.1, $key.2);
-    }
+  for ($key, $time : @times[$lock] by $time.total desc limit stacks) {
+    row("  {total_ms:%.3f} ms in {waits:%d} waits, {role:%s} {comm:%s}{stack:%s}",
+        $time.total / 1000000.0, $time.count, $role, $key.name == "" ? "nobody" : $key.name, $key.stack);
   }
 }
 
@@ -88,9 +85,10 @@ end {
   for ($lock, $time : @locks by $time.total desc limit top) {
     // One variable can hold several locks, so a name does not replace the address.
     $name = sprintf("%s", usym($lock.address, $lock.process));
-    printf("Lock %s at 0x%lx in process %d: %.3f ms in %d waits, the longest %.3f ms\n",
-           $name ~ "0x*" ? "without a name" : $name, $lock.address, $lock.process,
-           $time.total / 1000000.0, $time.count, @longest[$lock] / 1000000.0);
+    row("Lock {lock:%s} at 0x{address:%lx} in process {pid:%d}: "
+        "{total_ms:%.3f} ms in {waits:%d} waits, the longest {longest_ms:%.3f} ms",
+        $name ~ "0x*" ? "without a name" : $name, $lock.address, $lock.process,
+        $time.total / 1000000.0, $time.count, @longest[$lock] / 1000000.0);
     show_stacks(@waiters, $lock, "by");
     show_stacks(@releasers, $lock, "released by");
   }

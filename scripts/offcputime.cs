@@ -47,6 +47,6 @@ iter:task /!has_cpid && is_target(ctx.task) && !ctx.task.on_cpu && ctx.task.exit
 
 // The longest waits are often those that have not ended.
 end {
-  for ($thread : @away) { account($thread.1); }
-  for ($thread : @already_away) { account($thread.1); }
+  for ($thread, $away : @away) { account($away); }
+  for ($thread, $away : @already_away) { account($away); }
 }

@@ -14,7 +14,9 @@ option failed = false;
 global @path;
 global @by_io_uring;
 
-begin { printf("%7s %-16s %-12s %s\n", "PID", "COMM", "RESULT", "PATH"); }
+const columns = "{PID:%7d} {COMM:%-16s} {RESULT:%-12s} {PATH:%s}";
+
+begin { heading(columns); }
 
 // Only the address is kept. The path may not be in memory yet, but it is once the kernel has read it.
 tracepoint:syscalls:sys_enter_open,
@@ -27,9 +29,9 @@ tracepoint:syscalls:sys_enter_creat /is_target(curtask)/ { @path[tid] = args.pat
 
 fn show($result) {
   if ($result < 0) {
-    printf("%7d %-16s %-12s %s\n", pid, comm, errno_name(-$result), str(@path[tid]));
+    row(columns, pid, comm, errno_name(-$result), str(@path[tid]));
   } else if (!failed) {
-    printf("%7d %-16s fd %-9d %s\n", pid, comm, $result, str(@path[tid]));
+    row("{pid:%7d} {comm:%-16s} fd {fd:%-9d} {path:%s}", pid, comm, $result, str(@path[tid]));
   }
   delete(@path, tid);
 }

@@ -8,10 +8,8 @@
 //     sudo profile.cs -c CMD -f flamegraph -o cpu.svg
 
 /// Samples per second on each CPU. An odd rate keeps out of step with periodic work.
-option(-F) frequency = 99;
+option(-F) frequency = 99, at_least(1);
 
-begin /frequency < 1/ { usage("--frequency must be at least 1"); }
-
-profile:hz:${frequency} /frequency > 0 && curtask.pid != 0 && is_target(curtask)/ {
+profile:hz:${frequency} /curtask.pid != 0 && is_target(curtask)/ {
   @samples[kstack, ustack, comm] = count();
 }

@@ -9,7 +9,7 @@
 //     syscount.cs --replay perf.data
 
 /// Show this many system calls.
-option(-n) top = 20;
+option(-n) top = 20, at_least(1);
 /// Sort by the total time, not by the number of calls.
 option(-t) by_time = false;
 
@@ -24,8 +24,6 @@ global @calls;
 global @errors;
 global @time;
 global @longest;
-
-begin /top < 1/ { usage("--top must be at least 1"); }
 
 fn is_exec($id) { return $id == syscall_number("execve") || $id == syscall_number("execveat"); }
 
@@ -60,12 +58,12 @@ tracepoint:raw_syscalls:sys_enter /replaying && !by_call && is_target(tid)/ { en
 tracepoint:syscalls:sys_enter_* /by_call && is_target(tid)/ { enter((int64)args.__syscall_nr); }
 tracepoint:syscalls:sys_exit_* /by_call && has_key(@current, tid)/ { leave(args.ret); }
 
+const columns = "{SYSCALL:%-22s} {CALLS:%10d} {ERRORS:%8d} {TOTAL ms:%12.3f} {MEAN us:%12.1f} {MAX us:%12.1f}";
+
 end {
-  printf("%-22s %10s %8s %12s %12s %12s\n", "SYSCALL", "CALLS", "ERRORS", "TOTAL ms", "MEAN us", "MAX us");
-  for ($row : @calls by (by_time ? @time[$row.0].total : $row.1) desc limit top) {
-    $id = $row.0;
-    $name = $id == ALL_32_BIT_CALLS ? "(32-bit calls)" : syscall_name($id);
-    printf("%-22s %10d %8d %12.3f %12.1f %12.1f\n", $name, $row.1, @errors[$id],
-           @time[$id].total / 1000000.0, @time[$id].average / 1000.0, @longest[$id] / 1000.0);
+  heading(columns);
+  for ($id, $calls : @calls by (by_time ? @time[$id].total : $calls) desc limit top) {
+    row(columns, $id == ALL_32_BIT_CALLS ? "(32-bit calls)" : syscall_name($id), $calls, @errors[$id],
+        @time[$id].total / 1000000.0, @time[$id].average / 1000.0, @longest[$id] / 1000.0);
   }
 }

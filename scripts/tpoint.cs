@@ -9,7 +9,7 @@
 // It changes no global tracing state, so any number can run at once.
 
 /// Trace for this many seconds.
-option(-d) duration = 0.0;
+option(-d) duration = 0.0, at_least(0, "-d must not be negative");
 /// Print the names of the columns.
 option(-H) headers = false;
 /// List the tracepoints.
@@ -28,7 +28,7 @@ const name = tracepoint ~ "tracepoint:*" ? substr(tracepoint, 11, 256) : tracepo
 const probe_name = concat("tracepoint:", name);
 const is_named = name != "" && !(name ~ "*:") && !(name ~ "*:*:*");
 const is_found = !list && is_named && has_probe(probe_name);
-const is_tracing = is_found && !view && duration >= 0;
+const is_tracing = is_found && !view;
 const period = (int64)(duration * 1e9);
 
 begin {
@@ -37,7 +37,6 @@ begin {
     return;
   }
   if (!is_named) { usage("name a tracepoint, as category:name"); }
-  if (duration < 0) { usage("-d must not be negative"); }
   if (view && duration > 0) {
     notef("ERROR: use either -d or -v.");
     exit(1);

@@ -70,8 +70,13 @@ void check_format(const Format& format, const std::vector<Type>& arguments) {
 }
 
 std::vector<Node> format_arguments(const Call& call) {
-  const std::string text =
-      with_plain_percents(call.checker.constant_text(call[0], "a format"), call.size() - 1);
+  return format_arguments(
+      call, with_plain_percents(call.checker.constant_text(call[0], "a format"), call.size() - 1),
+      false);
+}
+
+std::vector<Node> format_arguments(const Call& call, const std::string& text,
+                                   bool numbers_are_text) {
   const Format format = parse_format(text);
   const Conversion other;
   std::vector<const Conversion*> wanted = argument_takers(format);
@@ -84,6 +89,9 @@ std::vector<Node> format_arguments(const Call& call) {
     Node value = is_text ? call.text(i) : call.value(i);
     if (is_go_string(value.type)) value = as_string(call.checker, std::move(value));
     types.push_back(operands.emplace_back(std::move(value)).type);
+    if (numbers_are_text && wanted[i - 1]->letters == "s" && types.back().is_number()) {
+      types.back() = Type::string(1, false);
+    }
     const auto* binary = std::get_if<ast::Binary>(&call[i].node);
     if (binary != nullptr && binary->op == BinaryOp::divide && types.back().is(Kind::integer) &&
         wanted[i - 1]->is_float()) {

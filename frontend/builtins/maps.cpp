@@ -2,20 +2,55 @@
 #include <fmt/core.h>
 
 #include "frontend/builtins/rows.h"
+#include "frontend/check/key_prefix.h"
 
 namespace corescope {
 namespace {
 
 // `delete(@m, key)`, or as older scripts write it, `delete(@m[key])`.
-Node with_key(const Call& call, MapOp op) {
+MapPlace place_named_by(const Call& call) {
   const auto* index = std::get_if<ast::Index>(&call[0].node);
   const bool is_older_form = index != nullptr && call.size() == 1;
   const ast::Exprs map = {is_older_form ? index->object : call.arguments[0]};
   const std::string name = Call{call.checker, call.row, call.name, map}.map(0);
   const ast::Exprs keys =
       is_older_form ? index->keys : ast::Exprs(call.arguments.begin() + 1, call.arguments.end());
-  return call.checker.maps.access(op, name, Type::boolean(),
-                                  nodes(call.checker.maps.lookup_key({name, keys})));
+  return {name, keys};
+}
+
+Node with_key(Checker& checker, const MapPlace& place, MapOp op) {
+  return checker.maps.access(op, place.name, Type::boolean(),
+                             nodes(checker.maps.lookup_key(place)));
+}
+
+// `delete(@m, 1)` of a map with longer keys is `for ($key, $value : @m[1]) { delete(@m, $key); }`.
+Node delete_keys(const Call& call) {
+  Checker& checker = call.checker;
+  const MapPlace place = place_named_by(call);
+  const Inference::Mark since = checker.inference.mark();
+  std::vector<Node> statements;
+  const std::vector<Node> prefix = key_prefix(checker, place, statements);
+  // Until the key's type is known, these may be only its first parts, and so say nothing about it.
+  const bool is_undecided = checker.inference.rests_on_unknown(since);
+  checker.inference.forget(since);
+  if (is_undecided) {
+    for (const ast::ExprPtr& part : place.keys) checker.value(*part);
+    return new_variable(checker.program, Type::boolean());
+  }
+  if (prefix.empty()) return with_key(checker, place, MapOp::erase);
+
+  const Node entry = new_variable(checker.program, checker.maps.entry_type(place.name));
+  checker.inference.forget(since);
+  const Node found = new_variable(checker.program, Type::boolean());
+  Node erase = checker.maps.access(MapOp::erase, place.name, Type::boolean(),
+                                   nodes(build::element(entry, 0)));
+  Node each = build::node(op::Each{entry.as<op::Variable>()->index}, Type::nothing(),
+                          checker.maps.access(MapOp::entries, place.name, Type::list(entry.type)),
+                          build::branch(Type::nothing(), std::move(erase),
+                                        assignment(found, build::boolean(true)), build::nothing()));
+  limit_to_prefix(checker, each, prefix);
+  statements.insert(statements.end(), {assignment(found, build::boolean(false)), each, found});
+  return build::sequence(std::move(statements));
 }
 
 template <MapOp Op>
@@ -45,13 +80,14 @@ constexpr FunctionRow map_rows[] = {
     {"delete",
      {1, Arity::any},
      "(map[, key...]) -> bool",
-     [](const Call& call) { return with_key(call, MapOp::erase); },
-     "Removes a key, and says whether it was there. `delete(@m[key])` means the same.",
+     delete_keys,
+     "Removes a key, and says whether it was there. `delete(@m[key])` means the same. "
+     "The first parts of a key remove every key that starts with them.",
      "begin { @m[1] = 10; @m[2] = 20; delete(@m, 1); }"},
     {"has_key",
      {1, Arity::any},
      "(map[, key...]) -> bool",
-     [](const Call& call) { return with_key(call, MapOp::has); },
+     [](const Call& call) { return with_key(call.checker, place_named_by(call), MapOp::has); },
      "Whether the map has the key.",
      "begin { @m[1] = 0; print(has_key(@m, 1)); }"},
     {"clear",

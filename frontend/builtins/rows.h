@@ -18,6 +18,7 @@ std::span<const FunctionRow> aggregation_functions();
 std::span<const FunctionRow> map_functions();
 std::span<const FunctionRow> value_functions();
 std::span<const FunctionRow> output_functions();
+std::span<const FunctionRow> table_functions();
 std::span<const FunctionRow> text_functions();
 std::span<const FunctionRow> regex_functions();
 std::span<const FunctionRow> probe_functions();
@@ -39,6 +40,9 @@ Node rendered(Rendering rendering, std::vector<Node> parts);
 
 // A constant printf format and the arguments after it, checked against each other.
 std::vector<Node> format_arguments(const Call& call);
+// The same for a format that was made from the first argument. `%s` may be allowed numbers too.
+std::vector<Node> format_arguments(const Call& call, const std::string& text,
+                                   bool numbers_are_text);
 
 // A bare word that a builtin takes as an argument, such as `perf` in `kstack(perf)`.
 template <typename Meaning>

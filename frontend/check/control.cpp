@@ -7,6 +7,7 @@
 
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
+#include "frontend/check/key_prefix.h"
 #include "frontend/check/members.h"
 #include "frontend/check/operators.h"
 #include "frontend/check/variables.h"
@@ -127,7 +128,8 @@ Node with_entry_named(Checker& checker, const ast::For& loop, const Local& entry
   return build::sequence(std::move(statements));
 }
 
-Node list_loop(Checker& checker, const ast::For& loop, Computed list) {
+Node list_loop(Checker& checker, const ast::For& loop, Computed list,
+               const std::vector<Node>& key_prefix = {}) {
   Inference& inference = checker.inference;
   Local variable = new_local(checker, &loop.body);
   variable.declared = list.node.type.element();
@@ -152,18 +154,27 @@ Node list_loop(Checker& checker, const ast::For& loop, Computed list) {
     each.operands.push_back(std::move(sort_key));
     each.operands.push_back(std::move(limit));
   }
+  if (!key_prefix.empty()) limit_to_prefix(checker, each, key_prefix);
   return scoped(label, std::move(each));
 }
 
-Node map_loop(Checker& checker, const ast::For& loop, const std::string& map) {
+Node map_loop(Checker& checker, const ast::For& loop, const MapPlace& place) {
+  const std::string& map = place.name;
   const auto check_loop = [&] {
+    std::vector<Node> statements;
+    const std::vector<Node> prefix = key_prefix(checker, place, statements);
     const Inference::Mark since = checker.inference.mark();
     const Type entry = checker.maps.entry_type(map);
     if (entry.elements()[0] == Type::tuple({})) {
       throw Error(loop.over->span, fmt::format("{} has no keys to loop over", map));
     }
-    return list_loop(checker, loop,
-                     {checker.maps.access(MapOp::entries, map, Type::list(entry)), since});
+    if (prefix.size() != place.keys.size() && !checker.inference.rests_on_unknown(since)) {
+      throw Error(loop.over->span,
+                  "a loop takes the first parts of a key, and this is a whole key");
+    }
+    Node entries = checker.maps.access(MapOp::entries, map, Type::list(entry));
+    statements.push_back(list_loop(checker, loop, {std::move(entries), since}, prefix));
+    return build::sequence(std::move(statements));
   };
   if (checker.maps.is_written(map) || checker.inference.in_dropped_code) return check_loop();
   // A map that nothing writes is always empty, so the loop is dropped. Reading the map's type asks
@@ -254,8 +265,8 @@ Node check_unroll(Checker& checker, const ast::Unroll& loop) {
 
 Node check_for(Checker& checker, const ast::For& loop) {
   if (loop.range_end) return range_loop(checker, loop);
-  if (const std::optional<std::string> map = checker.maps.name_of(*loop.over)) {
-    return map_loop(checker, loop, *map);
+  if (const std::optional<MapPlace> place = checker.maps.place_of(*loop.over)) {
+    return map_loop(checker, loop, *place);
   }
   const Inference::Mark since = checker.inference.mark();
   Node list = checker.check(*loop.over);

@@ -100,13 +100,17 @@ Node Maps::lookup_key(const MapPlace& place) {
   return found;
 }
 
+Type Maps::key_type(const std::string& name) {
+  index_of(name);
+  return checker_.inference.read(checker_.inference.map_key(name));
+}
+
 Type Maps::value_type(const std::string& name) {
   return held_type(checker_.inference.read(checker_.inference.map_value(name)));
 }
 
 Type Maps::entry_type(const std::string& name) {
-  index_of(name);
-  return Type::tuple({checker_.inference.read(checker_.inference.map_key(name)), value_type(name)});
+  return Type::tuple({key_type(name), value_type(name)});
 }
 
 bool Maps::is_written(const std::string& name) const {

@@ -35,6 +35,7 @@ class Maps {
   Node key(const MapPlace& place);
   // The same, for reading or deleting an entry that was made elsewhere.
   Node lookup_key(const MapPlace& place);
+  Type key_type(const std::string& name);
   // For an aggregation, this is the type of its state.
   Type value_type(const std::string& name);
   // The tuple of a key and a value.

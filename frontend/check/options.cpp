@@ -53,6 +53,15 @@ std::vector<std::pair<ScriptOption, const ast::Expr*>> find_options(const Ast& a
   return found;
 }
 
+OptionRule option_rule(Checker& checker, const ast::Expr& expr) {
+  const auto& call = std::get<ast::Call>(expr.node);
+  OptionRule rule{expr.span, call.name};
+  for (const ast::ExprPtr& argument : call.arguments) {
+    rule.arguments.push_back(constant_as_text(checker.constant(*argument, "a rule's argument")));
+  }
+  return rule;
+}
+
 }  // namespace
 
 std::optional<Node> integer_from_text(std::string_view text) {
@@ -118,6 +127,11 @@ std::vector<ScriptOption> list_options(const Ast& ast, const FunctionTable& buil
       option.default_text = constant_as_text(value);
     }
     options.push_back(std::move(option));
+  }
+  for (size_t i = 0; i < ast.options.size(); ++i) {
+    for (const ast::ExprPtr& rule : ast.options[i].rules) {
+      options[i].rules.push_back(option_rule(checker, *rule));
+    }
   }
   return options;
 }

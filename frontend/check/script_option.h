@@ -1,8 +1,18 @@
 #pragma once
 
 #include <string>
+#include <vector>
+
+#include "system/base/source.h"
 
 namespace corescope {
+
+// A call after an option's default, such as `at_least(1)`. The command line gives it its meaning.
+struct OptionRule {
+  Span span;
+  std::string name;
+  std::vector<std::string> arguments;
+};
 
 // An `option`, an `argument` or a call of getopt.
 struct ScriptOption {
@@ -13,6 +23,7 @@ struct ScriptOption {
   std::string default_text;
   bool is_argument = false;
   bool is_required = false;
+  std::vector<OptionRule> rules;
 };
 
 }  // namespace corescope

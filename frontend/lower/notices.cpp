@@ -35,7 +35,7 @@ bool prints(const Node& node) {
   return (access != nullptr && access->op == MapOp::print) || node.calls(Builtin::printf) ||
          node.calls(Builtin::print) || node.calls(Builtin::time) || node.calls(Builtin::join) ||
          node.calls(Builtin::errorf) || node.calls(Builtin::warnf) || node.calls(Builtin::cat) ||
-         node.calls(Builtin::system);
+         node.calls(Builtin::system) || node.calls(Builtin::row);
 }
 
 // Makes the key of a map operation usable more than once.

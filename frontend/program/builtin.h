@@ -51,6 +51,8 @@ enum class Builtin {
   system,
   usage,       // (constant format, arguments...): the message, the usage and exit status 2
   print,       // (value)
+  row,         // (constant format, arguments..., constant list of their names, "" for none)
+  table,       // (a map's entries, its name, the column to sort by, how many rows or 0 for all)
   time,        // (strftime format)
   join,        // (tuple of strings, how many of them there are, whether more followed, separator)
   percentile,  // (histogram, float percent) -> integer
@@ -82,7 +84,7 @@ enum class Builtin {
   case Builtin::join: case Builtin::percentile: case Builtin::buckets: \
   case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format: \
   case Builtin::regex_match: case Builtin::regex_group: case Builtin::regex_replace: \
-  case Builtin::notice: case Builtin::process_of
+  case Builtin::notice: case Builtin::process_of: case Builtin::row: case Builtin::table
 // clang-format on
 
 constexpr bool needs_kernel(Builtin builtin) {

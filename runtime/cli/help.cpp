@@ -1,4 +1,5 @@
 #include "runtime/cli/help.h"
+#include "runtime/cli/option_rules.h"
 
 #include <fmt/core.h>
 
@@ -155,6 +156,7 @@ std::string describe(const ScriptOption& option) {
   }
   std::string doc = trimmed(option.doc);
   const std::string& fallback = option.default_text;
+  if (!option.rules.empty()) doc += fmt::format(" ({})", describe_rules(option));
   if (option.type != "bool" && !fallback.empty() && fallback != "\"\"") {
     doc += fmt::format(" (default: {})", fallback);
   }

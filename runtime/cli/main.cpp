@@ -12,6 +12,7 @@
 #include "runtime/cli/command_line.h"
 #include "runtime/cli/features.h"
 #include "runtime/cli/help.h"
+#include "runtime/cli/option_rules.h"
 #include "runtime/cli/script_file.h"
 #include "runtime/cli/target_notes.h"
 #include "runtime/run/compile.h"
@@ -158,6 +159,7 @@ class Command {
     if (line_.action == Action::help) return show(script_help(*ast, options));
     if (const std::optional<std::string> text = describe_corescope()) return show(*text);
     refuse_surplus_words(line_, *ast);
+    enforce_rules(options, line_.invocation);
     if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.invocation);
     note("parsed");
 

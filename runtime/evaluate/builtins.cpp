@@ -12,6 +12,7 @@
 #include "runtime/evaluate/interpreter.h"
 #include "runtime/evaluate/shell.h"
 #include "runtime/output/names.h"
+#include "runtime/output/table.h"
 #include "system/base/clock.h"
 #include "system/base/owned.h"
 
@@ -208,6 +209,13 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       printer_.formatted(text, std::span(node.operands).subspan(1), operands.subspan(1));
       break;
     }
+    case Builtin::row:
+      printer_.row(format(node, operands, terminal), operands.back().parts(),
+                   std::span(node.operands).subspan(1), operands.subspan(1));
+      break;
+    case Builtin::table:
+      print_table(printer_, node, operands);
+      break;
     case Builtin::errorf:
       printer_.message(Severity::error, node.span, format(node, operands, terminal));
       break;

@@ -47,18 +47,29 @@ void cut_pane(std::vector<std::string>& pane, size_t rows) {
   if (rows > 0) pane.back() = "...";
 }
 
+std::vector<std::string> lines_of_pane(std::string text) {
+  text.erase(text.find_last_not_of('\n') + 1);
+  text.erase(0, text.find_first_not_of('\n'));
+  return text.empty() ? std::vector<std::string>() : split(text, '\n');
+}
+
 class Redrawer : public Observer {
  public:
   explicit Redrawer(LivePrinter& printer) : printer_(printer) {}
 
   void observe(Runner& run) override {
-    const auto draw = [this, &run] { run.with_printed_maps([&] { printer_.draw(run); }); };
+    Rehearsal& rehearsal = rehearsal_.emplace(run);
+    const auto draw = [this, &run, &rehearsal] {
+      printer_.rehearse(rehearsal);
+      run.with_printed_maps([&] { printer_.draw(run, rehearsal); });
+    };
     run.every(second, draw);
     run.events().watch(printer_.changes(), draw);
   }
 
  private:
   LivePrinter& printer_;
+  std::optional<Rehearsal> rehearsal_;
 };
 
 }  // namespace
@@ -92,28 +103,46 @@ LivePrinter::Pane LivePrinter::pane_of(const Map& map, std::vector<MapEntry> ent
   for (auto entry = order.rbegin(); entry != order.rend(); ++entry) {
     append_entry(text, renderer(), map, **entry, view.divisor);
   }
-  text.erase(text.find_last_not_of('\n') + 1);
-  return text.empty() ? Pane() : split(text, '\n');
+  return lines_of_pane(std::move(text));
 }
 
-void LivePrinter::draw(Host& host) {
-  signalfd_siginfo pending[2];
-  [[maybe_unused]] ssize_t taken = read(changes_.get(), pending, sizeof pending);
+void LivePrinter::rehearse(Rehearsal& rehearsal) {
   if (!screen_) screen_.emplace(sink());
+  if (!rehearsal.is_due()) return;
+  report_.clear();
+  is_rehearsing_ = true;
+  rehearsal.perform();
+  is_rehearsing_ = false;
+}
 
-  std::vector<Pane> panes;
+std::vector<LivePrinter::Pane> LivePrinter::current_panes(Host& host, Rehearsal& rehearsal) {
+  std::vector<Pane> panes{lines_of_pane(report_)};
   for (uint32_t i = 0; i < program_.maps.size(); ++i) {
     const Map& map = program_.maps[i];
-    auto printed = printed_.find(&map);
-    if (printed == printed_.end() && !map.printed_at_exit) continue;
-    Pane pane =
-        printed != printed_.end() ? printed->second : pane_of(map, host.map(i).entries(), {});
-    if (!pane.empty()) panes.push_back(std::move(pane));
+    if (printed_.contains(&map)) {
+      panes.push_back(printed_.at(&map));
+    } else if (map.printed_at_exit) {
+      // `end` may complete a map, as with the waits that are not over. It may also just clear it.
+      MapStore* completed = rehearsal.result(i);
+      MapStore& store = completed != nullptr && completed->size() > 0 ? *completed : host.map(i);
+      panes.push_back(pane_of(map, store.entries(), {}));
+    }
   }
+  std::erase(panes, Pane());
+  return panes;
+}
+
+void LivePrinter::draw(Host& host, Rehearsal& rehearsal) {
+  signalfd_siginfo pending[2];
+  [[maybe_unused]] ssize_t taken = read(changes_.get(), pending, sizeof pending);
+
+  std::vector<Pane> panes = current_panes(host, rehearsal);
   size_t logged = log_.size() - size_t{log_.back().empty()};
   std::vector<size_t> wanted;  // each pane has an empty line above it
   for (const Pane& pane : panes) wanted.push_back(pane.size() + 1);
-  wanted.push_back(logged == 0 ? 0 : logged + 1);
+  Pane above_log{""};
+  if (!heading_.empty()) above_log.push_back(heading_);
+  wanted.push_back(logged == 0 && heading_.empty() ? 0 : above_log.size() + logged);
   std::vector<size_t> rows = share_rows(screen_->rows() - 1, wanted);
 
   std::vector<std::string> lines{
@@ -126,7 +155,7 @@ void LivePrinter::draw(Host& host) {
     lines.insert(lines.end(), panes[i].begin(), panes[i].end());
   }
   for (size_t row = 0; row < rows.back(); ++row) {
-    lines.push_back(row == 0 ? "" : log_[logged - rows.back() + row]);
+    lines.push_back(row < above_log.size() ? above_log[row] : log_[logged - rows.back() + row]);
   }
   if (lines.size() == 1 && std::ranges::none_of(program_.maps, &Map::printed_at_exit)) {
     lines.insert(lines.end(), {"", "This script has no map to draw, and has printed nothing yet."});
@@ -136,6 +165,10 @@ void LivePrinter::draw(Host& host) {
 
 void LivePrinter::text(std::string_view kind, std::string_view text) {
   if (!screen_) return TextPrinter::text(kind, text);
+  if (is_rehearsing_) {
+    report_ += text;
+    return;
+  }
   for (char byte : text) {
     if (byte == '\n') {
       log_.emplace_back();
@@ -144,6 +177,14 @@ void LivePrinter::text(std::string_view kind, std::string_view text) {
     }
   }
   for (; log_.size() > kept_lines + 1; log_.pop_front()) ++dropped_lines_;
+}
+
+void LivePrinter::row(std::string_view printed, std::span<const Value> names,
+                      std::span<const Node> /*arguments*/, std::span<const Value> /*values*/) {
+  // A heading that comes again, with each report, scrolls with its rows.
+  if (names.empty() && !is_rehearsing_)
+    heading_ = screen_ ? "" : printed.substr(0, printed.find('\n'));
+  text("printf", printed);
 }
 
 void LivePrinter::value(const Type& type, const Value& value) {

@@ -1,11 +1,13 @@
-// --live: redraws the maps in the terminal every second, with their largest entries on top. Before
-// the first frame and after the last one, output is printed as plain text.
+// --live: redraws the script's report and its maps in the terminal every second, with their
+// largest entries on top. Before the first frame and after the last one, output is printed as plain
+// text.
 #pragma once
 
 #include <deque>
 #include <map>
 #include <optional>
 
+#include "runtime/live/rehearsal.h"
 #include "runtime/live/screen.h"
 #include "runtime/output/text_printer.h"
 #include "runtime/run/observer.h"
@@ -19,12 +21,15 @@ class LivePrinter : public TextPrinter {
  public:
   LivePrinter(const Program& program, Sink& sink, Renderer& renderer);
 
-  void draw(Host& host);
+  void rehearse(Rehearsal& rehearsal);
+  void draw(Host& host, Rehearsal& rehearsal);
   // A descriptor that becomes readable when the screen must be drawn again, because the window has
   // changed its size or the process has been continued.
   int changes() const { return changes_.get(); }
 
   void text(std::string_view kind, std::string_view text) override;
+  void row(std::string_view printed, std::span<const Value> names, std::span<const Node> arguments,
+           std::span<const Value> values) override;
   void value(const Type& type, const Value& value) override;
   void map(const Map& map, std::vector<MapEntry> entries, MapView view) override;
   void stop() override;
@@ -34,6 +39,7 @@ class LivePrinter : public TextPrinter {
 
   void note(const std::string& line) override;
   Pane pane_of(const Map& map, std::vector<MapEntry> entries, MapView view);
+  std::vector<Pane> current_panes(Host& host, Rehearsal& rehearsal);
 
   const Program& program_;
   Descriptor changes_;
@@ -41,6 +47,9 @@ class LivePrinter : public TextPrinter {
   // If the script prints a map itself, the screen shows the map as it was then, because such a
   // script usually clears the map right afterwards.
   std::map<const Map*, Pane> printed_;
+  std::string report_;  // what the last rehearsal of `end` printed
+  bool is_rehearsing_ = false;
+  std::string heading_;  // of the rows in the log, if the script printed it before the first frame
   std::deque<std::string> log_{""};  // the script's other output; the last line is unfinished
   uint64_t dropped_lines_ = 0;
 };

@@ -207,6 +207,20 @@ void JsonPrinter::formatted(std::string_view printed, std::span<const Node> argu
   close_record();
 }
 
+void JsonPrinter::row(std::string_view /*printed*/, std::span<const Value> names,
+                      std::span<const Node> arguments, std::span<const Value> values) {
+  if (names.empty()) return printed_at_.reset();
+  std::string& out = open_record("row") += '{';
+  Comma comma;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i].bytes().empty()) continue;
+    append_json_string(out += comma(), names[i].bytes());
+    append_value(out += ": ", arguments[i].type, values[i]);
+  }
+  out += '}';
+  close_record();
+}
+
 void JsonPrinter::value(const Type& type, const Value& value) {
   append_value(open_record("value"), type, value);
   close_record();

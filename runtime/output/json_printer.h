@@ -18,6 +18,8 @@ class JsonPrinter : public Printer {
   void text(std::string_view kind, std::string_view text) override;
   void formatted(std::string_view printed, std::span<const Node> arguments,
                  std::span<const Value> values) override;
+  void row(std::string_view printed, std::span<const Value> names, std::span<const Node> arguments,
+           std::span<const Value> values) override;
   void notice(const Node& call, std::span<Value> operands) override;
   void value(const Type& type, const Value& value) override;
   void map(const Map& map, std::vector<MapEntry> entries, MapView view) override;

@@ -60,6 +60,12 @@ class Printer {
                          std::span<const Value> /*values*/) {
     text("printf", printed);
   }
+  // A line of a table. There is a name for each of its values, which is "" for one that is only
+  // decoration. A heading has none.
+  virtual void row(std::string_view printed, std::span<const Value> /*names*/,
+                   std::span<const Node> /*arguments*/, std::span<const Value> /*values*/) {
+    text("printf", printed);
+  }
   virtual void value(const Type& type, const Value& value) = 0;
   virtual void map(const Map& map, std::vector<MapEntry> entries, MapView view) = 0;
   // Called just before `clear` or `zero` empties the map.

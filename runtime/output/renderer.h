@@ -57,6 +57,7 @@ class Renderer {
   static std::string function_name(const Symbol& frame);
 
   const Symbols& symbols() const { return symbols_; }
+  Kernel& kernel() { return kernel_; }
 
  private:
   void append_stack(std::string& out, const Type& type, const Value& value, Look look);

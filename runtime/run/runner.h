@@ -52,13 +52,12 @@ class Runner : public Host {
   // Runs `work` once the maps that are printed at exit are up to date.
   void with_printed_maps(const std::function<void()>& work);
   std::vector<MapEntry> peek_at(uint32_t index);
-
- protected:
   // Runs `work`, which uses these maps, once they are up to date.
   virtual void with_maps(const std::vector<uint32_t>& /*maps*/, const std::function<void()>& work) {
     work();
   }
 
+ protected:
   void run_case(const Case& fired, uint32_t hook);
   // Fires each hook of this kind in user space.
   void fire(const HookKind& kind);

@@ -45,3 +45,27 @@ interval:ms:250 { @ticks = count(); printf("logged\n"); }
 // command: . $SCRATCH/data/terminal.sh
 // command: until_shown 'no map to draw'; screen
 // expect-contains: no map to draw
+
+// case: rehearses_a_report_without_changing_the_run
+// needs: root program:tmux
+// command: cat >$SCRIPT <<END
+// command: global @calls, @ends;
+// command: tracepoint:syscalls:sys_enter_getppid /comm == "rehearsed"/ { @calls[0] += 1; @ends += 0; }
+// command: end { @ends++; @calls[0] += 1000; row("calls {calls:%d} ends {ends:%d}", @calls[0], @ends); clear(@calls); exit(4); }
+// command: END
+// command: . $SCRATCH/data/terminal.sh
+// command: cp $WORKLOADS/getppid $SCRATCH/rehearsed
+// command: until_shown 'calls 1000 ends 1$'; $SCRATCH/rehearsed --calls 5
+// command: until_shown 'calls 1005 ends 1$'; $SCRATCH/rehearsed --calls 2
+// command: until_shown 'calls 1007 ends 1$'
+// command: terminal send-keys C-c; until_shown 'status 4'; screen -S -
+// expect-count ^calls: 1
+// expect-contains: calls 1007 ends 1
+
+// case: a_heading_stays_above_its_rows
+// needs: program:tmux
+// command: echo 'global @n; begin { heading("{TICK:%4d}"); } interval:ms:50 { row("{TICK:%4d}", @n++); }' >$SCRIPT
+// command: . $SCRATCH/data/terminal.sh
+// command: until_shown '^ *[4-9][0-9]$'; screen
+// expect: TICK
+// expect-count ^ *\d+$: 9
