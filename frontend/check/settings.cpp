@@ -74,6 +74,11 @@ constexpr SettingRow rows[] = {
     {"limit_to_command", &Settings::limit_to_command,
      "Whether -c limits the probes to its command, as -p does to a process. Other processes then "
      "do not pay for uprobes on a library."},
+    {"early_returns", &Settings::early_returns,
+     "Whether a uretprobe fires as its function jumps to `memset`, `memcpy` or `memmove`, with the "
+     "value that those will return. `retval` is then right, but the call's time is too short."},
+    {"warn_of_merged_functions", &Settings::warn_of_merged_functions,
+     "Whether to warn of a probed function that has the same code as another one."},
     {"missing_probes",
      Choice{"error|warn|ignore", one_of<&Settings::missing_probes, MissingProbes::error,
                                         MissingProbes::warn, MissingProbes::ignore>},

@@ -1,4 +1,4 @@
-// The libraries that a binary is linked to, and what may happen in a process that runs it.
+// The libraries that a binary is linked to, and the functions that they offer it.
 #pragma once
 
 #include <map>
@@ -20,18 +20,12 @@ class LinkedLibraries {
 
   explicit LinkedLibraries(const Target& target) : target_(target) {}
 
-  const DynamicLinking& linking_of(const std::string& path);
-  bool is_glibc(const std::string& path);
-
   // The functions that the loader may choose for a name that `path` imports: its own, its
   // libraries', and those of anything else that the target has loaded.
   std::vector<Definition> definitions(const std::string& path, const std::string& name);
 
-  // Whether `path` is a program that, with all its libraries, has no means to unwind, walk or
-  // switch its stacks, nor to load code that could.
-  bool leaves_stacks_alone(const std::string& path);
-
  private:
+  const DynamicLinking& linking_of(const std::string& path);
   const std::vector<Binary>& loaded_with(const std::string& path);
 
   const Target& target_;

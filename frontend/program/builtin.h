@@ -13,15 +13,17 @@ enum class Builtin {
   cpu,
   comm,
   rand,
-  clock,      // (constant CLOCK_MONOTONIC, CLOCK_BOOTTIME or CLOCK_TAI) -> nanoseconds
-  elapsed,    // CLOCK_BOOTTIME since Control::start_time
-  unlikely,   // (boolean) -> the same. The branch that it leads to is compiled for size
-  exit,       // (status): asks for the end of the run, and closes the gate
-  lose,       // (constant Loss): counts it at this line
-  concat,     // (string, string) -> string; cut, marked and counted if the result's room is less
-  substring,  // (string, start, length) -> string; both unsigned, and clamped to the text
-  bytes_of,   // (array, string or buffer; length) -> its first bytes, as a buffer; clamped to its
-              // size
+  clock,        // (constant CLOCK_MONOTONIC, CLOCK_BOOTTIME or CLOCK_TAI) -> nanoseconds
+  elapsed,      // CLOCK_BOOTTIME since Control::start_time
+  firing_time,  // the same, but read once for each firing
+  unlikely,     // (boolean) -> the same. The branch that it leads to is compiled for size
+  exit,         // (status): asks for the end of the run, and closes the gate
+  lose,         // (constant Loss): counts it at this line
+  script_loss,  // (constant index into Program::script_losses, nanoseconds in doubt)
+  concat,       // (string, string) -> string; cut, marked and counted if the result's room is less
+  substring,    // (string, start, length) -> string; both unsigned, and clamped to the text
+  bytes_of,     // (array, string or buffer; length) -> its first bytes, as a buffer; clamped to its
+                // size
   context_string,  // (offset, length) -> the string at that place in the tracepoint's record
   context_buffer,  // (offset, length) -> buffer; a length past the room is cut and counted
 

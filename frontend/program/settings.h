@@ -62,6 +62,8 @@ struct Settings {
   bool print_maps_on_exit = true;
   bool fast_paths = true;
   bool limit_to_command = false;
+  bool early_returns = false;
+  bool warn_of_merged_functions = true;
   MissingProbes missing_probes = MissingProbes::error_if_alone;
   StackMode stack_mode = StackMode::bpftrace;
   UnwinderKind unwinder = UnwinderKind::dwarf;

@@ -103,10 +103,10 @@ void Uprobes::attach_all() {
   has_multi_links_ = uprobe_attach_type(target_) != 0;
   // Of the probes on one instruction, the kernel runs the one that was attached last first.
   std::ranges::sort(probes_, [](const Probe& left, const Probe& right) {
-    return std::tie(right.place.rank, left.code, left.place.path,
-                    left.place.replaces_return_address,
-                    right.cookie) < std::tie(left.place.rank, right.code, right.place.path,
-                                             right.place.replaces_return_address, left.cookie);
+    return std::tie(right.place.rank, left.code, left.place.path, left.place.pid,
+                    left.place.replaces_return_address, right.cookie) <
+           std::tie(left.place.rank, right.code, right.place.path, right.place.pid,
+                    right.place.replaces_return_address, left.cookie);
   });
   const uint32_t pid = watch_first_thread();
   guard_.emplace(files_, !target_.limits_probes, [this](const ProbedFile& file) {
@@ -165,6 +165,8 @@ void Uprobes::outlive_first_thread() {
     remove_all_links();  // an older kernel may have been given that repair, and would then fire
                          // twice
   }
+  // These would slow every process down. The tail calls that lead to them are counted as lost.
+  std::erase_if(probes_, [](const Probe& probe) { return probe.place.pid != 0; });
   mappings_->widen_to_all_processes();
   link_all(0);
 }
@@ -173,11 +175,11 @@ void Uprobes::link_all(uint32_t pid) {
   for (auto first = probes_.begin(); first != probes_.end();) {
     const auto needs_other_link = [&](const Probe& probe) {
       return !has_multi_links_ || probe.code != first->code ||
-             probe.place.path != first->place.path ||
+             probe.place.path != first->place.path || probe.place.pid != first->place.pid ||
              probe.place.replaces_return_address != first->place.replaces_return_address;
     };
     const auto end = std::find_if(first + 1, probes_.end(), needs_other_link);
-    link_together({first, end}, pid);
+    link_together({first, end}, first->place.pid != 0 ? first->place.pid : pid);
     first = end;
   }
 }

@@ -132,7 +132,7 @@ class Command {
       throw UsageError("-l takes one pattern", "quote it, so that the shell leaves it alone");
     }
     open_source();
-    return show(list_probes(line_.file.value_or("*"), line_.run.verbose,
+    return show(list_probes(line_.file.value_or("*"), line_.run.verbose, library_events(),
                             {kernel(), line_.invocation.target, Settings()}));
   }
 

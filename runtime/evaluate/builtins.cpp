@@ -175,6 +175,7 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
     case Builtin::clock:
       return host_.clock(static_cast<int>(operands[0].bits()));
     case Builtin::elapsed:
+    case Builtin::firing_time:
       return host_.elapsed();
     case Builtin::unlikely:
       return operands[0];
@@ -183,6 +184,9 @@ Value Interpreter::compute(const op::Call& call, const Node& node, Operands oper
       break;
     case Builtin::lose:
       host_.lose(node.site, static_cast<Loss>(operands[0].bits()));
+      break;
+    case Builtin::script_loss:
+      host_.count_script_loss(operands[0].bits(), operands[1].bits());
       break;
     case Builtin::concat:
       return fit(node, operands[0].bytes() + operands[1].bytes());

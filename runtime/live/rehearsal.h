@@ -33,6 +33,7 @@ class Rehearsal : private Host {
     return run_.call_service(index, inputs);
   }
   void lose(uint32_t /*site*/, Loss /*cause*/) override {}
+  void count_script_loss(size_t /*index*/, uint64_t /*doubt*/) override {}
   void request_exit(int /*status*/) override {}
   bool interrupted() override;
   uint64_t clock(int clock_id) override { return run_.clock(clock_id); }

@@ -36,6 +36,7 @@ class Runner : public Host {
 
   MapStore& map(uint32_t index) override { return *maps_[index]; }
   void lose(uint32_t site, Loss cause) override { ++memory_.word(loss_offset(site, cause)); }
+  void count_script_loss(size_t index, uint64_t doubt) override;
   void request_exit(int status) override;
   bool interrupted() override;
 

@@ -129,10 +129,10 @@ void ProcessEvents::read_rings() {
     // The kernel tells of dropped records only with the next one that it writes, which may never
     // come.
     constexpr size_t longest_record = sizeof(MapRecord) + PATH_MAX + sizeof(uint64_t);
-    if (head - control->data_tail > ring_bytes - longest_record) read_.push_back({});
+    if (head - control->data_tail > ring_bytes - longest_record) read_.emplace(0, ProcessEvent());
     for (uint64_t tail = control->data_tail; tail != head;) {
       const size_t size = read_at<perf_event_header>(copy(tail, sizeof(perf_event_header))).size;
-      if (auto event = decode(copy(tail, size))) read_.push_back(std::move(*event));
+      if (auto event = decode(copy(tail, size))) read_.emplace(event->time, *event);
       tail += size;
     }
     __atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
@@ -145,12 +145,12 @@ void ProcessEvents::read_rings() {
 std::vector<ProcessEvent> ProcessEvents::take() {
   read_rings();
   if (read_.empty()) return {};
-  const uint64_t newest = std::ranges::max_element(read_, {}, &ProcessEvent::time)->time;
+  const uint64_t newest = read_.rbegin()->first;
   read_rings();
-  std::ranges::stable_sort(read_, {}, &ProcessEvent::time);
-  const auto waiting = std::ranges::upper_bound(read_, newest, {}, &ProcessEvent::time);
-  std::vector<ProcessEvent> events(std::move_iterator(read_.begin()), std::move_iterator(waiting));
-  read_.erase(read_.begin(), waiting);
+  std::vector<ProcessEvent> events;
+  while (!read_.empty() && read_.begin()->first <= newest) {
+    events.push_back(std::move(read_.extract(read_.begin()).mapped()));
+  }
   return events;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "system/kernel/cpu_events.h"
 #include "system/kernel/mappings.h"
@@ -38,7 +39,7 @@ class ProcessEvents {
   Descriptor ready_;
   CpuEvents events_;
   std::vector<Owned<void, unmap>> rings_;
-  std::vector<ProcessEvent> read_;  // but not yet taken
+  std::multimap<uint64_t, ProcessEvent> read_;  // but not yet taken, by their time
 };
 
 // Call this first in a thread that waits for these events. It leaves the signals to the main

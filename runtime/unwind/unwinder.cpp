@@ -181,6 +181,7 @@ void Unwinder::follow_processes() {
           load(mapping);
         }
         break;
+      case ProcessEvent::Kind::exec:  // the new program's mappings follow
       case ProcessEvent::Kind::lost:  // a probe will ask for what we missed
         break;
     }

@@ -13,11 +13,12 @@ namespace {
 // Calls one of the module's functions. dwarf_exports.h describes their rows.
 template <typename Export, typename... Arguments>
 ModuleReply ask(const char* function, const std::string& binary, const Arguments&... arguments) {
-  const std::string path = find_dwarf_file(ElfFile(binary));
-  if (path.empty()) return ModuleReply(ModuleReply::encode("", ""));
-  return ModuleReply(run_in_child("the reader of " + path + "'s DWARF", [&] {
+  const DebugFile dwarf = find_dwarf_file(ElfFile(binary));
+  if (dwarf.empty()) return ModuleReply(ModuleReply::encode("", ""));
+  return ModuleReply(run_in_child("the reader of " + binary + "'s DWARF", [&] {
     limit_this_child(uint64_t{8} << 30, 120);
-    const DwarfPaths paths{binary, path, find_supplementary_file(ElfFile(path))};
+    const DebugFile supplement = find_supplementary_file(dwarf.open());
+    const DwarfPaths paths{binary, dwarf.path(), supplement.path()};
     std::string reply;
     reinterpret_cast<Export*>(load_module("dwarf", function))(paths, arguments..., reply);
     return reply;
