@@ -58,12 +58,14 @@ struct Instruction {
   uint64_t target = 0;
   uint64_t data = 0;  // the constant address that its memory operand starts from, or 0
   Computation computation;
-  bool is_retpoline = false;  // it starts a sequence of instructions that together have this `flow`
+  bool is_retpoline = false;  // it is several instructions, which together have this `flow`
 
   uint32_t written_registers = 0;  // one bit for each that it may change
   bool has_other_effects = true;   // false if it changes only registers and flags
-  bool may_move_stack = true;      // false if it is known to leave the stack pointer alone
   bool is_padding = false;         // it does nothing, and may fill the room between functions
+  // The bytes by which it lowers the stack pointer, if that is known: 8 for a `push`, -8 for a
+  // `pop`. A call and its return count as 0.
+  std::optional<int64_t> stack_growth;
   Probing probing = Probing::right;
   Exclusive exclusive = Exclusive::no;
 

@@ -26,6 +26,26 @@ int arm64_register(const Arm64Word& word, int low) {
   return word.field(low, 5) == 31 ? no_register : word.field(low, 5);
 }
 
+std::optional<int64_t> arm64_stack_growth(const Arm64Word& word) {
+  if (word.is(0xbf8003ff, 0x910003ff)) {  // add or sub sp, sp, #number
+    const int64_t bytes = int64_t{word.field(10, 12)} << 12 * word.field(22, 1);
+    return word.field(30, 1) != 0 ? bytes : -bytes;
+  }
+  // ldp and stp of x or d registers, and ldr and str of an x register, that write back to sp.
+  if (word.is(0xfe8003e0, 0xa88003e0) || word.is(0xfe8003e0, 0x6c8003e0))
+    return -8 * word.signed_field(15, 7);
+  if (word.is(0xffa007e0, 0xf80007e0)) return -word.signed_field(12, 9);
+  // Register 31 is the stack pointer in the sums and logic that set no flags, and as the base of a
+  // load or store, which changes it if it is pre-indexed or post-indexed.
+  const bool computes = word.is(0x3f000000, 0x11000000) || word.is(0x3f200000, 0x0b200000) ||
+                        (word.is(0x1f800000, 0x12000000) && word.field(29, 2) != 3);
+  const bool writes_back = word.is(0x3a800000, 0x28800000) || word.is(0x3b200400, 0x38000400) ||
+                           word.is(0xbe800000, 0x0c800000);
+  if ((computes && word.field(0, 5) == 31) || (writes_back && word.field(5, 5) == 31))
+    return std::nullopt;
+  return 0;
+}
+
 bool is_literal_load(const Arm64Word& word) { return word.is(0x3b000000, 0x18000000); }
 bool is_hint(const Arm64Word& word) { return word.is(0xfffff01f, 0xd503201f); }
 
@@ -149,14 +169,7 @@ std::optional<Instruction> decode_arm64(std::string_view code, uint64_t address)
         word.field(22, 1) != 0 ? Instruction::Exclusive::load : Instruction::Exclusive::store;
   }
   if (result.flow == Flow::call) result.written_registers = 1 | 1U << 30;  // the result, the link
-  // Register 31 is the stack pointer in the sums and logic that set no flags, and as the base of a
-  // load or store, which changes it if it is pre-indexed or post-indexed.
-  const bool computes = word.is(0x3f000000, 0x11000000) || word.is(0x3f200000, 0x0b200000) ||
-                        (word.is(0x1f800000, 0x12000000) && word.field(29, 2) != 3);
-  const bool writes_back = word.is(0x3a800000, 0x28800000) || word.is(0x3b200400, 0x38000400) ||
-                           word.is(0xbe800000, 0x0c800000);
-  result.may_move_stack =
-      (computes && word.field(0, 5) == 31) || (writes_back && word.field(5, 5) == 31);
+  result.stack_growth = arm64_stack_growth(word);
   return result;
 }
 

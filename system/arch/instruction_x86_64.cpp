@@ -169,6 +169,23 @@ Computation x86_computation(const X86Decoded& decoded, uint64_t end) {
   return computation;
 }
 
+std::optional<int64_t> x86_stack_growth(const X86Decoded& decoded, const Instruction& instruction) {
+  if ((instruction.written_registers >> x86_stack_pointer & 1) == 0 ||
+      instruction.flow != Instruction::Flow::next) {
+    return 0;
+  }
+  const auto& [first, second] = std::tie(decoded.operands[0], decoded.operands[1]);
+  const bool names_stack_pointer =
+      first.type == ZYDIS_OPERAND_TYPE_REGISTER && first.reg.value == ZYDIS_REGISTER_RSP;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_PUSH) return decoded.operand_width / 8;
+  if (!names_stack_pointer && decoded.mnemonic == ZYDIS_MNEMONIC_POP)
+    return -decoded.operand_width / 8;
+  if (!names_stack_pointer || second.type != ZYDIS_OPERAND_TYPE_IMMEDIATE) return std::nullopt;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_SUB) return second.imm.value.s;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD) return -second.imm.value.s;
+  return std::nullopt;
+}
+
 void note_x86_effects(const X86Decoded& decoded, Instruction& instruction) {
   instruction.has_other_effects = instruction.flow != Instruction::Flow::next;
   for (const ZydisDecodedOperand& operand :
@@ -181,6 +198,7 @@ void note_x86_effects(const X86Decoded& decoded, Instruction& instruction) {
       instruction.has_other_effects |= written == x86_stack_pointer;
     }
   }
+  instruction.stack_growth = x86_stack_growth(decoded, instruction);
   if (instruction.flow == Instruction::Flow::call) instruction.written_registers = 1;  // the result
 }
 
@@ -208,6 +226,7 @@ void recognise_retpoline(std::string_view code, Instruction& call) {
   }
   call.target = 0;
   call.is_retpoline = true;
+  call.size = distance + first->length + 1;
   call.probing = Instruction::Probing::right;  // such code cannot run with a shadow stack at all
 }
 

@@ -68,11 +68,27 @@ class ExitSearch {
     return !flow_.is_inside(jump.target);
   }
 
+  // Code without a name may be the cold part of a function, and so use that function's frame. A
+  // jump to it or from it is a tail call only if the frame is known to be gone.
+  bool may_keep_frame(const Instruction& jump) const {
+    const std::optional<CodeRange> callee = code_.range_at(jump.target);
+    if ((callee && !flow_.parts[0].is_gap) || is_frameless_(jump.address) == true ||
+        flow_.frame_size_at(jump.address, entry_) == 0) {
+      return false;
+    }
+    // Code that only aborts has no exit whose frame could be mistaken.
+    return !code_.gap_at(jump.target) ||
+           std::ranges::any_of(
+               follow_function(code_, jump.target).instructions, [](const auto& one) {
+                 return one.second.flow == Flow::returns || one.second.flow == Flow::indirect_jump;
+               });
+  }
+
   void add_direct_tail_call(const Instruction& jump) {
     const bool is_conditional = jump.flow == Flow::branch;
     const std::optional<uint64_t> slot = code_.stub_slot(jump.target);
     if (slot && !is_conditional) return exits_.tail_calls.push_back({jump.address, 0, *slot});
-    if (!slot && is_frameless_(jump.target) == false) {
+    if (!slot && (is_frameless_(jump.target) == false || may_keep_frame(jump))) {
       obstruct(fmt::format("jumps into code that it shares with others, at {:#x}", jump.address));
     }
     exits_.tail_calls.push_back({jump.address, jump.target, 0, is_conditional});
@@ -153,6 +169,7 @@ class ExitSearch {
 
   bool is_shared() const {
     if (code_.is_go(entry_)) return false;
+    if (flow_.parts[0].is_gap) return true;
     const std::set<uint64_t> entrances = entrances_of(code_, flow_.parts[0], flow_.parts);
     return entry_ != flow_.parts[0].start || flow_.runs_into_another ||
            std::ranges::any_of(entrances, [&](uint64_t address) { return address != entry_; });
@@ -183,7 +200,8 @@ FunctionExits find_exits(const MachineCode& code, const IsFrameless& is_frameles
     const std::optional<Instruction> first = code.instruction_at(entry);
     if (first && can_be_probed(code, *first)) return {.tail_calls = {{entry, 0, *slot}}};
   }
-  if (!code.range_at(entry)) return {.obstacle = "has no size in the symbol table or in .eh_frame"};
+  if (!code.file().code_section_at(entry) && !code.range_at(entry))
+    return {.obstacle = "is not code"};
   return ExitSearch(code, is_frameless, entry).run();
 }
 

@@ -46,7 +46,8 @@ class FlowSearch {
       : code_(code), is_frameless_(is_frameless), entry_(entry), is_go_(code.is_go(entry)) {}
 
   FunctionFlow run() && {
-    const CodeRange main_part = code_.range_at(entry_).value();
+    const std::optional<CodeRange> range = code_.range_at(entry_);
+    const CodeRange main_part = range ? *range : code_.gap_at(entry_).value();
     neighbour_ = code_.range_at(main_part.next_described);
     add_part(main_part);
     pending_.push_back(entry_);
@@ -170,8 +171,8 @@ class FlowSearch {
     if (!flow_.is_inside(call.end()) || operand_addresses_.contains(call.end())) return false;
     if (call.target == 0) return true;
     // A call to the next instruction only learns its own address.
-    if (flow_.is_inside(call.target) && call.target != flow_.parts[0].start &&
-        call.target != call.end()) {
+    if (!flow_.parts[0].is_gap && flow_.is_inside(call.target) &&
+        call.target != flow_.parts[0].start && call.target != call.end()) {
       if (code_.instruction_at(call.target).value_or(Instruction{}).is_retpoline) return true;
       obstruct(fmt::format("calls into its own code, at {:#x}", call.address));
       return false;
@@ -318,6 +319,24 @@ class FlowSearch {
 
 bool FunctionFlow::is_inside(uint64_t address) const {
   return std::ranges::any_of(parts, [&](const CodeRange& part) { return part.holds(address); });
+}
+
+std::optional<int64_t> FunctionFlow::frame_size_at(uint64_t address, uint64_t entry) const {
+  std::map<uint64_t, int64_t> growth_from = {{address, 0}};  // each instruction to `address`
+  for (std::vector pending = {address}; !pending.empty();) {
+    const uint64_t to = pending.back();
+    pending.pop_back();
+    const auto ways = predecessors.find(to);
+    if (ways == predecessors.end()) continue;
+    for (const uint64_t from : ways->second) {
+      const std::optional<int64_t> step = instructions.at(from).stack_growth;
+      if (!step) return std::nullopt;
+      const auto [known, is_new] = growth_from.emplace(from, growth_from[to] + *step);
+      if (known->second != growth_from[to] + *step) return std::nullopt;
+      if (is_new) pending.push_back(from);
+    }
+  }
+  return growth_from.contains(entry) ? std::optional(growth_from[entry]) : std::nullopt;
 }
 
 FunctionFlow follow_function(const MachineCode& code, uint64_t entry,

@@ -29,9 +29,11 @@ struct FunctionFlow : FlowGraph {
   std::string obstacle;
 
   bool is_inside(uint64_t address) const;
+  // How far the stack has grown from `entry` to an instruction, if all the ways there agree.
+  std::optional<int64_t> frame_size_at(uint64_t address, uint64_t entry) const;
 };
 
-// `entry` must lie in a range of `code`.
+// `entry` must lie in a range or a gap of `code`.
 FunctionFlow follow_function(const MachineCode& code, uint64_t entry,
                              const IsFrameless& is_frameless = {});
 

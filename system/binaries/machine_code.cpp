@@ -60,6 +60,24 @@ std::optional<CodeRange> MachineCode::range_at(uint64_t address) const {
   return CodeRange{.start = symbol->address, .end = symbol->address + symbol->size};
 }
 
+std::optional<CodeRange> MachineCode::gap_at(uint64_t address) const {
+  const std::optional<GElf_Shdr> section = file_.code_section_at(address);
+  if (!section || range_at(address)) return std::nullopt;
+  CodeRange gap{
+      .start = section->sh_addr, .end = section->sh_addr + section->sh_size, .is_gap = true};
+  const auto leave_out = [&](const auto& function) {
+    if (function.size == 0) return;
+    if (function.address > address) {
+      gap.end = std::min(gap.end, function.address);
+    } else {
+      gap.start = std::clamp(function.address + function.size, gap.start, address);
+    }
+  };
+  std::ranges::for_each(symbols_.entries, leave_out);
+  std::ranges::for_each(bounds().all(), leave_out);
+  return gap;
+}
+
 std::string MachineCode::read(uint64_t address, uint64_t size) const {
   const std::optional<uint64_t> offset = file_.offset_of(address);
   return offset ? file_.read(*offset, size) : "";

@@ -17,6 +17,7 @@ namespace corescope {
 // The code of one function, or of a part that the compiler has split from one.
 struct CodeRange {
   uint64_t start = 0, end = 0;
+  bool is_gap = false;           // see MachineCode::gap_at
   bool has_frame_entry = false;  // .eh_frame describes it
   uint64_t exception_table = 0;  // see read_landing_pads
   uint64_t next_described = 0;   // the start of the range that follows it in .eh_frame
@@ -38,6 +39,9 @@ class MachineCode {
 
   // From .eh_frame, which a stripped file keeps, or else from the size of a symbol.
   std::optional<CodeRange> range_at(uint64_t address) const;
+  // The code between two known functions. In a stripped file without .eh_frame, such as musl, it
+  // holds the functions that are not exported, and nothing tells where one of those ends.
+  std::optional<CodeRange> gap_at(uint64_t address) const;
   // Empty unless the file has all the bytes.
   std::string read(uint64_t address, uint64_t size) const;
   // Nothing if the bytes are no instruction.

@@ -106,7 +106,7 @@ bool is_frameless(std::string_view code, uint64_t address) {
   for (size_t at = 0; at < code.size();) {
     const std::optional<Instruction> one =
         native_instructions.decode(code.substr(at), address + at);
-    if (!one || one->may_move_stack || one->flow == Instruction::Flow::call) return false;
+    if (!one || one->stack_growth != 0 || one->flow == Instruction::Flow::call) return false;
     returns |= one->flow == Instruction::Flow::returns;
     at += one->size;
   }

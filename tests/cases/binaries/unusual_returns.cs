@@ -3,7 +3,7 @@
 // needs: root program:g++ program:clang-19
 // command: cd $SCRATCH; source data/exits.sh
 
-// case: jump_through_a_pointer_is_refused_where_exceptions_fly
+// case: jump_through_a_pointer_is_refused
 // command: build g++ -O2; corescope -c ./exits $SCRIPT
 uretprobe:./exits:jumps_anywhere { @ = count(); }
 // expect-error: no return probe is safe on `jumps_anywhere`, which may end by jumping through a pointer
@@ -17,26 +17,29 @@ uretprobe:./exits:* { @[func] = count(); }
 // expect-absent: jumps_anywhere
 // expect-stderr-regex: passes over \d+ functions?
 
-// With the C++ library among its libraries, the program might throw.
 // case: occasional_jump_through_a_pointer_is_a_loss
-// command: clang-19 -O2 data/plain.c -Wl,--no-as-needed -lstdc++ -o plain; corescope --strict -c './plain 200' $SCRIPT
+// command: clang-19 -O2 data/plain.c -o plain; corescope --strict -c './plain 200' $SCRIPT
 uretprobe:./plain:descend { @returns = count(); }
 // expect: @returns: 199
 // expect-stderr-contains: missed the return of 1 call
 // expect-status: 3
 
 // case: unsafe_allows_the_kernels_uretprobe
-// command: clang-19 -O2 data/plain.c -Wl,--no-as-needed -lstdc++ -o plain; corescope --unsafe -c ./plain $SCRIPT
+// command: clang-19 -O2 data/plain.c -o plain; corescope --unsafe -c ./plain $SCRIPT
 uretprobe:./plain:through_pointer { @ = retval; }
 // expect: @: 42
 // expect-stderr-contains: as --unsafe allows
 
-// case: plain_c_gets_the_kernels_uretprobe
+// No list of imports can prove that a program never reads its return addresses or switches stacks.
+// case: plain_c_does_not_get_the_kernels_uretprobe
+// command: clang-19 -O2 data/plain.c -o plain; corescope -c ./plain $SCRIPT
+uretprobe:./plain:through_pointer { @ = retval; }
+// expect-error: no return probe is safe on `through_pointer`
+
+// case: result_of_a_tail_call_into_the_c_library
 // command: clang-19 -O2 data/plain.c -o plain; corescope --strict -c ./plain $SCRIPT
-uretprobe:./plain:through_pointer { @pointer = retval; }
 uretprobe:./plain:greets { @library = (int32)retval; }
 // expect: @library: 6
-// expect: @pointer: 42
 
 // case: data_among_the_instructions_is_left_alone
 // command: clang-19 -O2 data/plain.c -o plain; corescope --strict -c ./plain $SCRIPT
@@ -59,8 +62,13 @@ uretprobe:./exits:jumps /retval == 1/ { print("middle"); }
 uretprobe:./exits:jumps_twice /retval == 1/ { print("outer"); }
 // expect-contains: inner middle inner middle outer
 
+// case: preloaded_callee_is_followed
+// command: build g++ -O2; cp libfar.so other.so; corescope --strict -c 'env LD_PRELOAD=./other.so ./exits' $SCRIPT
+uretprobe:./exits:jumps_far { @ = count(); }
+// expect: @: 9
+
 // case: loader_chooses_another_callee
-// command: build g++ -O2; cp libfar.so other.so; corescope -c 'env LD_PRELOAD=./other.so ./exits' $SCRIPT
+// command: build g++ -O2; cp libfar.so other.so; corescope -c 'sh -c "LD_PRELOAD=./other.so ./exits"' $SCRIPT
 uretprobe:./exits:jumps_far { @ = count(); }
 // expect-stderr-contains: missed the return of
 

@@ -8,7 +8,7 @@
 uretprobe:./ways_out:sometimes_jumps { @a = count(); }
 uretprobe:./ways_out:jumps_by_offset { @b = count(); }
 uretprobe:./ways_out:interprets { @c = sum(retval); }
-// expect-count ^sum 439 (return of [34] ){2}@a: 8 @b: 9 @c: 24$: 4
+// expect-count ^sum 439 @a: 8 @b: 9 @c: 24 return of 4 return of 3$: 4
 
 // case: retpolines_and_return_thunks
 // needs: x86-64
@@ -17,7 +17,7 @@ uretprobe:./ways_out:interprets { @c = sum(retval); }
 uretprobe:./ways_out:sometimes_jumps { @a = count(); }
 uretprobe:./ways_out:calls_pointer { @b = sum(retval); }
 uretprobe:./ways_out:interprets { @c = sum(retval); }
-// expect-count ^sum 439 return of 4 @a: 8 @b: 78 @c: 24$: 3
+// expect-count ^sum 439 @a: 8 @b: 78 @c: 24 return of 4$: 3
 
 // case: tail_call_into_the_c_library
 // kernels: all

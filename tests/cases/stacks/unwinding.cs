@@ -129,7 +129,7 @@ uretprobe:functions:descend /pid == cpid/ { @[ustack] = count(); }
 
 // case: under_the_kernels_own_return_probe
 // kernels: all
-// workload: jumper
+// command: corescope --unsafe --strict -f folded -c jumper $SCRIPT
 uretprobe:jumper:jump_to /pid == cpid/ { @["returning", ustack] = count(); }
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @["under", ustack] = count(); }
 // expect-regex: ^returning;_start;.*;main 1$

@@ -1,5 +1,5 @@
-// `jump_to` ends by jumping through a pointer to `landing`, which calls getppid. A return probe on
-// such a function is the kernel's own, which replaces the return address.
+// `jump_to` ends by jumping through a pointer to `landing`, which calls getppid. With --unsafe, a
+// return probe on such a function is the kernel's own, which replaces the return address.
 #include <unistd.h>
 
 static volatile int sink;

@@ -47,7 +47,9 @@ int main(int argc, char** argv) {
     copy(to, argv[0], 3);
     copy_to_end(to, argv[0], 3);
   }
-  for (int turn = 0; turn < 4; turn++) sink += turn;  // UNROLLED
+  for (int turn = 0; turn < 4; turn++) {
+    sink += turn;  // UNROLLED
+  }
   printf("sum %ld\n", sum);
   return argc - 1;
 }
