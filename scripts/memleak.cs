@@ -16,12 +16,14 @@ config = {
 
 /// The library or program that has the allocator.
 option(-b) binary = "libc";
+/// What stands before `malloc` in the allocator's names.
+option prefix = "{,je_,_rjem_,tc_,mi_}";
 /// Show this many stacks.
-option(-n) top = 10;
+option(-n) top = 10, at_least(1);
 /// Report every so many seconds, and not only at the end.
-option(-i) seconds = 0;
+option(-i) seconds = 0, at_least(0);
 /// Leave out the blocks that are younger than this.
-option older_ms = 0;
+option older_ms = 0, at_least(0);
 /// Print the bytes of all stacks as a map, for -f flamegraph, folded or pprof.
 option(-g) graph = false;
 /// How many allocated blocks it can follow at a time.
@@ -37,13 +39,14 @@ global @held;
 global @total;
 global @bytes;
 
-begin /top < 1 || seconds < 0 || older_ms < 0/ { usage("--top must be at least 1, and no time negative"); }
+// A pid is given out again, so a process is known by its start too.
+macro process() { (pid, curtask.group_leader.start_time) }
 
 // The old block is forgotten now, since another thread may get its address before this call returns.
 fn enter($size, $old, $result_at) {
   @calls[call_id] = (size = (uint64)$size, result_at = (uint64)$result_at,
-                     old = (uint64)$old, old_block = @blocks[pid, (uint64)$old]);
-  delete(@blocks, (pid, (uint64)$old));
+                     old = (uint64)$old, old_block = @blocks[process, (uint64)$old]);
+  delete(@blocks, (process, (uint64)$old));
 }
 
 // When realloc calls malloc, both return the same address, so the outer call replaces the inner.
@@ -58,33 +61,48 @@ fn leave($address) {
       @sites[$site] = $origin;
       @site_of[$origin] = $site;
     }
-    @blocks[pid, $address] = (size = $call.size, site = $site, since = nsecs);
+    @blocks[process, $address] = (size = $call.size, site = $site, since = nsecs);
   } else if ($call.size != 0 && $call.old_block.site != 0) {
-    @blocks[pid, $call.old] = $call.old_block;  // a realloc that fails frees nothing
+    @blocks[process, $call.old] = $call.old_block;  // a realloc that fails frees nothing
   }
 }
 
-// The names that start with _Z are C++'s `new` and `delete`, and those that end in x are jemalloc's.
-uprobe:${binary}:malloc, uprobe:${binary}:valloc, uprobe:${binary}:pvalloc, uprobe:${binary}:mallocx,
-uprobe:${binary}:_Zn?m*                                   /is_target(curtask)/ { enter(arg0, 0, 0); }
-uprobe:${binary}:calloc                                   /is_target(curtask)/ { enter(arg0 * arg1, 0, 0); }
-uprobe:${binary}:realloc, uprobe:${binary}:rallocx        /is_target(curtask)/ { enter(arg1, arg0, 0); }
-uprobe:${binary}:memalign, uprobe:${binary}:aligned_alloc /is_target(curtask)/ { enter(arg1, 0, 0); }
-uprobe:${binary}:posix_memalign                           /is_target(curtask)/ { enter(arg2, 0, arg0); }
+// The functions, by their arguments. Those that start with _Z are C++'s `new` and `delete`, those that
+// end in x are jemalloc's, and those with a suffix are mimalloc's.
+macro by_size()      { "{malloc,mallocx,zalloc,valloc,pvalloc}{,_small,_aligned}" }
+macro by_count()     { "calloc{,_aligned}" }
+macro by_alignment() { "{memalign,aligned_alloc}" }
+macro resize()       { "{realloc,rallocx}{,_aligned}" }
+macro new()          { "_Zn?m{,St11align_val_t}{,RKSt9nothrow_t}" }
 
-uretprobe:${binary}:malloc, uretprobe:${binary}:valloc, uretprobe:${binary}:pvalloc,
-uretprobe:${binary}:mallocx, uretprobe:${binary}:_Zn?m*, uretprobe:${binary}:calloc,
-uretprobe:${binary}:realloc, uretprobe:${binary}:rallocx, uretprobe:${binary}:memalign,
-uretprobe:${binary}:aligned_alloc /has_key(@calls, call_id)/ { leave((uint64)retval); }
+uprobe:${binary}:${prefix}${by_size},
+uprobe:${binary}:${new}                   /is_target(curtask)/ { enter(arg0, 0, 0); }
+uprobe:${binary}:${prefix}${by_count}     /is_target(curtask)/ { enter(arg0 * arg1, 0, 0); }
+uprobe:${binary}:${prefix}${by_alignment} /is_target(curtask)/ { enter(arg1, 0, 0); }
+uprobe:${binary}:${prefix}${resize},
+uprobe:${binary}:${prefix}xallocx         /is_target(curtask)/ { enter(arg1, arg0, 0); }
+uprobe:${binary}:${prefix}reallocarray    /is_target(curtask)/ { enter(arg1 * arg2, arg0, 0); }
+uprobe:${binary}:${prefix}posix_memalign  /is_target(curtask)/ { enter(arg2, 0, arg0); }
 
-uretprobe:${binary}:posix_memalign /has_key(@calls, call_id)/ {
+uretprobe:${binary}:${prefix}${by_size}, uretprobe:${binary}:${new}, uretprobe:${binary}:${prefix}${by_count},
+uretprobe:${binary}:${prefix}${by_alignment}, uretprobe:${binary}:${prefix}${resize},
+uretprobe:${binary}:${prefix}reallocarray /has_key(@calls, call_id)/ { leave((uint64)retval); }
+
+uretprobe:${binary}:${prefix}posix_memalign /has_key(@calls, call_id)/ {
   leave((int32)retval == 0 ? *(uint64 *)@calls[call_id].result_at : 0);
 }
 
-uprobe:${binary}:free, uprobe:${binary}:free_*sized, uprobe:${binary}:*dallocx,
-uprobe:${binary}:_Zd?Pv* /is_target(curtask)/ { delete(@blocks, (pid, (uint64)arg0)); }
+// It resizes a block in place, and returns the size that the block then has.
+uretprobe:${binary}:${prefix}xallocx /has_key(@calls, call_id)/ {
+  leave((uint64)retval >= @calls[call_id].size ? @calls[call_id].old : 0);
+}
 
-rawtracepoint:sched_process_exec /is_target(curtask)/ { @exec_at[pid] = nsecs; }
+uprobe:${binary}:${prefix}"{free,cfree,dallocx,sdallocx}{,_aligned}{,_size,_sized}{,_aligned}",
+uprobe:${binary}:"_Zd?Pv{,m}{,St11align_val_t}{,RKSt9nothrow_t}" /is_target(curtask)/ {
+  delete(@blocks, (process, (uint64)arg0));
+}
+
+rawtracepoint:sched_process_exec /is_target(curtask)/ { @exec_at[process] = nsecs; }
 
 fn report() {
   $now = nsecs;
@@ -107,8 +125,11 @@ fn report() {
   clear(@held); clear(@total); clear(@bytes);
 }
 
-interval:s:${seconds} /seconds > 0/ { report(); }
-end {
+macro has_allocator() { has_probe(concat(concat("uprobe:", binary), concat(":", concat(prefix, "malloc")))) }
+
+begin /!has_allocator/ { usage("found no `malloc` in %s; name the allocator with -b or --prefix", binary); }
+interval:s:${seconds} /seconds > 0 && has_allocator/ { report(); }
+end /has_allocator/ {
   report();
   if (@last_site == 0) { notef("Nothing was allocated by %s. Name another allocator with -b.", binary); }
 }

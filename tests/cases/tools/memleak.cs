@@ -53,3 +53,45 @@
 // command: done
 // expect: probed
 // expect: untouched
+
+// case: jemalloc
+// command: scripts/memleak.cs --strict -g -f folded -b libjemalloc -c 'env LD_PRELOAD=libjemalloc.so.2 leaker --times 10'
+// expect-regex: ;main;leak_grown 4000000$
+// expect-regex: ;main;leak_despite_failed_realloc 11000$
+// expect-regex: ;main;leak_new 9000$
+// expect-regex: ;main;leak_calloc 2000$
+// expect-absent: tidy
+
+// case: musl
+// needs: program:musl-gcc
+// command: tool=$PWD/scripts/memleak.cs; cd $SCRATCH; musl-gcc -O2 data/leaks.c -o leaks; $tool -c ./leaks
+// expect: 24400 bytes in 50 blocks are still allocated
+// expect-stderr-absent: missed the return
+
+// case: glibc_linked_in
+// command: tool=$PWD/scripts/memleak.cs; cd $SCRATCH; clang-19 -O2 -static data/leaks.c -o leaks; $tool --strict -g -f folded -b ./leaks -c ./leaks
+// expect-regex: ;main;leak 24400$
+
+// case: allocator_with_a_prefix
+// command: tool=$PWD/scripts/memleak.cs; cd $SCRATCH; echo 'char pool[64]; void* je_malloc(long size) { return pool + size; } int main() { je_malloc(7); je_malloc(9); }' > own.c
+// command: clang-19 own.c -o own; $tool --strict -b ./own -c ./own
+// expect: 16 bytes in 2 blocks are still allocated
+
+// case: placement_new_allocates_nothing
+// needs: program:g++
+// command: tool=$PWD/scripts/memleak.cs; cd $SCRATCH; printf '#include <new>\nlong cell; void place() { new (&cell) long; } int main() { place(); new char[33]; }' > place.cpp
+// command: g++ -static place.cpp -o place; $tool -g -f folded -b ./place -c ./place
+// expect-regex: ;main 33$
+// expect-absent: place()
+
+// case: file_without_an_allocator
+// command: for name in true libmisspelt; do scripts/memleak.cs -b $name -c true; done
+// expect-stderr-count found no `malloc` in (true|libmisspelt): 2
+// expect-status: 2
+
+// case: pid_that_is_used_again
+// In a new PID namespace, the next pid can be chosen.
+// command: tool=$PWD/scripts/memleak.cs; cd $SCRATCH; clang-19 -O2 data/leaks.c -o leaks; cp -L "$(clang-19 -print-file-name=libc.so.6)" .
+// command: echo 'for turn in 1 2; do echo 499 > /proc/sys/kernel/ns_last_pid; LD_LIBRARY_PATH=. ./leaks; done' > twice
+// command: unshare --pid --fork --mount-proc $tool -g -f folded -b ./libc.so.6 --follow-forks -c 'sh twice'
+// expect-regex: ;main;leak 48800$
