@@ -11,6 +11,7 @@ namespace {
 
 Node count_probe_loss(const Call& call) {
   constexpr Word<Loss> causes[] = {{"out_of_bounds", Loss::out_of_bounds},
+                                   {"stack_running", Loss::stack_running},
                                    {"return_depth", Loss::return_depth},
                                    {"return_unseen", Loss::return_unseen},
                                    {"first_thread_ended", Loss::first_thread_ended}};

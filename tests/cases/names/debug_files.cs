@@ -80,8 +80,8 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(3)); }
 // command: ln -s /store/kept root/p.debug; run | sed 's/^/inside: /'
 // command: mv root/store/kept outside; ln -sf $PWD/outside root/p.debug; run | sed 's/^/outside: /'
 tracepoint:syscalls:sys_enter_getppid /is_target(curtask) && comm == "p"/ { @[ustack(1)] = count(); }
-// expect-regex: ^inside: \w*getppid 1$
-// expect-regex: ^outside: p\+0x[0-9a-f]+ 1$
+// expect-regex: ^inside: \w*getppid 2$
+// expect-regex: ^outside: p\+0x[0-9a-f]+ 2$
 
 // case: supplementary_file_of_dwz
 // needs: program:dwz

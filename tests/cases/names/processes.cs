@@ -54,7 +54,9 @@ uprobe:functions:add { @[ustack(1)] = count(); }
 // The records of 1,200 programs do not fit in the kernel's rings.
 // command: echo 'forker --children 1200 -- ./first; echo >ran' >many; mkfifo ran
 // command: corescope -q --follow-forks $SCRIPT -c 'sh many' | { read -r <ran; grep -v filler; }
-tracepoint:sched:sched_process_exec /is_target(curtask) && comm == "forker"/ { printf("%200000s\n", "filler"); }
+tracepoint:sched:sched_process_exec /is_target(curtask) && comm == "forker"/ {
+  for ($i : 0..4) { printf("%60000s\n", "filler"); }
+}
 uprobe:./first:first /is_target(curtask)/ { @[usym(reg("ip"))] = count(); }
 // timeout: 90
 // expect: @[first]: 1200
