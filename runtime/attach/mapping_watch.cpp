@@ -38,7 +38,7 @@ uint64_t MappingWatch::catch_up(bool is_last) {
 }
 
 std::vector<std::string> MappingWatch::conclude() {
-  catch_up(false);  // TargetFiles settles some events only with the next batch
+  catch_up(false);  // ProcessEvents keeps the newest events for the next call
   catch_up(true);
   const std::scoped_lock lock(mutex_);
   return events_.descriptor() < 0 ? std::vector<std::string>{} : target_files_.never_mapped();

@@ -9,6 +9,7 @@
 
 #include "system/base/clock.h"
 #include "system/base/files.h"
+#include "system/binaries/dynamic_linking.h"
 
 namespace corescope {
 namespace {
@@ -28,9 +29,20 @@ size_t digest_of_probed_pages(const ProbedFile& file) {
   return digest;
 }
 
-void discard_events(const Descriptor& source) {
-  for (std::array<char, 4096> events{}; read(source.get(), events.data(), events.size()) > 0;) {
-  }
+// The kind of open by which the file's code comes to run. The kernel tells an exec from other
+// opens, but it does not tell the loader's open of a library from anyone else's.
+uint64_t open_that_runs(const ElfFile& file) {
+  const bool is_program =
+      !file.is_relocated() || (file.segment(PT_INTERP) && DynamicLinking(file).soname.empty());
+  return is_program ? FAN_OPEN_EXEC_PERM : FAN_OPEN_PERM;
+}
+
+// Says whether there were any.
+bool discard_events(const Descriptor& source) {
+  bool has_read = false;
+  std::array<char, 4096> events{};
+  while (read(source.get(), events.data(), events.size()) > 0) has_read = true;
+  return has_read;
 }
 
 // A descriptor for each open that waits, by which it is answered.
@@ -53,42 +65,47 @@ OverwriteGuard::OverwriteGuard(const ProbedFileList& files, bool follows_names, 
       opens_(fanotify_init(FAN_CLASS_CONTENT | FAN_CLOEXEC | FAN_NONBLOCK,
                            O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
   for (const ProbedFile& file : files) {
-    files_.push_back({file, digest_of_probed_pages(file)});
+    const Guarded& guarded =
+        files_.emplace_back(Guarded{file, open_that_runs(file.elf), digest_of_probed_pages(file)});
     inotify_add_watch(changes_.get(), path_through(file.descriptor).c_str(),
                       IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_MOVE_SELF);
-    hold_opens_after_write(file);
-    fanotify_mark(opens_.get(), FAN_MARK_ADD, FAN_OPEN_PERM, file.descriptor.get(), nullptr);
+    hold_opens_after_write(guarded);
+    mark(guarded, FAN_MARK_ADD);
   }
   thread_.emplace(descriptors(), [this] { return check_files(); });
 }
 
+void OverwriteGuard::mark(const Guarded& guarded, unsigned action) const {
+  fanotify_mark(opens_.get(), action, guarded.held_opens, guarded.file.descriptor.get(), nullptr);
+}
+
 // While the file is open for writing, the kernel sets no ignore mask, and we answer every open.
-void OverwriteGuard::hold_opens_after_write(const ProbedFile& file) const {
-  fanotify_mark(opens_.get(), FAN_MARK_ADD | FAN_MARK_IGNORED_MASK, FAN_OPEN_PERM,
-                file.descriptor.get(), nullptr);
+void OverwriteGuard::hold_opens_after_write(const Guarded& guarded) const {
+  mark(guarded, FAN_MARK_ADD | FAN_MARK_IGNORED_MASK);
 }
 
 // A write need not change anything that matters: `touch -m` counts as one.
 void OverwriteGuard::check_contents(Guarded& guarded) {
   const ProbedFile& file = guarded.file;
   if (digest_of_probed_pages(file) == guarded.digest) {
-    hold_opens_after_write(file);
+    hold_opens_after_write(guarded);
     if (digest_of_probed_pages(file) == guarded.digest) return;  // and no write came in between
   }
   guarded.is_overwritten = true;
   withdraw_(file);
-  fanotify_mark(opens_.get(), FAN_MARK_REMOVE, FAN_OPEN_PERM, file.descriptor.get(), nullptr);
+  mark(guarded, FAN_MARK_REMOVE);
 }
 
 // This also runs each second without an event. None tells of a write from another machine, or of a
 // symbolic link that is made to point elsewhere.
 uint64_t OverwriteGuard::check_files() {
   const std::scoped_lock lock(mutex_);
-  discard_events(changes_);
+  const bool is_notified = discard_events(changes_);
   const std::vector<Descriptor> waiting = take_waiting_opens(opens_);
   uint64_t pause = second;
   for (Guarded& guarded : files_) {
-    if (!guarded.is_overwritten) check_contents(guarded);
+    const bool is_suspect = is_notified || !waiting.empty() || guarded.file.has_been_written();
+    if (is_suspect && !guarded.is_overwritten) check_contents(guarded);
     const std::string& path = guarded.file.found.binary.path;
     if (!follows_names_ || guarded.is_replaced || path.starts_with("/proc/")) continue;
     if (access(path.c_str(), F_OK) == 0) {

@@ -5,7 +5,7 @@
 // the old ones in their place.
 //
 // inotify tells of the write, but only afterwards, and `./server` may follow at once. So fanotify
-// makes whoever opens the file wait for our answer. An *ignore mask* turns that off, and the kernel
+// makes whoever runs the file wait for our answer. An *ignore mask* turns that off, and the kernel
 // itself clears the mask at the first write. So nobody waits for a file that is unchanged, and the
 // writer does not wait either. A lease would hold up the writer, and fail an open with O_NONBLOCK.
 #pragma once
@@ -37,12 +37,14 @@ class OverwriteGuard {
  private:
   struct Guarded {
     const ProbedFile& file;
+    uint64_t held_opens = 0;  // a mask of fanotify
     size_t digest = 0;
     bool is_overwritten = false;
     bool is_replaced = false;
   };
 
-  void hold_opens_after_write(const ProbedFile& file) const;
+  void mark(const Guarded& guarded, unsigned action) const;
+  void hold_opens_after_write(const Guarded& guarded) const;
   uint64_t check_files();
   void check_contents(Guarded& guarded);
 

@@ -27,10 +27,16 @@ ProbedFile::ProbedFile(const std::string& path)
     : descriptor(open_probed_file(path)), elf(path_through(descriptor)) {
   const FoundBinary* known = how_found(path);
   found = known != nullptr ? *known : FoundBinary{{path, path}, "", elf.status()};
-  if (version_of_file(found.status) != version_of_file(elf.status())) {
+  if (has_been_written()) {
     throw Error(fmt::format("{} has changed while corescope was starting", name()),
                 "run corescope again");
   }
+}
+
+bool ProbedFile::has_been_written() const {
+  struct stat status{};
+  fstat(descriptor.get(), &status);
+  return version_of_file(status) != version_of_file(found.status);
 }
 
 // On an overlay file system and on Btrfs, `stat` and a mapping disagree about the device, and on an

@@ -18,6 +18,8 @@ struct ProbedFile {
 
   const std::string& name() const { return found.binary.name; }
   bool is_mapped_by(const CodeMapping& mapping) const;
+  // Whether its size or its time is another than when the script was compiled.
+  bool has_been_written() const;
 
   FoundBinary found;
   Descriptor descriptor;

@@ -59,8 +59,6 @@ void TargetFiles::found_at_start(const CodeMapping& mapping) {
 void TargetFiles::follow(const std::vector<ProcessEvent>& events) {
   const bool takes_children =
       target_.follow_forks || !target_.limits_probes || !target_.cgroup.empty();
-  // Each CPU has a ring of its own, so a mapping can come in the batch before its process's fork.
-  const std::vector<CodeMapping> earlier = std::exchange(of_strangers_, {});
   for (const ProcessEvent& event : events) {
     const uint32_t pid = event.mapping.pid;
     missed_events_ |= event.kind == ProcessEvent::Kind::lost;
@@ -72,15 +70,10 @@ void TargetFiles::follow(const std::vector<ProcessEvent>& events) {
     const std::optional<bool> is_member = includes(pid);
     if (is_member.value_or(false)) {
       note(event.mapping, true);
-    } else if (is_member) {
-      of_strangers_.push_back(event.mapping);
-    } else {
+    } else if (!is_member) {
       missed_events_ |= std::ranges::any_of(
           files_, [&](const ProbedFile& file) { return file.is_mapped_by(event.mapping); });
     }
-  }
-  for (const CodeMapping& mapping : earlier) {
-    if (target_.cgroup.empty() && members_.contains(mapping.pid)) note(mapping, true);
   }
 }
 

@@ -44,8 +44,7 @@ class TargetFiles {
   const ProbedFileList& files_;
   const Target& target_;
   std::set<uint32_t> members_;
-  std::vector<CodeMapping> of_strangers_;  // from the last events
-  std::map<std::string, Use> uses_;        // by the script's name for the binary
+  std::map<std::string, Use> uses_;  // by the script's name for the binary
   bool has_run_ = false;
   bool missed_events_ = false;
 };

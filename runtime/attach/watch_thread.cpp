@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include "runtime/symbols/process_events.h"
 #include "system/base/clock.h"
 #include "system/base/files.h"
 
@@ -14,6 +15,7 @@ WatchThread::WatchThread(const std::vector<int>& descriptors, std::function<uint
   std::vector<pollfd> watched{{.fd = stop_.get(), .events = POLLIN}};
   for (const int descriptor : descriptors) watched.push_back({.fd = descriptor, .events = POLLIN});
   thread_ = std::thread([watched, step = std::move(step)]() mutable {
+    prepare_thread_for_process_events();
     while (watched.front().revents == 0) {
       uint64_t pause = second;
       try {

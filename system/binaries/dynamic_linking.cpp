@@ -32,9 +32,7 @@ DynamicLinking::DynamicLinking(const ElfFile& file) {
   const std::vector<Elf64_Sym> symbols = section_entries<Elf64_Sym>(file, ".dynsym");
   for (const Elf64_Sym& symbol : symbols) {
     const int type = ELF64_ST_TYPE(symbol.st_info);
-    if (symbol.st_shndx == SHN_UNDEF) {
-      imports.emplace(text(symbol.st_name));
-    } else if (type == STT_FUNC || type == STT_GNU_IFUNC) {
+    if (symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
       exported_functions.emplace(text(symbol.st_name),
                                  Export{symbol.st_value, type == STT_GNU_IFUNC});
     }

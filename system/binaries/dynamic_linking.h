@@ -1,10 +1,9 @@
-// What a 64-bit executable or library asks of the dynamic loader: the symbols that it imports and
-// exports, and the slots of its global offset table (GOT) that the loader fills with the addresses
+// What a 64-bit executable or library asks of the dynamic loader: the functions that it exports,
+// and the slots of its global offset table (GOT) that the loader fills with the addresses
 // of symbols.
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "system/binaries/elf_file.h"
@@ -25,7 +24,6 @@ struct DynamicLinking {
   explicit DynamicLinking(const ElfFile& file);
 
   std::string soname;
-  std::set<std::string> imports;
   std::multimap<std::string, Export> exported_functions;  // a name can have several versions
   std::map<uint64_t, Slot> slots;                         // by the slot's address
 };
