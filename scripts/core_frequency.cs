@@ -1,8 +1,9 @@
 #!/usr/bin/env corescope
 // Shows the frequency that each CPU really runs at.
 //
-// One counter ticks with the core's own clock and another at the fixed rate of the time stamp counter
-// (TSC), and both stop while the CPU idles. Their ratio, times the TSC's rate, is the core's.
+// One counter ticks with the core's own clock and another at a fixed rate, and both stop while the
+// CPU idles. Their ratio, times that rate, is the core's. `ref-cycles` has the rate of the time stamp
+// counter (TSC), and `msr/mperf/` the processor's base frequency.
 //
 // arm64 has no such reference counter. There the tool makes its own, "busy-time": it adds up the
 // cycles and the nanoseconds between each end of the idle task and its next start.
@@ -11,7 +12,7 @@ const limits = "-s and -t must be greater than 0";
 
 /// Samples per second on each CPU.
 option(-s) sample_freq = 1, above(0, limits);
-/// The rate of the reference counter, in GHz.
+/// The rate of the reference counter, in GHz; for msr/mperf/, the default is the base frequency.
 option(-t) tsc_freq = tsc_ghz > 0 ? tsc_ghz : 2.5, above(0, limits);
 /// The counter of the core's clock; by default cycles, else msr/aperf/.
 option cycles = "";
@@ -23,7 +24,7 @@ const has_only_cycles = has_counter("cycles") && !has_pair && !has_counter("msr/
 const core = cycles != "" ? cycles : has_pair || has_only_cycles ? "cycles" : "msr/aperf/";
 const reference = ref_cycles != "" ? ref_cycles : has_pair ? "ref-cycles" : has_only_cycles ? "busy-time" : "msr/mperf/";
 const uses_busy_time = reference == "busy-time";
-const reference_ghz = uses_busy_time ? 1.0 : tsc_freq;
+const reference_ghz = uses_busy_time ? 1.0 : reference == "msr/mperf/" && tsc_freq == tsc_ghz ? base_ghz : tsc_freq;
 const can_run = has_counter(core) && (uses_busy_time || has_counter(reference));
 const columns = "{CPU:%-4d} {CLOCK:%-16d} {REF-CYCLES:%-16d} {FREQ:%-16.2f}";
 

@@ -130,10 +130,3 @@ fn usermode() {
   if (__defined(reg("cs"))) { return (uint8)((reg("cs") & 3) != 0); }
   return (uint8)(__defined(reg("ip")) && (int64)reg("ip") >= 0);
 }
-
-/// Whether the current system call is a 32-bit one, whose number `syscall_name` would misread.
-/// Example: tracepoint:raw_syscalls:sys_enter /!in_32_bit_call()/ { @[syscall_name(args.id)] = count(); }
-fn in_32_bit_call() {
-  if (__defined(curtask.thread_info.status)) { return (curtask.thread_info.status & 2) != 0; }  // x86
-  return (curtask.thread_info.flags & 1 << 22) != 0;  // arm64
-}

@@ -1,6 +1,7 @@
 // Facts about the machine and the command line, and the counters.
 #include <bpf/btf.h>
 #include <fmt/core.h>
+#include <linux/bpf.h>
 
 #include <algorithm>
 #include <span>
@@ -60,6 +61,12 @@ Node helper(const Call& call) {
   return node;
 }
 
+// The address of the registers that a task saved when it entered the kernel.
+Node task_registers(const Call& call) {
+  return builtin(Builtin::pointer_helper, Type::uint64(), build::integer(BPF_FUNC_task_pt_regs),
+                 call.value(0));
+}
+
 Node has_kernel_function(const Call& call) {
   return build::boolean(
       find_btf_id(kernel_types(call.kernel()), call.constant_text(0), BTF_KIND_FUNC) != 0);
@@ -107,6 +114,15 @@ constexpr FunctionRow machine_rows[] = {
      },
      "The frequency of the time stamp counter, or 0 if it cannot be learned. A constant.",
      "begin { print(tsc_ghz); }"},
+    {"base_ghz",
+     {0, 0},
+     " -> float",
+     [](const Call& call) {
+       return build::constant(Type::floating(), Value::of_float(call.kernel().base_ghz()));
+     },
+     "The processor's base frequency, at which the counter `msr/mperf/` ticks. It is `tsc_ghz` "
+     "unless the processor states another. A constant.",
+     "begin { print(base_ghz); }"},
     {"counter",
      {1, 1},
      "(name) -> uint64",
@@ -174,6 +190,7 @@ constexpr FunctionRow machine_rows[] = {
      "The setting `max_strlen`.",
      "begin { print(default_str_length); }"},
     {"__helper", {1, Arity::any}, "(number[, arguments...])", helper},
+    {"__task_registers", {1, 1}, "(task)", task_registers},
     {"__percpu_offset", {1, 1}, "(name)", per_cpu_offset},
     {"__pid_namespace",
      {0, 0},

@@ -1,5 +1,9 @@
 #include "system/arch/processor.h"
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 #include <algorithm>
 
 #include "system/base/numbers.h"
@@ -28,6 +32,15 @@ void add_system_calls(std::string_view list, std::vector<std::string>& names) {
 }
 
 }  // namespace
+
+uint32_t stated_base_mhz() {
+#if defined(__x86_64__)
+  constexpr unsigned frequency_leaf = 0x16;
+  unsigned base = 0, unused = 0;
+  if (__get_cpuid(frequency_leaf, &base, &unused, &unused, &unused) != 0) return base & 0xffff;
+#endif
+  return 0;
+}
 
 std::optional<uint32_t> register_offset(std::string_view name) {
   for (const auto& [alias, meaning] : native_processor.register_aliases) {

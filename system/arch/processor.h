@@ -23,6 +23,10 @@ inline std::optional<uint64_t> read_time_stamp_counter() { return std::nullopt; 
 #error "corescope knows x86-64 and arm64; describe this processor in system/arch"
 #endif
 
+// Intel's processors since Skylake state their base frequency, which their time stamp counter only
+// comes near. This is 0 for other processors, and in most virtual machines.
+uint32_t stated_base_mhz();
+
 // Where a register of this processor is in struct pt_regs. `name` is the kernel's ("ip", "di";
 // "x0", "pc") or the assembler's ("rdi").
 std::optional<uint32_t> register_offset(std::string_view name);

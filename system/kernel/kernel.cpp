@@ -167,6 +167,11 @@ class RunningKernel final : public Kernel {
     return *tsc_ghz_;
   }
 
+  double base_ghz() override {
+    const uint32_t stated = stated_base_mhz();
+    return stated != 0 ? stated / 1e3 : tsc_ghz();
+  }
+
   std::vector<uint32_t> online_cpus() override { return list_cpus("online"); }
   uint32_t possible_cpus() override { return list_cpus("possible").back() + 1; }
 

@@ -53,6 +53,7 @@ class Kernel {
   virtual std::optional<PerfEvent> counter(const std::string& name) = 0;
   virtual std::vector<std::string> counters() = 0;
   virtual double tsc_ghz() = 0;  // 0 if unknown; never throws
+  virtual double base_ghz() { return tsc_ghz(); }
 
   virtual uint32_t possible_cpus() = 0;  // one more than the highest number
   virtual std::vector<uint32_t> online_cpus() = 0;

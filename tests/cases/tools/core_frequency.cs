@@ -36,3 +36,8 @@
 // command: scripts/core_frequency.cs -s 0
 // expect-error: usage: core_frequency.cs
 // expect-status: 2
+
+// case: the base frequency is near that of the TSC
+// needs: x86-64
+// command: corescope -qe 'begin { printf("percent %.0f\n", 100 * base_ghz / tsc_ghz); }'
+// expect-range percent: 95..105
