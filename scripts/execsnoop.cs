@@ -8,8 +8,22 @@
 //     sudo execsnoop.cs --follow-forks -c make
 
 const MOST_ARGUMENTS = 32;
+const PIECE = 32;
 
 begin { heading("{TIME s:%9.3f} {PID:%7d} {PPID:%7d} {COMMAND:%s}"); }
+
+macro file_name(path) { regex_replace(path, ".*/", "") }
+
+// The address after the string at `$start`, which may be longer than `str` can hold.
+fn after_string($start) {
+  $at = $start;
+  while (true) {
+    $length = len(str($at, PIECE));
+    $at += $length;
+    if ($length < PIECE) { break; }
+  }
+  return $at + 1;
+}
 
 // This fires once an exec has succeeded. By then the arguments lie on the new program's stack, one
 // after another, each with a zero byte at its end.
@@ -17,12 +31,12 @@ rawtracepoint:sched_process_exec /is_target(curtask) || is_target(curtask.real_p
   printf("%9.3f %7d %7d", elapsed / 1000000000.0, pid, ppid);
   $next = curtask.mm.arg_start;
   $end = curtask.mm.arg_end;
+  // The first argument is the program's name only by convention.
+  if (file_name(str(args.bprm.interp)) != file_name(str($next))) { printf(" [%s]", str(args.bprm.interp)); }
   for ($i : 0..MOST_ARGUMENTS) {
-    $argument = str($next);
-    printf(" %s", $argument);
-    $next += len($argument) + 1;
-    // Where a string was cut, the start of the next one is unknown.
-    if ($next >= $end || len($argument) >= default_str_length - 1) { break; }
+    printf(" %s", str($next));
+    $next = after_string($next);
+    if ($next >= $end) { break; }
   }
   printf("%s\n", $next < $end ? " ..." : "");
 }

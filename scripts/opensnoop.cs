@@ -6,56 +6,41 @@
 //     sudo opensnoop.cs -p PID
 //     sudo opensnoop.cs --failed -c CMD
 
-config = { missing_probes = ignore }  // arm64 has no `open` or `creat`
+config = { missing_probes = ignore }  // a kernel may lack io_uring
 
 /// Show only the calls that fail.
 option failed = false;
 
-global @path;
 global @by_io_uring;
 
 const columns = "{PID:%7d} {COMM:%-16s} {RESULT:%-12s} {PATH:%s}";
 
 begin { heading(columns); }
 
-// Only the address is kept. The path may not be in memory yet, but it is once the kernel has read it.
-tracepoint:syscalls:sys_enter_open,
-tracepoint:syscalls:sys_enter_openat,
-tracepoint:syscalls:sys_enter_openat2 /is_target(curtask)/ {
-  @path[tid] = args.filename;
-}
-
-tracepoint:syscalls:sys_enter_creat /is_target(curtask)/ { @path[tid] = args.pathname; }
-
-fn show($result) {
-  if ($result < 0) {
-    row(columns, pid, comm, errno_name(-$result), str(@path[tid]));
-  } else if (!failed) {
-    row("{pid:%7d} {comm:%-16s} fd {fd:%-9d} {path:%s}", pid, comm, $result, str(@path[tid]));
-  }
-  delete(@path, tid);
-}
-
-tracepoint:syscalls:sys_exit_creat,
-tracepoint:syscalls:sys_exit_open,
-tracepoint:syscalls:sys_exit_openat,
-tracepoint:syscalls:sys_exit_openat2 /has_key(@path, tid)/ { show(args.ret); }
-
-// The tracepoints above do not fire for 32-bit programs, whose calls have these numbers.
 const is_x86 = syscall_number("openat") == 257;
-const OPEN = 5;
-const CREAT = 8;
-const OPENAT = is_x86 ? 295 : 322;
-const OPENAT2 = 437;
 
-rawtracepoint:sys_enter /in_32_bit_call() && is_target(curtask)/ {
-  $first = (uint32)(is_x86 ? args.regs.bx : args.regs.orig_x0);
-  $second = (uint32)(is_x86 ? args.regs.cx : args.regs.regs[1]);
-  if (args.id == OPEN || args.id == CREAT) { @path[tid] = (int8 *)$first; }
-  if (args.id == OPENAT || args.id == OPENAT2) { @path[tid] = (int8 *)$second; }
+// Which argument of a system call is the path that it opens, or -1 if it opens none.
+fn path_argument($call) {
+  if (in_32_bit_call()) {  // the same four calls, by their numbers in 32-bit programs
+    return $call == 5 || $call == 8 ? 0 : $call == (is_x86 ? 295 : 322) || $call == 437 ? 1 : -1;
+  }
+  if ($call == syscall_number("openat") || $call == syscall_number("openat2")) { return 1; }
+  return is_x86 && ($call == syscall_number("open") || $call == syscall_number("creat")) ? 0 : -1;
 }
 
-rawtracepoint:sys_exit /in_32_bit_call() && has_key(@path, tid)/ { show((int32)args.ret); }
+// The exit is the place to look. The path may not be in memory until the kernel has read it, and a
+// call that seccomp denies has no entry.
+rawtracepoint:sys_exit /is_target(curtask)/ {
+  $index = path_argument(current_syscall);
+  if ($index < 0) { return; }
+  $path = syscall_argument($index);
+  $result = (int32)args.ret;
+  if ($result < 0) {
+    row(columns, pid, comm, errno_name(-$result), str($path));
+  } else if (!failed) {
+    row("{pid:%7d} {comm:%-16s} fd {fd:%-9d} {path:%s}", pid, comm, $result, str($path));
+  }
+}
 
 // The second name is that of older kernels.
 rawtracepoint:io_uring_submit_req, rawtracepoint:io_uring_submit_sqe /is_target(curtask)/ {

@@ -20,6 +20,7 @@ const ALL_32_BIT_CALLS = 1 << 40;  // stands in for their numbers
 
 global @current;
 global @in_exec;
+global @has_returned;
 global @calls;
 global @errors;
 global @time;
@@ -49,6 +50,14 @@ tracepoint:raw_syscalls:sys_enter /!replaying && is_target(curtask)/ {
   if (is_exec($id)) { @in_exec[curtask] = @current[tid]; }
 }
 
+// A call that seccomp denies has an exit but no entry. A thread's first exit may also be that of the
+// fork that made it, or of a call from before the run, so there only EPERM, EACCES and ENOSYS count.
+tracepoint:raw_syscalls:sys_exit /!replaying && curtask.seccomp.mode != 0 && is_target(curtask)/ {
+  $is_denial = @has_returned[tid] || args.ret == -1 || args.ret == -13 || args.ret == -38;
+  if ($is_denial && !has_key(@current, tid)) { enter(in_32_bit_call() ? ALL_32_BIT_CALLS : args.id); }
+  @has_returned[tid] = true;
+}
+
 tracepoint:raw_syscalls:sys_exit /!by_call && has_key(@current, tid)/ { leave(args.ret); }
 
 // A thread that calls exec takes over the tid of its process's first thread in the middle of the call.
@@ -66,4 +75,9 @@ end {
     row(columns, $id == ALL_32_BIT_CALLS ? "(32-bit calls)" : syscall_name($id), $calls, @errors[$id],
         @time[$id].total / 1000000.0, @time[$id].average / 1000.0, @longest[$id] / 1000.0);
   }
+  $unfinished = 0;
+  for ($id, $calls : @calls) {
+    if ($id != syscall_number("exit") && $id != syscall_number("exit_group")) { $unfinished += $calls - @time[$id].count; }
+  }
+  if ($unfinished > 0) { notef("Calls that had not returned, and are not in the times: %d", $unfinished); }
 }

@@ -57,8 +57,8 @@ t:syscalls:sys_enter_execve /pid == cpid && tid != pid/ { @[str(args.filename)] 
 // command: hooks -e "$entry $exit { @ = count(); }"
 // command: hooks -e "$entry $exit { if (args.ret < 0) { return; } delete(@m, tid); }"
 // command: hooks -e "$entry $exit { delete(@m, tid); } t:syscalls:sys_enter_chdir { @m[tid] = 1; }"
-// command: hooks -e "$entry $exit { delete(@m, tid); }" -p $$; hooks opensnoop.cs
+// command: hooks -e "$entry $exit { delete(@m, tid); }" -p $$
 t:syscalls:sys_exit_fchdir /pid == cpid/ { @results[args.ret] = count(); }
 // expect: @results[-1]: 10
 // expect-count ^hooks: classic$: 4
-// expect-count ^hooks: trampolines$: 2
+// expect-count ^hooks: trampolines$: 1

@@ -17,12 +17,17 @@
 // command: scripts/execsnoop.cs -c "true $(seq -s ' ' 40)"
 // expect-regex: true 1 2 .* 30 31 \.\.\.$
 
-// case: a_long_argument_does_not_garble_the_rest
+// case: a_long_argument_does_not_hide_the_rest
 // command: scripts/execsnoop.cs -c "true $(printf 'a%.0s' {1..3000}) last"
-// expect-regex: true a+\.\. \.\.\.$
+// expect-regex: true a+\.\. last$
 
 // case: the_whole_machine
 // needs: guest
 // command: exec scripts/execsnoop.cs
 // during: forker --children 2 -- true marked
 // expect-count \d true marked$: 2
+
+// case: a_program_that_runs_under_another_name
+// command: scripts/execsnoop.cs -c 'bash -c "exec -a alias /bin/true word"'
+// expect-regex: \d bash -c exec
+// expect-regex: \d \[/bin/true\] alias word$

@@ -9,6 +9,7 @@
 // expect-absent: /etc/group
 
 // case: only_failures
+// kernels: all
 // target: opener --times 3 /etc/passwd /etc/passwd/inside
 // command: scripts/opensnoop.cs --failed -p $TARGET
 // expect-count opener: 3
@@ -27,3 +28,9 @@
 // needs: program:gcc
 // command: gcc $SCRATCH/data/open_by_io_uring.c -o program; scripts/opensnoop.cs -c ./program
 // expect-stderr-contains: through io_uring, and not shown: 1
+
+// case: an_interrupted_open_and_a_denied_one
+// needs: program:gcc
+// command: gcc $SCRATCH/data/failed_opens.c -o program; mkfifo fifo; scripts/opensnoop.cs --failed -c './program fifo'
+// expect-count program +ERESTARTSYS +fifo$: 1
+// expect-count program +EPERM +fifo$: 1

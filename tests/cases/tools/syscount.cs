@@ -30,3 +30,15 @@
 // expect-count ^unknown syscall +9 +9 : 2
 // expect-absent: semget
 // expect-regex: ^\(32-bit calls\) +9 +0 
+
+// case: calls_that_seccomp_denies
+// kernels: all
+// command: scripts/syscount.cs -n 100 -c 'denied_calls --calls 10'
+// expect-regex: ^fchdir +20 +20 
+// expect-stderr-absent: had not returned
+
+// case: a_call_that_has_not_returned_gets_a_note
+// target: sleeper --times 1 --ms 20000
+// command: scripts/syscount.cs -p $TARGET --duration 1
+// expect-regex: ^clock_nanosleep +1 +0 +0.000 
+// expect-stderr-contains: Calls that had not returned, and are not in the times
