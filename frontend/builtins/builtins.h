@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "frontend/check/function_help.h"
+#include "frontend/config/function_help.h"
 
 namespace corescope {
 

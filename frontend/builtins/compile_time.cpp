@@ -6,7 +6,7 @@
 #include "frontend/advice/comparisons.h"
 #include "frontend/builtins/rows.h"
 #include "frontend/check/options.h"
-#include "frontend/check/settings.h"
+#include "frontend/config/config.h"
 #include "frontend/syntax/format.h"
 #include "frontend/types/layout.h"
 

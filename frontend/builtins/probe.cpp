@@ -53,8 +53,8 @@ Node nsecs(const Call& call) {
 Node current_task(const Call& call) {
   if (call.invocation().replaying) throw Error("a recording has no `curtask`");
   kernel_types(call.kernel());
-  const Type task = call.checker.environment.definitions.kernel_type("struct task_struct")
-                        .value_or(Type::nothing());
+  const Type task =
+      call.checker.environment.c_names.kernel_type("struct task_struct").value_or(Type::nothing());
   return builtin(Builtin::curtask, Type::pointer(task));
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "frontend/check/handlers.h"
-#include "frontend/check/settings.h"
 
 namespace corescope {
 namespace {
@@ -78,22 +77,22 @@ void refuse_references(const Program& program) {
 
 }  // namespace
 
-std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins,
-                                   const Invocation& as_given, Kernel& kernel,
-                                   Diagnostics& diagnostics) {
-  const Settings settings = read_settings(ast, diagnostics);
+std::optional<CheckedScript> check(const ScriptFiles& files, const Settings& settings,
+                                   const FunctionTable& builtins, const Invocation& as_given,
+                                   Kernel& kernel, Diagnostics& diagnostics) {
   Invocation invocation = as_given;
   invocation.target.limits_probes |= settings.limit_to_command && invocation.target.is_child;
-  Definitions definitions(ast, invocation, kernel, diagnostics);
+  const Definitions definitions(files, diagnostics);
   if (diagnostics.failed()) return std::nullopt;
   if (std::ranges::all_of(definitions.files(),
                           [](const Ast* file) { return file->probes.empty(); })) {
-    throw Error(fmt::format("{} has no probes", ast.source->name),
+    throw Error(fmt::format("{} has no probes", definitions.script().source->name),
                 R"(the shortest script is: begin { print("hello"); })");
   }
-  definitions.read_c(invocation);
+  CNames c_names(files, kernel);
+  c_names.read(invocation);
 
-  CheckEnvironment environment = {definitions, builtins, invocation, settings, kernel};
+  CheckEnvironment environment = {definitions, c_names, builtins, invocation, settings, kernel};
   const EventWiring events(
       standard_library(), definitions.files(),
       [&](const ast::Probe& probe) { return live_names(probe, environment); }, diagnostics);

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "frontend/imports/script_files.h"
 #include "frontend/program/program.h"
-#include "frontend/syntax/ast.h"
 #include "system/base/diagnostics.h"
 #include "system/kernel/kernel.h"
 
@@ -30,8 +30,8 @@ struct CheckedScript {
 
 // Gives nothing if `diagnostics` has failed. Throws Error for a mistake that ends the check, and
 // UsageError for a wrong option or argument.
-std::optional<CheckedScript> check(const Ast& ast, const FunctionTable& builtins,
-                                   const Invocation& as_given, Kernel& kernel,
-                                   Diagnostics& diagnostics);
+std::optional<CheckedScript> check(const ScriptFiles& files, const Settings& settings,
+                                   const FunctionTable& builtins, const Invocation& as_given,
+                                   Kernel& kernel, Diagnostics& diagnostics);
 
 }  // namespace corescope

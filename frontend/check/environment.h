@@ -1,6 +1,7 @@
 // What checking reads and never changes from round to round.
 #pragma once
 
+#include "frontend/check/c_names.h"
 #include "frontend/check/definitions.h"
 #include "frontend/events/wiring.h"
 #include "frontend/probes/providers.h"
@@ -10,7 +11,8 @@ namespace corescope {
 class FunctionTable;
 
 struct CheckEnvironment {
-  Definitions& definitions;
+  const Definitions& definitions;
+  CNames& c_names;
   const FunctionTable& builtins;
   const Invocation& invocation;
   const Settings& settings;

@@ -57,13 +57,14 @@ Node bitfield(Node record, const Field& field) {
 }
 
 // C headers name nested fields with macros, as in `#define s6_addr in6_u.u6_addr8`.
-ast::ExprPtr field_macro(Definitions& definitions, const Type& record, const std::string& name) {
+ast::ExprPtr field_macro(const CheckEnvironment& environment, const Type& record,
+                         const std::string& name) {
   if (!record.is(Kind::record) ||
-      std::ranges::count(definitions.fields(record), name, &Field::name) != 0) {
+      std::ranges::count(environment.c_names.fields(record), name, &Field::name) != 0) {
     return nullptr;
   }
-  if (ast::ExprPtr path = definitions.c_macro(name)) return path;
-  return definitions.define(name);
+  if (ast::ExprPtr path = environment.c_names.macro(name)) return path;
+  return environment.definitions.define(name);
 }
 
 Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span, size_t macros);
@@ -80,7 +81,7 @@ Node read_member(Checker& checker, Node object, const std::string& name, Span sp
     return readable(checker, build::element(std::move(object), index));
   }
   while (object.type.is(Kind::pointer)) object = dereference(checker, std::move(object));
-  const ast::ExprPtr path = field_macro(checker.environment.definitions, object.type, name);
+  const ast::ExprPtr path = field_macro(checker.environment, object.type, name);
   if (path && macros < limits::inline_depth) {
     return follow_path(checker, std::move(object), *path, span, macros + 1);
   }
@@ -237,7 +238,7 @@ Field field_named(Checker& checker, const Type& record, const std::string& name,
     throw Error(span, fmt::format("{} has no fields", record.name()),
                 record.is(Kind::integer) ? "cast it first, as in ((struct path *)arg0)" : "");
   }
-  const std::vector<Field>& fields = checker.environment.definitions.fields(record);
+  const std::vector<Field>& fields = checker.environment.c_names.fields(record);
   if (const auto found = std::ranges::find(fields, name, &Field::name); found != fields.end()) {
     return *found;
   }

@@ -30,13 +30,13 @@ Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_use
     node.span = span;
     return node;
   };
-  if (const ast::ExprPtr macro = is_in_library ? nullptr : environment.definitions.c_macro(name)) {
+  if (const ast::ExprPtr macro = is_in_library ? nullptr : environment.c_names.macro(name)) {
     return expand(*macro);
   }
   if (std::optional<Node> result = call_if_known(checker_, name, {}, expr, is_used)) {
     return std::move(*result);
   }
-  if (const std::optional<Enumerator> found = environment.definitions.c_enumerator(name)) {
+  if (const std::optional<Enumerator> found = environment.c_names.enumerator(name)) {
     return build::constant(found->type, found->value);
   }
   if (is_in_library && environment.invocation.replaying) {
@@ -44,13 +44,13 @@ Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_use
   }
   // The headers describe this machine, which need not be the one that made a recording.
   if (!is_in_library && !environment.invocation.replaying) {
-    if (const ast::ExprPtr constant = environment.definitions.public_constant(name)) {
+    if (const ast::ExprPtr constant = environment.c_names.public_constant(name)) {
       return expand(*constant);
     }
   }
   UnknownName error = unknown(name, expr.span, "name");
   if (error.help.empty() && std::ranges::none_of(name, ::islower)) {
-    error.help = environment.definitions.c_help();
+    error.help = environment.c_names.help();
   }
   if (const Hook* hook = checker_.probe.hook_if_any()) {
     const auto arguments = named_arguments(*hook, environment.probes());
@@ -73,7 +73,7 @@ std::optional<Node> Names::declared_value(const std::string& name, const ast::Ex
     if (const ast::Enum* enumeration = look_up(names->enumerators, name)) {
       // The script's C comes before stdlib/, like the rest of the script.
       if (!is_users(enumeration->span) && is_users(expr.span) &&
-          checker_.environment.definitions.is_constant_in_c(name)) {
+          checker_.environment.c_names.is_constant(name)) {
         break;
       }
       const Type type = enum_type(*enumeration);

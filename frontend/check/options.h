@@ -1,18 +1,13 @@
-// A script's options and arguments, whose values come from the command line.
+// Converts between constants and text, such as the values of options on the command line.
 #pragma once
 
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "frontend/check/function_table.h"
-#include "frontend/check/script_option.h"
+#include "frontend/program/node.h"
 
 namespace corescope {
-
-// Lists them, for the command line and for --help. Needs no privileges. Throws Error.
-std::vector<ScriptOption> list_options(const Ast& ast, const FunctionTable& builtins,
-                                       Kernel& kernel);
 
 // The text `given` as a constant of the default's type, or the default if `given` is null. Throws
 // UsageError if the text is no such value; `flag` is what the message calls the option.

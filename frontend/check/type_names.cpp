@@ -64,7 +64,7 @@ Type Names::enum_type(const ast::Enum& enumeration) {
 // last in the kernel. stdlib/ always means the kernel's.
 std::optional<Type> Names::find_type(const std::string& name, Span from) {
   const CheckEnvironment& environment = checker_.environment;
-  Definitions& definitions = environment.definitions;
+  const Definitions& definitions = environment.definitions;
   if (std::optional<Type> basic = basic_type(name, environment.settings.max_strlen)) return basic;
   const ast::ExprPtr defined = definitions.define(name);
   if (const auto* other = defined ? std::get_if<ast::Name>(&defined->node) : nullptr;
@@ -75,8 +75,9 @@ std::optional<Type> Names::find_type(const std::string& name, Span from) {
   for (const Definitions::Names* names : definitions.visible(from, tag)) {
     if (const ast::Enum* declared = look_up(names->enums, tag)) return enum_type(*declared);
   }
-  if (from.source != nullptr && from.source->is_library) return definitions.kernel_type(name);
-  std::optional<Type> from_c = definitions.c_type(name);
+  if (from.source != nullptr && from.source->is_library)
+    return environment.c_names.kernel_type(name);
+  std::optional<Type> from_c = environment.c_names.own_type(name);
   if (has_fields_if_record(from_c)) return from_c;
   if (const Hook* hook = checker_.probe.hook_if_any()) {
     std::optional<Type> from_probe = find_probe_type(*hook, name, environment.probes());
@@ -85,7 +86,7 @@ std::optional<Type> Names::find_type(const std::string& name, Span from) {
       return from_probe;
     }
   }
-  std::optional<Type> from_kernel = definitions.kernel_type(name);
+  std::optional<Type> from_kernel = environment.c_names.kernel_type(name);
   return from_kernel ? from_kernel : from_c;
 }
 

@@ -60,6 +60,12 @@ struct Collector {
   void operator()(const Jump& e) { all(e.value); }
 };
 
+void walk(const ast::ExprPtr& expr, const std::function<void(const ast::Expr&)>& visit) {
+  if (!expr) return;
+  visit(*expr);
+  for (const ast::ExprPtr& child : ast::children(*expr)) walk(child, visit);
+}
+
 }  // namespace
 
 Exprs children(const Expr& expr) {
@@ -82,4 +88,19 @@ ExprPtr make(Span span, decltype(Expr::node) node) {
 }
 
 }  // namespace ast
+
+void for_each_expr(const Ast& ast, const std::function<void(const ast::Expr&)>& visit) {
+  for (const ast::Constant& constant : ast.constants) ast::walk(constant.value, visit);
+  for (const ast::MapDeclaration& map : ast.maps) ast::walk(map.value, visit);
+  for (const ast::Option& option : ast.options) ast::walk(option.default_value, visit);
+  for (const ast::Function& function : ast.functions) ast::walk(function.body, visit);
+  for (const ast::Enum& enumeration : ast.enums) {
+    for (const ast::Constant& value : enumeration.values) ast::walk(value.value, visit);
+  }
+  for (const ast::Probe& probe : ast.probes) {
+    ast::walk(probe.predicate, visit);
+    ast::walk(probe.body, visit);
+  }
+}
+
 }  // namespace corescope

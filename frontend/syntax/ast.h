@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -270,5 +271,8 @@ struct Ast {
   std::vector<ast::Probe> probes;
   std::vector<ast::CText> c_text;  // empty unless the script needs Clang
 };
+
+// Calls `visit` on every expression of the script.
+void for_each_expr(const Ast& ast, const std::function<void(const ast::Expr&)>& visit);
 
 }  // namespace corescope

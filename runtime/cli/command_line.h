@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "frontend/lower/front_end.h"
+#include "frontend/driver/front_end.h"
+#include "frontend/driver/script_options.h"
 #include "frontend/program/compiler.h"
 #include "runtime/run/event_source.h"
 #include "runtime/run/observer.h"

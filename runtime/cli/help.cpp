@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "frontend/builtins/builtins.h"
-#include "frontend/check/definitions.h"
-#include "frontend/check/settings.h"
+#include "frontend/config/config.h"
 #include "frontend/events/catalog.h"
+#include "frontend/imports/script_files.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "frontend/check/script_option.h"
+#include "frontend/driver/script_options.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/ast.h"
 #include "system/kernel/kernel.h"

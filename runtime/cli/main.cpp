@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "frontend/check/definitions.h"
+#include "frontend/imports/script_files.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/parse.h"
 #include "runtime/cli/command_line.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/check/script_option.h"
+#include "frontend/driver/script_options.h"
 #include "frontend/program/settings.h"
 
 namespace corescope {

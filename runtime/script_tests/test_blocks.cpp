@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "frontend/check/definitions.h"
+#include "frontend/imports/script_files.h"
 #include "frontend/probes/provider.h"
 #include "system/base/diagnostics.h"
 #include "system/base/overloaded.h"

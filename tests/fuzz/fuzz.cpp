@@ -5,7 +5,7 @@
 #include <map>
 
 #include "frontend/builtins/formats.h"
-#include "frontend/lower/front_end.h"
+#include "frontend/driver/front_end.h"
 #include "frontend/stap/parse.h"
 #include "frontend/syntax/parse.h"
 

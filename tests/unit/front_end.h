@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "frontend/lower/front_end.h"
+#include "frontend/driver/front_end.h"
 #include "frontend/program/tree.h"
 #include "frontend/syntax/parse.h"
 

@@ -1,4 +1,4 @@
-#include "frontend/check/imports.h"
+#include "frontend/imports/paths.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>

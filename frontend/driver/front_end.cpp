@@ -1,9 +1,9 @@
-#include "frontend/lower/front_end.h"
+#include "frontend/driver/front_end.h"
 
 #include "frontend/advice/comparisons.h"
 #include "frontend/builtins/builtins.h"
 #include "frontend/check/check.h"
-#include "frontend/check/options.h"
+#include "frontend/config/config.h"
 #include "frontend/lower/lower.h"
 
 namespace corescope {
@@ -11,8 +11,10 @@ namespace corescope {
 std::optional<Program> make_program(const Ast& ast, const Invocation& invocation, Kernel& kernel,
                                     Diagnostics& diagnostics) {
   try {
+    const Settings settings = read_settings(ast, diagnostics);
+    const ScriptFiles files = load_files(ast, invocation, diagnostics);
     std::optional<CheckedScript> script =
-        check(ast, builtin_functions(), invocation, kernel, diagnostics);
+        check(files, settings, builtin_functions(), invocation, kernel, diagnostics);
     if (!script) return std::nullopt;
     advise_on_strings(script->program, diagnostics);
     Program program = lower(std::move(*script), invocation, kernel, diagnostics);
@@ -23,10 +25,6 @@ std::optional<Program> make_program(const Ast& ast, const Invocation& invocation
     diagnostics.error(error);
   }
   return std::nullopt;
-}
-
-std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel) {
-  return list_options(ast, builtin_functions(), kernel);
 }
 
 }  // namespace corescope

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "frontend/check/script_option.h"
 #include "frontend/program/program.h"
 #include "frontend/syntax/ast.h"
 #include "system/base/diagnostics.h"
@@ -16,8 +14,5 @@ namespace corescope {
 // a wrong option or argument.
 std::optional<Program> make_program(const Ast& ast, const Invocation& invocation, Kernel& kernel,
                                     Diagnostics& diagnostics);
-
-// The options and arguments that a script declares. Needs no privileges. Throws Error.
-std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel);
 
 }  // namespace corescope

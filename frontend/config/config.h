@@ -1,7 +1,7 @@
 // The `config` block, and the environment variables that override it.
 #pragma once
 
-#include "frontend/check/function_help.h"
+#include "frontend/config/function_help.h"
 #include "frontend/program/node.h"
 #include "frontend/program/settings.h"
 #include "frontend/syntax/ast.h"

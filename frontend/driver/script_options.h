@@ -1,9 +1,12 @@
+// What a script accepts on its command line. This is needed before the script can be checked, since
+// the values of its options are constants in it.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "system/base/source.h"
+#include "frontend/syntax/ast.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 
@@ -25,5 +28,8 @@ struct ScriptOption {
   bool is_required = false;
   std::vector<OptionRule> rules;
 };
+
+// The options and arguments that a script declares. Needs no privileges. Throws Error.
+std::vector<ScriptOption> script_options(const Ast& ast, Kernel& kernel);
 
 }  // namespace corescope

@@ -1,4 +1,4 @@
-#include "frontend/check/settings.h"
+#include "frontend/config/config.h"
 
 #include <fmt/core.h>
 
