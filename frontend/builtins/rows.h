@@ -22,6 +22,9 @@ std::span<const FunctionRow> table_functions();
 std::span<const FunctionRow> text_functions();
 std::span<const FunctionRow> regex_functions();
 std::span<const FunctionRow> probe_functions();
+std::span<const FunctionRow> task_functions();
+std::span<const FunctionRow> stack_functions();
+std::span<const FunctionRow> ftrace_functions();
 std::span<const FunctionRow> user_probe_functions();
 std::span<const FunctionRow> machine_functions();
 std::span<const FunctionRow> target_functions();
@@ -34,6 +37,11 @@ template <typename... Nodes>
 Node builtin(Builtin which, Type type, Nodes... operands) {
   return build::node(op::Call{which}, std::move(type), std::move(operands)...);
 }
+
+// `pid` or `tid`, in corescope's PID namespace or in the initial one.
+Node task_number(Checker& checker, Builtin which, bool is_initial);
+Node time_on(Clock clock);
+Node read_register(Checker& checker, const std::string& name);
 
 // Deferred text that is made of these parts.
 Node rendered(Rendering rendering, std::vector<Node> parts);

@@ -6,6 +6,7 @@
 
 #include "frontend/builtins/formats.h"
 #include "frontend/driver/front_end.h"
+#include "frontend/filters/filter.h"
 #include "frontend/stap/parse.h"
 #include "frontend/syntax/parse.h"
 

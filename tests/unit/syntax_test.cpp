@@ -1,6 +1,7 @@
 // The shapes that the parser gives to text that could be read in two ways, and its limits.
 #include <gtest/gtest.h>
 
+#include "frontend/filters/filter.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/syntax/parse.h"
 

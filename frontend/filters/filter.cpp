@@ -1,6 +1,5 @@
-// ftrace's event filters (the kernel's Documentation/trace/events.rst): tests of the form
-// `field op value`, joined by `&&`, `||`, `!` and parentheses. Values are lexed unlike a script's:
-// strings take either quote or none, and have no escapes.
+#include "frontend/filters/filter.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,8 +7,8 @@
 #include <cstring>
 
 #include "frontend/syntax/limits.h"
-#include "frontend/syntax/parse.h"
 #include "frontend/syntax/tokens.h"
+#include "system/base/diagnostics.h"
 #include "system/base/numbers.h"
 
 namespace corescope {
