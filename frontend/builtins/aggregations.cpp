@@ -5,7 +5,6 @@
 
 #include "frontend/builtins/rows.h"
 #include "frontend/check/aggregation_reads.h"
-#include "frontend/program/notice.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/aggregation.h"
 
@@ -91,23 +90,6 @@ Node dwell(const Call& call) {
 }
 
 // The arguments are checked in every output format, so that all formats accept the same scripts.
-Node name_track(const Call& call) {
-  Maps& maps = call.checker.maps;
-  const std::optional<MapPlace> place = maps.place_of(call[0]);
-  const Type held = place ? maps.value_type(place->name) : Type::nothing();
-  if (!place || (!held.is(Kind::unknown) && !keeps_states(held))) {
-    throw Error(call[0].span, "expected an entry of a map of `dwell`",
-                "write it as in `name_track(@time[tid], comm)`");
-  }
-  Node key = maps.key(*place);
-  Node name = call.value(1);
-  if (!name.type.is_text() && !name.type.is(Kind::unknown)) name = call.text(1);
-  if (!call.invocation().sends_notices || !keeps_states(held)) return build::nothing();
-  return builtin(Builtin::notice, Type::nothing(),
-                 build::integer(static_cast<uint64_t>(Notice::key_named)),
-                 build::string(place->name), std::move(key), std::move(name));
-}
-
 Node histogram(const Call& call) {
   Node cells = call.value(0);
   if (!cells.type.is(Kind::summary) || !cells.type.aggregation().is_histogram()) {
@@ -197,19 +179,6 @@ constexpr FunctionRow aggregation_rows[] = {
      "stops. "
      "`@m[key].state` is the state, and `@m[key][State]` the nanoseconds in one.",
      "enum Door { Open, Shut } begin { @door = dwell(Open); }"},
-    {"name_track",
-     {2, 2},
-     "(@map[key], name)",
-     name_track,
-     "Names a key's track in the timeline of a `dwell` map. The last name holds. In other output "
-     "formats this does nothing, and its arguments are not evaluated.",
-     R"(enum Door { Open, Shut } begin { @door[1] = dwell(Open); name_track(@door[1], "front"); })"},
-    {"has_timeline",
-     {0, 0},
-     " -> bool",
-     [](const Call& call) { return build::boolean(call.invocation().sends_notices); },
-     "Whether the output format is a timeline. A constant, for probes that only name tracks.",
-     "begin { print(has_timeline); }"},
     {"percentile",
      {2, 2},
      "(histogram, percent) -> integer",

@@ -15,6 +15,7 @@
 namespace corescope {
 
 std::span<const FunctionRow> aggregation_functions();
+std::span<const FunctionRow> timeline_functions();
 std::span<const FunctionRow> map_functions();
 std::span<const FunctionRow> value_functions();
 std::span<const FunctionRow> output_functions();

@@ -43,7 +43,7 @@ void number_maps_and_sites(Program& program) {
   }
 }
 
-uint32_t ring_size(const Program& program, uint64_t page, bool sends_notices) {
+uint32_t ring_size(const Program& program, uint64_t page, const Invocation& invocation) {
   uint64_t largest = 0;
   for (const Handoff& output : program.outputs) {
     largest = std::max<uint64_t>(largest, 2 * sizeof(OutputHeader) + layout_size(output.inputs));
@@ -59,10 +59,11 @@ uint32_t ring_size(const Program& program, uint64_t page, bool sends_notices) {
   }
   if (program.settings.perf_rb_pages != 0)
     return std::bit_ceil(program.settings.perf_rb_pages) * page;
-  // These sizes leave room for a burst of outputs while the reader is off its CPU. Notices may come
-  // at half a million a second, and get room for about a second.
-  if (sends_notices) return 32 << 20;
-  return std::clamp<uint64_t>(std::bit_ceil(largest << 15), 4 << 20, 8 << 20);
+  // This leaves room for a burst of outputs while the reader is off its CPU.
+  uint32_t size = std::clamp<uint64_t>(std::bit_ceil(largest << 15), 4 << 20, 8 << 20);
+  for (const Extension* extension : invocation.extensions)
+    size = std::max(size, extension->ring_bytes);
+  return size;
 }
 
 void lay_out_shared_memory(Program& program) {
@@ -105,8 +106,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   defer_map_reports(program, diagnostics);
   number_maps_and_sites(program);
   choose_storage(program, invocation, diagnostics);
-  if (invocation.sends_notices) add_notices(program);
-  if (invocation.times_prints) add_print_times(program);
+  for (const Extension* extension : invocation.extensions) extension->apply(program);
   hand_off(program, invocation.replaying, diagnostics);
   // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
   // along with some program, so a script that has none gets an empty one.
@@ -120,7 +120,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
                 "narrow its wildcards, or raise max_bpf_progs in `config`");
   }
   for (Handler& handler : program.handlers) handler.maps = maps_in(handler.body);
-  program.ring_bytes = ring_size(program, kernel.machine().page_size, invocation.sends_notices);
+  program.ring_bytes = ring_size(program, kernel.machine().page_size, invocation);
   lay_out_shared_memory(program);
   return program;
 }

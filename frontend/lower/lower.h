@@ -29,10 +29,6 @@ void use_known_pointers(Program& program, Kernel& kernel);
 // Marks the map operations that kernel probes leave to user space.
 void defer_map_reports(Program& program, Diagnostics& diagnostics);
 void choose_storage(Program& program, const Invocation& invocation, Diagnostics& diagnostics);
-// Adds the code that tells the output format of each change of state (program/notice.h).
-void add_notices(Program& program);
-// Adds only the notices that tell when a kernel probe printed.
-void add_print_times(Program& program);
 // Cuts out of each handler what its side cannot do.
 void hand_off(Program& program, bool replaying, Diagnostics& diagnostics);
 

@@ -67,7 +67,7 @@ enum class Builtin {
   regex_match,        // (text, pattern) -> bool
   regex_group,        // (text, pattern, number) -> string
   regex_replace,      // (text, pattern, replacement) -> string
-  notice,             // (constant Notice, values...); see notice.h
+  notice,             // (values...): an Extension's message to the printer
   process_of,         // (tid) -> the id of a recorded thread's process, or 0 if it is not known
 };
 

@@ -26,6 +26,15 @@ struct Target {
   std::vector<std::string> command;  // of the -c child, which has not started it yet
 };
 
+struct Program;
+
+// How an optional feature adds code of its own to a script, such as a message for each change of a
+// map. Lowering applies it once the maps have their storage, and before it cuts out the handoffs.
+struct Extension {
+  void (*apply)(Program& program);
+  uint32_t ring_bytes = 0;  // the least room that the ring needs for what it sends
+};
+
 struct Invocation {
   Target target;
   std::vector<std::string> arguments;          // $1, ... and the script's `argument`s
@@ -33,10 +42,9 @@ struct Invocation {
   std::vector<std::string> include_folders;    // -I
   std::vector<std::string> include_files;      // --include
   bool unsafe = false;
-  bool replaying = false;      // every probe runs in user space
-  bool serving = false;        // histograms keep their totals
-  bool sends_notices = false;  // each change of a dwell map is sent to user space; see notice.h
-  bool times_prints = false;   // of the notices, only `about_to_print` is sent
+  bool replaying = false;  // every probe runs in user space
+  bool serving = false;    // histograms keep their totals
+  std::vector<const Extension*> extensions;
 };
 
 // Scripts list the names that a function has in several kernels, so unless they say otherwise, a

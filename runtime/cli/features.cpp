@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "frontend/notices/notices.h"
 #include "frontend/stap/parse.h"
 #include "runtime/live/live_printer.h"
 #include "runtime/metrics/publisher.h"
@@ -35,27 +36,28 @@ Output printed_by(const Program& program, Sink& sink, Renderer& renderer) {
 
 struct FormatRow {
   OutputFormat make;
-  bool Invocation::* needs = nullptr;  // what the program must send for this format, if anything
+  const Extension* needs = nullptr;  // what the program must send for this format, if anything
 };
 
 // The values of -f.
 const Choices<FormatRow>& output_formats() {
   static const Choices<FormatRow> formats{
       {"text", {plain_text}},
-      {"json", {printed_by<JsonPrinter>, &Invocation::times_prints}},
+      {"json", {printed_by<JsonPrinter>, &print_times}},
       {"folded", {printed_by<FoldedPrinter>}},
       {"flamegraph", {printed_by<FlameGraphPrinter>}},
       {"pprof", {printed_by<PprofPrinter>}},
-      {"timeline", {timeline_written_by<write_timeline_picture>, &Invocation::sends_notices}},
-      {"perfetto", {timeline_written_by<write_trace_events>, &Invocation::sends_notices}},
+      {"timeline", {timeline_written_by<write_timeline_picture>, &all_notices}},
+      {"perfetto", {timeline_written_by<write_trace_events>, &all_notices}},
   };
   return formats;
 }
 
 void set_format(CommandLine& line, const FormatRow& format) {
   line.format = format.make;
-  line.invocation.times_prints = line.invocation.sends_notices = false;
-  if (format.needs != nullptr) line.invocation.*format.needs = true;
+  std::vector<const Extension*>& extensions = line.invocation.extensions;
+  for (const auto& [name, earlier] : output_formats()) std::erase(extensions, earlier.needs);
+  if (format.needs != nullptr) extensions.push_back(format.needs);
 }
 
 Ast parse_systemtap(const Source& source, CommandLine& line, Diagnostics& diagnostics) {

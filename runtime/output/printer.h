@@ -73,7 +73,7 @@ class Printer {
     if (emptying_watcher_) emptying_watcher_(map);
   }
   virtual void before_final_maps() {}
-  // See frontend/program/notice.h. The printer may move from the operands.
+  // See frontend/notices/notices.h. The printer may move from the operands.
   virtual void notice(const Node& /*call*/, std::span<Value> /*operands*/) {}
   virtual void message(Severity severity, Span span, std::string_view text);
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/program/notice.h"
+#include "frontend/notices/notices.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/operators.h"
 #include "runtime/output/entries.h"

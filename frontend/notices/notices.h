@@ -1,12 +1,13 @@
 // Notices tell an output format what happens inside a run, and when. A format asks for them with
-// Invocation::sends_notices, or for `about_to_print` alone with Invocation::times_prints. Otherwise
-// the program has no code for them, and they cost nothing.
+// one of the extensions below. Otherwise the program has no code for them, and they cost nothing.
 //
 // A notice is a call of Builtin::notice, whose first operand is a constant Notice. Like a printf,
 // it travels through the ring if a kernel probe makes it.
 #pragma once
 
 #include <cstdint>
+
+#include "frontend/program/settings.h"
 
 namespace corescope {
 
@@ -19,5 +20,9 @@ enum class Notice : uint8_t {
   key_named,       // (the map's name, key, text), from name_track()
   about_to_print,  // (time), which holds for all that is printed until the next such notice
 };
+
+extern const Extension all_notices;
+// Only `about_to_print`, and only in kernel probes.
+extern const Extension print_times;
 
 }  // namespace corescope

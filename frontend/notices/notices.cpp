@@ -1,4 +1,4 @@
-// Adds the notices of program/notice.h to every handler. `@time[tid] = dwell(Busy)` becomes:
+// Adds the notices to every handler. `@time[tid] = dwell(Busy)` becomes:
 //
 //   $key = tid;
 //   $after = elapsed << 8 | Busy;
@@ -7,9 +7,9 @@
 //
 // The map and the notice use one reading of the clock, and `$before` is the very word that the
 // update replaced. So the notices add up to the map's totals exactly, even when CPUs race.
-#include "frontend/lower/lower.h"
-#include "frontend/program/build.h"
-#include "frontend/program/notice.h"
+#include "frontend/notices/notices.h"
+
+#include "frontend/program/tree.h"
 #include "frontend/types/aggregation.h"
 
 namespace corescope {
@@ -120,8 +120,6 @@ void add_notices_to(Program& program, const std::vector<Entry>& entries, Test is
   }
 }
 
-}  // namespace
-
 void add_notices(Program& program) {
   for (Map& map : program.maps) {
     if (!keeps_states(map.value)) continue;
@@ -137,5 +135,11 @@ void add_notices(Program& program) {
 }
 
 void add_print_times(Program& program) { add_notices_to(program, program.kernel_entries, prints); }
+
+}  // namespace
+
+// Changes of state may come at half a million a second, and get room for about a second.
+const Extension all_notices = {.apply = add_notices, .ring_bytes = 32 << 20};
+const Extension print_times = {.apply = add_print_times};
 
 }  // namespace corescope
