@@ -18,7 +18,7 @@ const FunctionTable& builtin_functions() {
           try_functions(), event_functions()}) {
       rows.insert(rows.end(), subject.begin(), subject.end());
     }
-    return FunctionTable(std::move(rows));
+    return FunctionTable(std::move(rows), container_of);
   }();
   return table;
 }

@@ -87,7 +87,7 @@ std::vector<Node> format_arguments(const Call& call, const std::string& text,
     const bool is_text =
         wanted[i - 1]->letters == "s" && call.checker.names.positional_text(call[i]);
     Node value = is_text ? call.text(i) : call.value(i);
-    if (is_go_string(value.type)) value = as_string(call.checker, std::move(value));
+    if (container_of(value.type).text != nullptr) value = as_string(call.checker, std::move(value));
     types.push_back(operands.emplace_back(std::move(value)).type);
     if (numbers_are_text && wanted[i - 1]->letters == "s" && types.back().is_number()) {
       types.back() = Type::string(1, false);

@@ -68,8 +68,8 @@ Node length(const Call& call) {
     return call_library(call.checker, "__stack_depth", nodes(std::move(frames)));
   }
   if (value.type.is(Kind::array)) return build::integer(value.type.count());
-  if (is_go_string(value.type) || is_go_slice(value.type)) {
-    return call_library(call.checker, "__go_length", nodes(std::move(value)));
+  if (const char* read = container_of(value.type).length) {
+    return call_library(call.checker, read, nodes(std::move(value)));
   }
   if (value.type.is(Kind::string))
     return call_library(call.checker, "strlen", nodes(std::move(value)));

@@ -33,6 +33,8 @@ std::span<const FunctionRow> compile_time_functions();
 std::span<const FunctionRow> try_functions();
 std::span<const FunctionRow> event_functions();
 
+Container container_of(const Type& type);
+
 // A primitive, which the back ends implement.
 template <typename... Nodes>
 Node builtin(Builtin which, Type type, Nodes... operands) {

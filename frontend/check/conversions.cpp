@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/calls.h"
+#include "frontend/check/function_table.h"
 #include "frontend/check/operators.h"
 #include "frontend/types/layout.h"
 #include "frontend/types/packed_text.h"
@@ -68,18 +69,9 @@ Node as_integer(Node value) {
   return build::convert(std::move(value), wide);
 }
 
-bool is_go_string(const Type& type) {
-  return type.is(Kind::record) && type.name() == "struct string" && find_field(type, "str") &&
-         find_field(type, "len");
-}
-
-bool is_go_slice(const Type& type) {
-  return type.is(Kind::record) && type.name().starts_with("struct []");
-}
-
 Node as_string(Checker& checker, Node value) {
-  if (is_go_string(value.type)) {
-    return call_library(checker, "__go_string", nodes(std::move(value)));
+  if (const char* read = checker.environment.builtins.container(value.type).text) {
+    return call_library(checker, read, nodes(std::move(value)));
   }
   if (value.type.is_deferred()) {
     Type text = Type::string(checker.environment.settings.max_strlen, false);

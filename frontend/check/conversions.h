@@ -11,11 +11,8 @@ std::optional<Type> common_type(Checker& checker, const Type& left, const Type& 
 
 // A boolean, an integer or a pointer as a 64-bit integer.
 Node as_integer(Node value);
-// Go's debug information describes these two as structs of an address and a length.
-bool is_go_string(const Type& type);
-bool is_go_slice(const Type& type);
-// Deferred text, an array of bytes or a string of Go's as a string. Any other value is given back
-// as it is.
+// Deferred text, an array of bytes or a Container of text as a string. Any other value is given
+// back as it is.
 Node as_string(Checker& checker, Node value);
 // The same, but it throws for any other value. The value came from `expr`.
 Node require_string(Checker& checker, Node value, const ast::Expr& expr);

@@ -30,7 +30,8 @@ void Call::require_unsafe() const {
               "run with --unsafe");
 }
 
-FunctionTable::FunctionTable(std::vector<FunctionRow> rows) : rows_(std::move(rows)) {
+FunctionTable::FunctionTable(std::vector<FunctionRow> rows, Container (*container)(const Type&))
+    : rows_(std::move(rows)), container_(container) {
   std::ranges::sort(rows_, {}, &FunctionRow::name);
 }
 

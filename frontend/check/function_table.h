@@ -62,15 +62,25 @@ struct FunctionRow {
   std::string signature() const { return std::string(name) + std::string(usage); }
 };
 
+// A struct that is a string or an array in the language of the traced program. These name the
+// functions of stdlib/ that read it, and are null for what it cannot do.
+struct Container {
+  const char* text = nullptr;     // (struct) -> string
+  const char* element = nullptr;  // (struct, index) -> value
+  const char* length = nullptr;   // (struct) -> integer
+};
+
 class FunctionTable {
  public:
-  explicit FunctionTable(std::vector<FunctionRow> rows);
+  FunctionTable(std::vector<FunctionRow> rows, Container (*container)(const Type&));
 
   const FunctionRow* find(std::string_view name) const;
   const std::vector<FunctionRow>& rows() const { return rows_; }  // sorted by name
+  Container container(const Type& type) const { return container_(type); }
 
  private:
   std::vector<FunctionRow> rows_;
+  Container (*container_)(const Type&);
 };
 
 }  // namespace corescope

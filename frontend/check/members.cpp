@@ -8,6 +8,7 @@
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
 #include "frontend/check/events.h"
+#include "frontend/check/function_table.h"
 #include "frontend/check/operators.h"
 #include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
@@ -141,8 +142,8 @@ Node read_element(Checker& checker, Node object, Node index) {
   if (type.is_stack()) {
     return read_element(checker, build::element(std::move(object), 0), std::move(index));
   }
-  if (is_go_slice(type)) {
-    return call_library(checker, "__go_element", nodes(std::move(object), std::move(index)));
+  if (const char* read = checker.environment.builtins.container(type).element) {
+    return call_library(checker, read, nodes(std::move(object), std::move(index)));
   }
   if (type.is(Kind::tuple)) {
     if (position == nullptr) throw Error("the index of a tuple must be a constant");
