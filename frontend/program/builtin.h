@@ -73,7 +73,8 @@ enum class Builtin {
 
 // The builtins that only one side can run, for use as `case KERNEL_BUILTINS:`. A back end's switch
 // has no `default`, only its own builtins and the other side's list. So a new builtin does not
-// compile until both sides implement it, or one side does and it is listed here.
+// compile until both sides implement it, or one side does and it is listed here. Those of
+// user space then need a case in runtime/builtins.
 // clang-format off
 #define KERNEL_BUILTINS \
   Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \

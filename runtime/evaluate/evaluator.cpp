@@ -33,7 +33,8 @@ Interpreter::Interpreter(const Program& program, Host& host, Printer& printer, K
     : program_(program),
       host_(host),
       printer_(printer),
-      kernel_(kernel),
+      user_builtins_(program.settings, printer, kernel,
+                     [&host](uint32_t site, Loss cause) { host.lose(site, cause); }),
       variables_(program.variables.size()) {
   for (const Handoff& output : program.outputs) {
     std::vector<uint32_t>& offsets = input_offsets_.emplace_back(1, 0);

@@ -6,9 +6,9 @@
 #include <span>
 #include <unordered_map>
 
+#include "runtime/builtins/user_builtins.h"
 #include "runtime/evaluate/evaluator.h"
 #include "runtime/output/alike_keys.h"
-#include "system/base/regex.h"
 
 namespace corescope {
 
@@ -66,20 +66,13 @@ class Interpreter {
   std::vector<MapEntry> entries_to_loop_over(uint32_t map);
   AlikeKeys* alike_keys(uint32_t map);
 
-  Value fit(const Node& node, std::string text);
-  const std::string& format(const Node& call, Operands operands, Destination& destination);
-  const Regex& regex(const Node& call, const Value& pattern);
-  void run_command(const Node& call, Operands operands);
-  void print_file(const Node& call, Operands operands);
-  void print_joined(const Node& call, Operands operands);
-
   // The value of `leaving_` that ends the whole handler, and not just one scope.
   static constexpr uint32_t whole_handler = UINT32_MAX;
 
   const Program& program_;
   Host& host_;
   Printer& printer_;
-  Kernel& kernel_;
+  UserBuiltins user_builtins_;
 
   std::vector<Value> variables_;
   std::vector<Value> stack_;         // the operands of the operations under way
@@ -94,13 +87,6 @@ class Interpreter {
   const uint32_t* offsets_ = nullptr;
   const char* inputs_ = nullptr;
 
-  struct ParsedCall {
-    Format format;
-    std::vector<Type> types;
-  };
-  std::unordered_map<const Node*, ParsedCall> formats_;
-  std::unordered_map<const Node*, std::pair<std::string, std::unique_ptr<Regex>>> regexes_;
-  std::string text_;  // kept for its memory
   std::optional<std::mt19937> random_;
 };
 

@@ -1,4 +1,4 @@
-#include "runtime/evaluate/shell.h"
+#include "runtime/builtins/shell.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
