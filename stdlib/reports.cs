@@ -20,7 +20,7 @@ fn duration($ns, $width) { return sprintf("%*.3f %-2s", $width, __in_time_unit($
 fn size($bytes) {
   // A number that would be rounded to 1024.0 of one unit takes the next.
   $n = (uint64)abs($bytes);
-  $n += $n / 20480;
+  if ($n < 1 << 60) { $n += $n / 20480; }
   $power = ($n >= 1 << 10) + ($n >= 1 << 20) + ($n >= 1 << 30) + ($n >= 1 << 40) + ($n >= 1 << 50) + ($n >= 1 << 60);
   return sprintf("%.*f %s", $power > 0, 1.0 * $bytes / (1 << 10 * $power),
                  substr("B  KiBMiBGiBTiBPiBEiB", 3 * $power, $power > 0 ? 3 : 1));

@@ -192,6 +192,8 @@ std::optional<Node> call_if_known(Checker& checker, const std::string& name,
     return row->check(Call{checker, *row, name, arguments});
   }
   if (row == nullptr && near_miss == nullptr) return std::nullopt;
+  // A C enum may have a value with the name of a function, such as `size`.
+  if (arguments.empty() && checker.environment.c_names.enumerator(name)) return std::nullopt;
   throw Error(fmt::format("`{}` does not take these arguments", name),
               "it is " + (row != nullptr ? row->signature() : signature_of(*near_miss)));
 }

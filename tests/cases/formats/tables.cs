@@ -63,7 +63,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 
 // case: traced_text_stays_in_its_cell
 // needs: root
-// command: corescope -q $SCRIPT -c "renamed $'a\nb'"
+// command: corescope -q $SCRIPT -c $'renamed "a\nb"'
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @io[comm] = max(1); }
 end { table(@io); }
 // expect: KEY   IO
