@@ -105,11 +105,9 @@ Node modify(Checker& checker, const ast::Expr& target, BinaryOp op, Computed ope
   }
   std::vector<Node> statements;
   Node old = checker.check(target);
-  const Binding* binding = checker.scopes.find(variable->name);
-  if (binding == nullptr) return old;  // it is hoisted from the next round on
   if (gives == Gives::old_value) old = keep(checker.program, std::move(old), statements);
   Node result = arithmetic(checker, op, old, std::move(operand.node));
-  const Local& local = std::get<Local>(*binding);
+  const Local& local = variable_named(checker, variable->name);
   statements.push_back(
       write_local(checker, local, {std::move(result), operand.since}, variable->name));
   if (gives != Gives::nothing) {

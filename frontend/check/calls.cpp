@@ -33,14 +33,6 @@ bool accepts(Checker& checker, const ast::Function& function, const ast::Exprs& 
   return true;
 }
 
-Binding callers_variable(Checker& checker, const ast::Expr& argument) {
-  if (const Binding* binding = checker.scopes.find(std::get<ast::Variable>(argument.node).name)) {
-    return *binding;
-  }
-  checker.check(argument);  // throws, unless the variable is hoisted from the next round on
-  return new_local(checker, &argument);
-}
-
 PassedArguments pass(Checker& checker, const ast::Function& function, const ast::Exprs& arguments) {
   PassedArguments passed;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -51,7 +43,8 @@ PassedArguments pass(Checker& checker, const ast::Function& function, const ast:
     } else if (parameter[0] != '$') {
       passed.emplace_back(Binding(ExpressionArgument{&argument, &checker.scopes.frame()}));
     } else if (function.is_macro) {
-      passed.emplace_back(callers_variable(checker, argument));
+      const std::string& name = std::get<ast::Variable>(argument.node).name;
+      passed.emplace_back(Binding(variable_named(checker, name, argument.span)));
     } else {
       const Inference::Mark since = checker.inference.mark();
       const bool is_string = type && checker.names.type_of(*type).is(Kind::string);
@@ -157,7 +150,7 @@ Node inline_call(Checker& checker, const ast::Function& function, PassedArgument
     statements.push_back(declare_variable(checker, declaration, Computed{std::move(value), since}));
     checker.inference.forget(since);
   }
-  statements.push_back(declare_hoisted_variables(checker));
+  statements.push_back(declare_hoisted_variables(checker, {function.body}, function.parameters));
   statements.push_back(inline_body(checker, call, is_used));
   return build::sequence(std::move(statements));
 }

@@ -77,7 +77,7 @@ Node change_in_variable(Checker& checker, const FieldPlace& place, std::optional
   Node old = read_field(whole, path);
   if (gives == Gives::old_value) old = keep(checker.program, std::move(old), statements);
   if (op) value = arithmetic(checker, *op, old, std::move(value));
-  statements.push_back(write_local(checker, std::get<Local>(*checker.scopes.find(name)),
+  statements.push_back(write_local(checker, variable_named(checker, name),
                                    {with_field(whole, path, std::move(value)), operand.since},
                                    name));
   if (gives != Gives::nothing) {

@@ -41,8 +41,10 @@ Node leave_unless(Checker& checker, Node test) {
 }
 
 // What must run before the script's own code, because of how the kernel fires this kind of hook.
-std::vector<Node> prologue(Checker& checker, Firing& firing, uint32_t block, bool is_limited) {
-  std::vector<Node> statements = nodes(declare_hoisted_variables(checker));
+std::vector<Node> prologue(Checker& checker, const ast::Probe& probe, Firing& firing,
+                           uint32_t block, bool is_limited) {
+  std::vector<Node> statements =
+      nodes(declare_hoisted_variables(checker, {probe.predicate, probe.body}));
   if (firing.event != nullptr) return statements;  // the block that fires it has done the rest
   // An iterator is called once more at the end, with no object.
   if (firing.hook->is<hook::Iterator>()) {
@@ -188,7 +190,7 @@ Node check_handler(Checker& checker, const ast::Probe& probe, Firing& firing, bo
   const uint32_t instance = facts.instance(block, firing.hook);
   const Span place = checker.environment.events->place_of(probe);
   return check_in_frame(checker, instance, place, firing, [&] {
-    std::vector<Node> statements = prologue(checker, firing, block, is_limited);
+    std::vector<Node> statements = prologue(checker, probe, firing, block, is_limited);
     if (probe.predicate) {
       const Inference::Mark since = checker.inference.mark();
       statements.push_back(leave_unless(checker, check_guard(checker, *probe.predicate)));

@@ -16,10 +16,6 @@ uint32_t ScopeFacts::instance(uint32_t parent, const void* site) {
   return instances_.try_emplace({parent, site}, instances_.size() + 1).first->second;
 }
 
-void ScopeFacts::hoist(uint32_t frame, const std::string& name) {
-  has_news_ |= hoisted_[frame].insert(name).second;
-}
-
 void ScopeFacts::note_reassigned(uint32_t variable) {
   has_news_ |= reassigned_.insert(variable).second;
 }

@@ -60,28 +60,27 @@ struct ScopeFrame {
   std::set<std::string> ever_declared;  // also in blocks that have ended
 };
 
-// What is known about variables only after their declarations have been checked. It outlives the
-// rounds. A round that adds to it was checked on wrong assumptions, so inference starts again.
+// What is known about variables in all rounds.
 class ScopeFacts {
  public:
   // A number for one inlined call or one declaration, which is the same in every round. `site` is
   // its place in the syntax tree, and `parent` the instance of the frame that it stands in.
   uint32_t instance(uint32_t parent, const void* site);
 
-  // A variable that is read after its block has ended belongs to its whole frame, as in older
-  // bpftrace:  if (pid) { $x = 1; } print($x);
-  const std::set<std::string>& hoisted(uint32_t frame) { return hoisted_[frame]; }
-  void hoist(uint32_t frame, const std::string& name);
+  // The result of find_hoisted, by the code that it was given.
+  std::map<ast::Exprs, std::set<std::string>> hoisted;
 
+  // A constant argument stays a constant unless its parameter is assigned. Whether it is can depend
+  // on that very constant, as in `if ($n == 0) { $n = 10; }`, so only checking can tell. A round
+  // that finds such an assignment has taken a variable for a constant, so inference starts again.
   bool is_reassigned(uint32_t variable) const { return reassigned_.contains(variable); }
   void note_reassigned(uint32_t variable);
 
-  // Whether anything was added since the last call.
+  // Whether such an assignment was found since the last call.
   bool take_news() { return std::exchange(has_news_, false); }
 
  private:
   std::map<std::pair<uint32_t, const void*>, uint32_t> instances_;
-  std::map<uint32_t, std::set<std::string>> hoisted_;
   std::set<uint32_t> reassigned_;
   bool has_news_ = false;
 };

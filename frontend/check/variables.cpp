@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/conversions.h"
+#include "frontend/check/hoisting.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 
@@ -86,15 +87,12 @@ Node read_local(Checker& checker, const Local& local) {
 }
 
 Node read_variable(Checker& checker, const std::string& name) {
-  if (const Binding* binding = checker.scopes.find(name)) {
-    return read_local(checker, std::get<Local>(*binding));
-  }
+  return read_local(checker, variable_named(checker, name));
+}
+
+const Local& variable_named(Checker& checker, const std::string& name, Span span) {
+  if (const Binding* binding = checker.scopes.find(name)) return std::get<Local>(*binding);
   const ScopeFrame& frame = checker.scopes.frame();
-  if (frame.ever_declared.contains(name) && !checker.inference.in_dropped_code) {
-    // The next round declares it for the whole frame. Until then its type is unknown.
-    checker.scopes.facts.hoist(frame.instance, name);
-    return read_local(checker, new_local(checker, checker.site()));
-  }
   std::string help = suggest(name, {frame.ever_declared.begin(), frame.ever_declared.end()});
   if (help.empty() && name.starts_with('$')) {
     help = fmt::format(
@@ -102,7 +100,7 @@ Node read_variable(Checker& checker, const std::string& name) {
         "`@{}[tid]`",
         name.substr(1));
   }
-  throw Error(fmt::format("{} is read before it is assigned", name), help);
+  throw Error(span, fmt::format("{} is read before it is assigned", name), help);
 }
 
 Node write_local(Checker& checker, const Local& local, Computed value, const std::string& name) {
@@ -144,9 +142,12 @@ Node declare_variable(Checker& checker, const Declaration& declaration,
   return build::nothing();
 }
 
-Node declare_hoisted_variables(Checker& checker) {
+Node declare_hoisted_variables(Checker& checker, const ast::Exprs& code,
+                               const std::vector<ast::Function::Parameter>& parameters) {
+  const auto [entry, is_new] = checker.scopes.facts.hoisted.try_emplace(code);
+  if (is_new) entry->second = find_hoisted(code, parameters, checker.environment.definitions);
   std::vector<Node> statements;
-  for (const std::string& name : checker.scopes.facts.hoisted(checker.scopes.frame().instance)) {
+  for (const std::string& name : entry->second) {
     statements.push_back(declare_variable(checker, {name, &name}, std::nullopt));
   }
   return build::sequence(std::move(statements));

@@ -24,11 +24,14 @@ struct Declaration {
 // Both give the statement that sets the variable; with no value, it starts as zero.
 Node declare_variable(Checker& checker, const Declaration& declaration,
                       std::optional<Computed> value);
-Node declare_hoisted_variables(Checker& checker);
+Node declare_hoisted_variables(Checker& checker, const ast::Exprs& code,
+                               const std::vector<ast::Function::Parameter>& parameters = {});
 
 // A variable that has no name in any scope, and no value yet.
 Local new_local(Checker& checker, const void* site, std::optional<Type> declared = std::nullopt);
 
+// Throws Error if there is none in scope.
+const Local& variable_named(Checker& checker, const std::string& name, Span span = {});
 Node read_variable(Checker& checker, const std::string& name);
 Node read_local(Checker& checker, const Local& local);
 // `name` is what messages call the variable.
