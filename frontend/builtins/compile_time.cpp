@@ -25,7 +25,7 @@ Node size_of(const Call& call) {
 }
 
 Field field_at(Checker& checker, const Type& record, const ast::Expr& written) {
-  const ast::Expr& path = checker.scopes.spelled(written);
+  const ast::Expr& path = checker.spelled(written);
   if (const auto* name = std::get_if<ast::Name>(&path.node))
     return field_named(checker, record, name->name, path.span);
   const auto* member = std::get_if<ast::Member>(&path.node);
@@ -233,7 +233,7 @@ constexpr FunctionRow compile_time_rows[] = {
      [](const Call& call) {
        const bool is_glob = call.value(2).constant()->bits() != 0;
        if (const auto advice = advise_on_search(call.value(0), call.value(1), is_glob)) {
-         call.checker.reporter.warn(advice->message, advice->help);
+         call.checker.warn(advice->message, advice->help);
        }
        return build::nothing();
      }},

@@ -15,8 +15,7 @@ Node is_handled(const Call& call) {
 }
 
 Node count_loss(const Call& call) {
-  const ScriptLoss loss = {call.constant_text(0), call.constant_text(1),
-                           call.checker.reporter.span};
+  const ScriptLoss loss = {call.constant_text(0), call.constant_text(1), call.checker.span()};
   std::vector<ScriptLoss>& losses = call.checker.program.script_losses;
   const auto known = std::ranges::find_if(losses, [&](const ScriptLoss& other) {
     return other.cause == loss.cause && other.text == loss.text &&

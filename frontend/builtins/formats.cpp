@@ -95,9 +95,8 @@ std::vector<Node> format_arguments(const Call& call, const std::string& text,
     const auto* binary = std::get_if<ast::Binary>(&call[i].node);
     if (binary != nullptr && binary->op == BinaryOp::divide && types.back().is(Kind::integer) &&
         wanted[i - 1]->is_float()) {
-      call.checker.reporter.warn(
-          "this prints a fraction, but a division of integers has none",
-          "give one side a decimal point: 1000.0 is a float, and 1e3 is not");
+      call.checker.warn("this prints a fraction, but a division of integers has none",
+                        "give one side a decimal point: 1000.0 is a float, and 1e3 is not");
     }
   }
   check_format(format, types);

@@ -27,20 +27,18 @@ Node with_key(Checker& checker, const MapPlace& place, MapOp op) {
 Node delete_keys(const Call& call) {
   Checker& checker = call.checker;
   const MapPlace place = place_named_by(call);
-  const Inference::Mark since = checker.inference.mark();
   std::vector<Node> statements;
-  const std::vector<Node> prefix = key_prefix(checker, place, statements);
+  std::vector<Node> prefix;
   // Until the key's type is known, these may be only its first parts, and so say nothing about it.
-  const bool is_undecided = checker.inference.rests_on_unknown(since);
-  checker.inference.forget(since);
-  if (is_undecided) {
+  if (!checker.knows_types_in([&] { prefix = key_prefix(checker, place, statements); })) {
     for (const ast::ExprPtr& part : place.keys) checker.value(*part);
     return new_variable(checker.program, Type::boolean());
   }
   if (prefix.empty()) return with_key(checker, place, MapOp::erase);
 
-  const Node entry = new_variable(checker.program, checker.maps.entry_type(place.name));
-  checker.inference.forget(since);
+  Node entry;
+  checker.knows_types_in(
+      [&] { entry = new_variable(checker.program, checker.maps.entry_type(place.name)); });
   const Node found = new_variable(checker.program, Type::boolean());
   Node erase = checker.maps.access(MapOp::erase, place.name, Type::boolean(),
                                    nodes(build::element(entry, 0)));

@@ -105,9 +105,8 @@ Node print_heading(const Call& call) {
       continue;
     }
     if (overflows) {
-      call.checker.reporter.warn(
-          fmt::format("the title before `{}` is wider than its column", title),
-          "give its conversion a greater width");
+      call.checker.warn(fmt::format("the title before `{}` is wider than its column", title),
+                        "give its conversion a greater width");
     }
     overflows = title.size() > blanks.size();
     const bool is_left = format.conversions[0].flags.find('-') != std::string::npos;
@@ -167,9 +166,9 @@ Node print_whole_table(const Call& call) {
     column = call.constant_text(1);
   }
   Node top = call.size() > (column ? 2 : 1) ? call.integer(call.size() - 1) : build::integer(0);
-  const Inference::Mark since = checker.inference.mark();
-  const Type entry = checker.maps.entry_type(map);
-  if (checker.inference.rests_on_unknown(since)) return build::nothing();
+  Type entry;
+  if (!checker.knows_types_in([&] { entry = checker.maps.entry_type(map); }))
+    return build::nothing();
   return builtin(Builtin::table, Type::nothing(),
                  checker.maps.access(MapOp::entries, map, Type::list(entry)), build::string(map),
                  build::integer(sort_column(map_columns(map, entry), column)),

@@ -21,16 +21,16 @@ Node first_pid(const Call& call) {
   constexpr const char* help =
       "is_target(curtask) tests a task, and has_target whether there is any";
   if (target.pids.size() > 1) {
-    call.checker.reporter.warn("`target` is only the first of the processes of -p", help);
+    call.checker.warn("`target` is only the first of the processes of -p", help);
   } else if (!target.cgroup.empty()) {
-    call.checker.reporter.warn("`target` is 0, since --cgroup names no process", help);
+    call.checker.warn("`target` is 0, since --cgroup names no process", help);
   }
   return id_constant(target.pids.empty() ? 0 : target.pids.front());
 }
 
 Node child_pid(const Call& call) {
   if (!target_of(call).is_child) {
-    call.checker.reporter.warn("`cpid` is 0, since there is no child", "start one with -c");
+    call.checker.warn("`cpid` is 0, since there is no child", "start one with -c");
   }
   return id_constant(target_of(call).is_child ? target_of(call).pid : 0);
 }

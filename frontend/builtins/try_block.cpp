@@ -98,7 +98,7 @@ class FaultCatcher {
 
 Node try_block(const Call& call) {
   Checker& checker = call.checker;
-  const uint32_t label = checker.scopes.new_label();
+  const uint32_t label = checker.new_label();
   const Node outcome = new_variable(checker.program, outcome_type());
   Node body = checker.statement(call[0]);
   FaultCatcher(checker.program, outcome, label).guard(body);

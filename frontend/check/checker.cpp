@@ -193,6 +193,14 @@ std::string Checker::constant_text(const ast::Expr& expr, const char* what) {
   return require_constant(text(expr), expr, what).bytes();
 }
 
+bool Checker::knows_types_in(const std::function<void()>& work) {
+  const Inference::Mark start = inference.mark();
+  work();
+  const bool are_known = !inference.rests_on_unknown(start);
+  inference.forget(start);
+  return are_known;
+}
+
 void Checker::check_dropped(const std::function<void()>& work) {
   if (!checks_dropped_code_) return;
   if (inference.in_dropped_code) return work();

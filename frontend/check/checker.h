@@ -1,13 +1,16 @@
 // One round of checking, which turns expressions into typed nodes.
 //
-// The Checker walks the syntax tree, and holds the parts that have state:
+// The Checker walks the syntax tree, and holds the parts that have state. A builtin may ask these:
+//
+//   probe       the hook that a block is being checked for
+//   names       constants, options, enums and the names of types
+//   maps        the maps that have been used
+//
+// The others make rounds work, and only this folder may use them (tests/lint/layers checks that):
 //
 //   inference   the types of variables and maps; it outlives the round
 //   reporter    mistakes, and where in the script the check is
 //   scopes      what the names of variables and parameters stand for
-//   probe       the hook that a block is being checked for
-//   names       constants, options, enums and the names of types
-//   maps        the maps that have been used
 //
 // The rules of the language have no state of their own. They are functions in the files beside this
 // one: variables, assignments, calls, control, operators, conversions and members.
@@ -62,6 +65,17 @@ class Checker {
   Node constant(const ast::Expr& expr, const char* what);
   uint64_t constant_integer(const ast::Expr& expr, const char* what);
   std::string constant_text(const ast::Expr& expr, const char* what);
+
+  // Runs `work`, and says whether all the types that it met are known yet. If not, a later round
+  // comes here again. The type of the expression around it must not follow from those types.
+  bool knows_types_in(const std::function<void()>& work);
+  // The expression itself, or the one that was passed for it if it is a macro's parameter.
+  const ast::Expr& spelled(const ast::Expr& expr) const { return scopes.spelled(expr); }
+  uint32_t new_label() { return scopes.new_label(); }
+  Span span() const { return reporter.span; }
+  void warn(const std::string& message, const std::string& help = "") {
+    reporter.warn(span(), message, help);
+  }
 
   // Runs `work` on code that a constant rules out, in those rounds in which inference needs to know
   // what such code assigns. Nothing of the result is kept.

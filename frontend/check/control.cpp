@@ -135,8 +135,8 @@ Node list_loop(Checker& checker, const ast::For& loop, Computed list,
   variable.declared = list.node.type.element();
   const Node any_element = build::node(op::Variable{variable.index}, *variable.declared);
   checker.program.variables[variable.index] =
-      assign_to_slot(checker, inference.variable(variable.instance), {any_element, list.since},
-                     loop.variable)
+      assign_with_inference(checker, inference.variable(variable.instance),
+                            {any_element, list.since}, loop.variable)
           .type;
   inference.forget(list.since);
 

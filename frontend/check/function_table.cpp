@@ -15,7 +15,7 @@ std::string Call::constant_text(size_t index) const {
 }
 
 std::string_view Call::word(size_t index) const {
-  const auto* word = std::get_if<ast::Name>(&checker.scopes.spelled(*arguments[index]).node);
+  const auto* word = std::get_if<ast::Name>(&checker.spelled(*arguments[index]).node);
   return word != nullptr ? word->name : std::string_view();
 }
 

@@ -3,20 +3,20 @@
 //   end   { print(@total / 2); }   // read first: the type is not known yet
 //   begin { @total = nsecs; }      // settles it as uint64
 //
-// Each name has a *slot*, which collects the types that are assigned to it. The slot's type is
-// their common type. The checker goes over the whole script in *rounds*, until a round changes no
-// type that was used in it; the types have then *converged*.
+// Each variable, and the key and the value of each map, has a *type variable*. That collects the
+// types that are assigned, and stands for their common type. The checker goes over the whole script
+// in *rounds*, until a round changes no type that was used in it. The types have then *converged*.
 //
-// A slot only collects types, so its type only widens, and that must end. One more rule keeps a
-// passing state from leaving a trace:
+// Collecting only ever widens a type, so that must end. But a type that held for only one round
+// must leave no trace:
 //
 //   @b = 1; $y = @b - 2; @b = nsecs;
 //
 // The first round computes $y from a signed @b, which then turns out to be unsigned. So each
-// assignment records the slots that its value was computed from, and when one of those changes, the
-// slots that depend on it start again from nothing. Slots that depend on each other, as $i does on
-// itself in `$i = $i + 1`, never restart each other. The slots that depend on no others converge
-// first, then those that depend only on them, and so on; no limit on the rounds is needed.
+// assignment records the type variables that its value was computed from. When one of those
+// changes, the ones that depend on it start again from nothing. Those that depend on each other, as
+// $i does on itself in `$i = $i + 1`, never restart each other. So the ones that depend on no
+// others converge first, then those that depend only on them, and no limit on the rounds is needed.
 #pragma once
 
 #include <deque>
@@ -32,27 +32,27 @@
 
 namespace corescope {
 
-enum class SlotId : uint32_t {};
+enum class TypeVarId : uint32_t {};
 
 class Inference {
  public:
   explicit Inference(uint32_t text_size) : text_size_(text_size) {}
 
   // `instance` names one declaration of a variable; see ScopeFacts::instance.
-  SlotId variable(uint32_t instance);
-  SlotId map_key(const std::string& map);
-  SlotId map_value(const std::string& map);
+  TypeVarId variable(uint32_t instance);
+  TypeVarId map_key(const std::string& map);
+  TypeVarId map_value(const std::string& map);
 
   // Reading. Reads are logged, so that an assignment can tell what its value depends on.
 
-  // The slot's type. While that is unknown this gives a stand-in, and what is computed from it
-  // counts for nothing: see rests_on_unknown.
-  Type read(SlotId slot);
+  // The type variable's type. While that is unknown this gives a stand-in, and what is computed
+  // from it counts for nothing: see rests_on_unknown.
+  Type read(TypeVarId var);
   // The same, for a use from which no other type follows, such as a variable's first zero.
-  Type storage_type(SlotId slot);
+  Type storage_type(TypeVarId var);
   // The type so far, or Kind::unknown. It does not count as a use.
-  const Type& peek(SlotId slot) const;
-  bool is_assigned(SlotId slot) const { return !at(slot).assignments.empty(); }
+  const Type& peek(TypeVarId var) const;
+  bool is_assigned(TypeVarId var) const { return !at(var).assignments.empty(); }
 
   // A position in the log. "Since a mark" means the reads that were logged after it.
   enum class Mark : size_t {};
@@ -64,7 +64,7 @@ class Inference {
   bool rests_on_unknown(Mark since) const;
 
   struct Read {
-    SlotId slot;
+    TypeVarId var;
     bool is_unknown = false;
     bool is_inspected = false;
   };
@@ -100,7 +100,7 @@ class Inference {
     std::optional<Assignment> conflict;  // an earlier assignment that rules this one out
   };
   // The value was computed from the reads since `since`.
-  Assigned assign(SlotId slot, const Assignment& assignment, Mark since);
+  Assigned assign(TypeVarId var, const Assignment& assignment, Mark since);
 
   // Rounds.
 
@@ -122,7 +122,7 @@ class Inference {
  private:
   enum class Fallback { none, dropped_code, stand_in };
 
-  struct Slot {
+  struct TypeVar {
     bool is_map = false;
     std::vector<Assignment> assignments;  // each type once
     Type type;                            // their common type
@@ -138,23 +138,23 @@ class Inference {
     std::optional<Type> stored_as;  // the type that this round first built an assignment for
     bool is_inspected = false;
     bool is_wanted = false;  // this round found its type unknown
-    std::set<SlotId> dependents;
+    std::set<TypeVarId> dependents;
     Fallback fallback = Fallback::none;
-    std::optional<SlotId> dropped;  // collects the assignments of dropped code
+    std::optional<TypeVarId> dropped;  // collects the assignments of dropped code
   };
 
-  Slot& at(SlotId slot) { return slots_[static_cast<uint32_t>(slot)]; }
-  const Slot& at(SlotId slot) const { return slots_[static_cast<uint32_t>(slot)]; }
-  SlotId add_slot(bool is_map);
-  SlotId dropped_slot(SlotId slot);
-  const Type& log_read(SlotId slot);
-  std::optional<Assignment> collect(Slot& slot, const Assignment& assignment);
+  TypeVar& at(TypeVarId var) { return vars_[static_cast<uint32_t>(var)]; }
+  const TypeVar& at(TypeVarId var) const { return vars_[static_cast<uint32_t>(var)]; }
+  TypeVarId add_type_var(bool is_map);
+  TypeVarId dropped_var(TypeVarId var);
+  const Type& log_read(TypeVarId var);
+  std::optional<Assignment> collect(TypeVar& var, const Assignment& assignment);
   bool restart_dependents(const std::vector<bool>& is_changed);
 
   uint32_t text_size_;
-  std::deque<Slot> slots_;
-  std::unordered_map<uint32_t, SlotId> variables_;
-  std::map<std::string, SlotId> map_keys_, map_values_;
+  std::deque<TypeVar> vars_;
+  std::unordered_map<uint32_t, TypeVarId> variables_;
+  std::map<std::string, TypeVarId> map_keys_, map_values_;
   std::vector<Read> log_;
   std::vector<Read> conditions_;
   bool needs_dropped_code_ = false;

@@ -34,7 +34,7 @@ bool can_be_indexed(const Type& type) {
 
 std::optional<std::string> Maps::name_of(const ast::Expr& expr) const {
   std::optional<std::string> name = checker_.scopes.map_name(expr);
-  if (name && name->starts_with("@__") && is_users(checker_.scopes.spelled(expr).span)) {
+  if (name && name->starts_with("@__") && is_users(checker_.spelled(expr).span)) {
     const Definitions::MapDeclaration* declared = checker_.environment.definitions.map(*name);
     if (declared != nullptr && declared->file->source->is_library) {
       throw Error(expr.span, fmt::format("{} is private to the standard library", *name));
@@ -82,8 +82,8 @@ Node Maps::key(const MapPlace& place) {
   }
   Node key = parts.size() == 1 ? std::move(parts[0])
                                : build::tuple(Type::tuple(std::move(types)), std::move(parts));
-  key = assign_to_slot(checker_, inference.map_key(place.name), {std::move(key), since},
-                       "the key of " + place.name);
+  key = assign_with_inference(checker_, inference.map_key(place.name), {std::move(key), since},
+                              "the key of " + place.name);
   inference.forget(since);
   return key;
 }
@@ -91,7 +91,7 @@ Node Maps::key(const MapPlace& place) {
 Node Maps::lookup_key(const MapPlace& place) {
   Node found = key(place);
   if (checker_.probe.in_kernel() && holds_packed_text(found.type)) {
-    checker_.reporter.warn(
+    checker_.warn(
         fmt::format("the keys of {} are text of several shapes, and a kernel probe finds one only "
                     "if it is put together in the same way",
                     place.name),
@@ -143,7 +143,7 @@ Node Maps::write(const std::string& name, Node key, Computed value) {
     throw Error(fmt::format("a {} cannot be copied", value.node.type.name()));
   }
   Node stored =
-      assign_to_slot(checker_, checker_.inference.map_value(name), std::move(value), name);
+      assign_with_inference(checker_, checker_.inference.map_value(name), std::move(value), name);
   const bool is_sample = stored.type.is_sample();
   if (is_sample) stored.type.details = nullptr;  // to the back ends it is a plain integer
   return access(is_sample ? MapOp::update : MapOp::set, name, Type::nothing(),
@@ -192,8 +192,8 @@ void Maps::finish() {
     const bool is_global = declared != nullptr && declared->declaration->is_global;
     map.printed_at_exit = environment.settings.print_maps_on_exit && !is_global;
     if (!is_written(map.name) && !written.contains(map.name) && declared == nullptr) {
-      checker_.reporter.warn(fmt::format("{} is never written", map.name),
-                             suggest(map.name, {written.begin(), written.end()}));
+      checker_.warn(fmt::format("{} is never written", map.name),
+                    suggest(map.name, {written.begin(), written.end()}));
     }
     if (declared == nullptr || is_global) continue;
     checker_.reporter.attempt([&] {

@@ -250,7 +250,7 @@ Field field_named(Checker& checker, const Type& record, const std::string& name,
 }
 
 Node check_member(Checker& checker, const ast::Member& member) {
-  const auto* name = std::get_if<ast::Name>(&checker.scopes.spelled(*member.object).node);
+  const auto* name = std::get_if<ast::Name>(&checker.spelled(*member.object).node);
   if (name != nullptr && name->name == "args") return read_argument(checker, member);
   const Inference::Mark since = checker.inference.mark();
   Node object = checker.check(*member.object);

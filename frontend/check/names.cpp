@@ -155,7 +155,7 @@ Node Names::option_value(const ast::Option& option) {
 }
 
 std::optional<std::string> Names::positional_text(const ast::Expr& expr) {
-  const ast::Expr& spelled = checker_.scopes.spelled(expr);
+  const ast::Expr& spelled = checker_.spelled(expr);
   const auto* argument = std::get_if<ast::Positional>(&spelled.node);
   if (argument == nullptr || argument->index == 0) return std::nullopt;
   const std::vector<std::string>& given = checker_.environment.invocation.arguments;

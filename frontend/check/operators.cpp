@@ -158,8 +158,7 @@ Node check_binary(Checker& checker, const ast::Binary& binary) {
     }
     // The library's functions serve integers of every width, and compare them all alike.
     const std::optional<Advice> advice = advise_on_integers(binary.op, left, right);
-    if (advice && !checker.reporter.in_library)
-      checker.reporter.warn(advice->message, advice->help);
+    if (advice && !checker.reporter.in_library) checker.warn(advice->message, advice->help);
     return comparison(checker, binary.op, std::move(left), std::move(right));
   }
   // The width of a value shows in `%x`, in bswap() and in casts to arrays. So a result that is sure

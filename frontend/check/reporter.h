@@ -41,7 +41,6 @@ class Reporter {
   // How many statements have been left out so far.
   size_t failures() const { return failures_; }
 
-  void warn(const std::string& message, const std::string& help = "") { warn(span, message, help); }
   void warn(Span place, const std::string& message, const std::string& help);
 
  private:

@@ -51,10 +51,11 @@ Computed compute(Checker& checker, const ast::Expr& expr) {
   return {checker.value(expr), since};
 }
 
-Node assign_to_slot(Checker& checker, SlotId slot, Computed value, const std::string& what) {
+Node assign_with_inference(Checker& checker, TypeVarId var, Computed value,
+                           const std::string& what) {
   const Type& type = value.node.type;
   const Inference::Assigned result = checker.inference.assign(
-      slot, {{type, checker.probe.in_kernel()}, checker.reporter.span}, value.since);
+      var, {{type, checker.probe.in_kernel()}, checker.reporter.span}, value.since);
   if (!result.conflict) return coerce(checker, std::move(value.node), result.type);
   if (is_empty_tuple(type) == is_empty_tuple(result.conflict->type)) {
     throw conflict(what, type, *result.conflict);
@@ -112,8 +113,8 @@ Node write_local(Checker& checker, const Local& local, Computed value, const std
   if (local.declared) {
     value.node = cast_to_declared(checker, std::move(value.node), *local.declared, name);
   }
-  Node stored =
-      assign_to_slot(checker, checker.inference.variable(local.instance), std::move(value), name);
+  Node stored = assign_with_inference(checker, checker.inference.variable(local.instance),
+                                      std::move(value), name);
   checker.program.variables[local.index] = stored.type;
   return build::node(op::Assign{local.index}, Type::nothing(), std::move(stored));
 }

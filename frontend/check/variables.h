@@ -37,8 +37,9 @@ Node read_local(Checker& checker, const Local& local);
 // `name` is what messages call the variable.
 Node write_local(Checker& checker, const Local& local, Computed value, const std::string& name);
 
-// Adds a value's type to a slot's, and converts the value to the result. Throws Error if the slot
-// holds another sort of value; `what` is the subject of the message.
-Node assign_to_slot(Checker& checker, SlotId slot, Computed value, const std::string& what);
+// Adds a value's type to a type variable's, and converts the value to the result. Throws Error if
+// the type variable holds another sort of value; `what` is the subject of the message.
+Node assign_with_inference(Checker& checker, TypeVarId var, Computed value,
+                           const std::string& what);
 
 }  // namespace corescope

@@ -84,8 +84,8 @@ TEST(StrongComponents, FollowTheEdges) {
 
 TEST(Inference, AChangeRestartsWhatWasComputedFromIt) {
   Inference inference(64);
-  const SlotId source = inference.map_value("@source");
-  const SlotId copy = inference.variable(1);
+  const TypeVarId source = inference.map_value("@source");
+  const TypeVarId copy = inference.variable(1);
   const auto round = [&] {
     inference.assign(source, {{Type::literal()}}, inference.mark());
     const Inference::Mark since = inference.mark();
