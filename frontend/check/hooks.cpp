@@ -113,10 +113,8 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
     const size_t before = indexes.size();
     const Span place = is_users(name.span) ? name.span : environment_.events->place_of(probe);
     const Span span = is_users(place) ? place : Span{};
-    // A script's tests are no probes of an ordinary run.
-    if (name.text.starts_with("test:")) continue;
-    if (name.text.starts_with("bench:")) {
-      diagnostics_.warning(span, "`bench` probes never run", "time the code in `begin`");
+    if (const IgnoredKind* ignored = ignored_kind(name.text)) {
+      if (ignored->warning != nullptr) diagnostics_.warning(span, ignored->warning, ignored->help);
       continue;
     }
     try {

@@ -15,7 +15,7 @@ namespace {
 std::string family_of(const std::string& name) { return name.substr(0, name.find(':')); }
 
 bool is_kind_of_probe(const std::string& family) {
-  return parse_pattern(family).provider != nullptr || family == "test" || family == "bench";
+  return parse_pattern(family).provider != nullptr || ignored_kind(family + ":") != nullptr;
 }
 
 void check_declaration(const ast::Event& event) {

@@ -39,6 +39,9 @@ constexpr std::pair<std::string_view, const char*> left_out[] = {
     {"aw", "watch a fixed address with watchpoint:ADDRESS:LENGTH:MODE"},
 };
 
+constexpr IgnoredKind ignored_kinds[] = {
+    {"test:"}, {"bench:", "`bench` probes never run", "time the code in `begin`"}};
+
 std::vector<std::string> split_pattern(std::string_view text) {
   std::vector<std::string> parts(1);
   bool quoted = false;
@@ -63,6 +66,13 @@ std::vector<std::string> split_pattern(std::string_view text) {
 }  // namespace
 
 std::span<const Provider* const> all_providers() { return providers; }
+
+const IgnoredKind* ignored_kind(std::string_view pattern) {
+  for (const IgnoredKind& kind : ignored_kinds) {
+    if (pattern.starts_with(kind.name)) return &kind;
+  }
+  return nullptr;
+}
 
 bool is_available(const Provider& provider, const Kernel& kernel) {
   return !kernel.is_recording() || std::ranges::count(replayed_providers, &provider) != 0;

@@ -30,6 +30,14 @@ struct MissingProbe : Error {
   using Error::Error;
 };
 
+// A kind of probe that a run passes over, such as a script's tests.
+struct IgnoredKind {
+  std::string_view name;
+  const char* warning = nullptr;  // with its help, if the user should hear of it
+  const char* help = nullptr;
+};
+const IgnoredKind* ignored_kind(std::string_view pattern);
+
 // `pattern` is as a script spells it, with `$1` and `${name}` already replaced. Never empty.
 std::vector<Hook> resolve_probe(const std::string& pattern, const ProbeEnvironment& environment);
 

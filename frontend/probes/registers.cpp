@@ -27,10 +27,6 @@ Node register_argument(const Hook& /*hook*/, uint32_t index, const ProbeEnvironm
   return call_argument(index);
 }
 
-Node register_result(const Hook& /*hook*/, const ProbeEnvironment& /*unused*/) {
-  return call_result();
-}
-
 Node register_context(const Hook& /*hook*/, const ProbeEnvironment& environment) {
   return typed_context("struct pt_regs", environment);
 }

@@ -14,7 +14,6 @@ Node call_result();
 
 // A Provider whose context is the registers can use these as its functions.
 Node register_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment);
-Node register_result(const Hook& hook, const ProbeEnvironment& environment);
 Node register_context(const Hook& hook, const ProbeEnvironment& environment);
 
 }  // namespace corescope

@@ -73,7 +73,8 @@ bool needs_no_events(const ast::ProbeName& name) {
   if (provider != nullptr) return provider->help.name == "begin" || provider->help.name == "end";
   const std::string family = name.text.substr(0, name.text.find(':') + 1);
   const auto is_of_family = [&](const ast::Event& event) { return event.name.starts_with(family); };
-  return family != "bench:" && std::ranges::none_of(standard_library(), [&](const Ast& file) {
+  return ignored_kind(family) == nullptr &&
+         std::ranges::none_of(standard_library(), [&](const Ast& file) {
            return std::ranges::any_of(file.events, is_of_family);
          });
 }
