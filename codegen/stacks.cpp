@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/probes/probe_tag.h"
+#include "frontend/probes/user/probe_tag.h"
 #include "frontend/program/stack_walker.h"
 #include "frontend/program/unwind_abi.h"
 #include "frontend/syntax/limits.h"

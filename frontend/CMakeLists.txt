@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS syntax/*.cpp stap/*.cpp types/*.cpp program/*.cpp probes/*.cpp
-     advice/*.cpp events/*.cpp check/*.cpp builtins/*.cpp lower/*.cpp
+     probes/user/*.cpp advice/*.cpp events/*.cpp check/*.cpp builtins/*.cpp lower/*.cpp
      config/*.cpp imports/*.cpp driver/*.cpp filters/*.cpp notices/*.cpp)
 
 find_program(BISON bison REQUIRED)

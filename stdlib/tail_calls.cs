@@ -1,4 +1,4 @@
-// Return probes on functions whose tail calls are followed; see frontend/probes/return_plan.h. When
+// Return probes on functions whose tail calls are followed; see frontend/probes/user/return_plan.h. When
 // `f` jumps to `g`, the probe on the jump marks the call. The probes on the exits of `g` fire for
 // all of its callers, and run the block of `f` only for a marked call.
 

@@ -1,6 +1,6 @@
 // The calls of a program's functions, as uprobes and uretprobes see them.
 
-// Whether the instruction that fired has this meaning. frontend/probes/probe_tag.h lists them.
+// Whether the instruction that fired has this meaning. frontend/probes/user/probe_tag.h lists them.
 macro __is(meaning) { __probe_tag(meaning) != 0 }
 
 /// A key that is the same in the uprobe and in the uretprobe of one call, and differs between calls

@@ -6,7 +6,7 @@
 
 #include "frontend/builtins/rows.h"
 #include "frontend/check/events.h"
-#include "frontend/probes/user_variables.h"
+#include "frontend/probes/user/user_variables.h"
 #include "system/arch/processor.h"
 #include "system/base/numbers.h"
 

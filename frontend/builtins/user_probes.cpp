@@ -1,9 +1,9 @@
 // What a probe on a program can ask beyond its arguments, and the primitives that
 // stdlib/user_probes.cs is written with.
 #include "frontend/builtins/rows.h"
-#include "frontend/probes/probe_tag.h"
-#include "frontend/probes/user_functions.h"
-#include "frontend/probes/user_variables.h"
+#include "frontend/probes/user/probe_tag.h"
+#include "frontend/probes/user/user_functions.h"
+#include "frontend/probes/user/user_variables.h"
 #include "frontend/program/abi.h"
 
 namespace corescope {

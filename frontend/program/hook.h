@@ -225,7 +225,7 @@ struct UserCode {
   uint64_t semaphore = 0;  // the offset in the file of a USDT probe's semaphore, or 0
   std::string operands;    // the provider's own note on where the arguments are
   uint64_t function = 0;   // the address as linked of the function whose entry or return this is
-  uint32_t tag = 0;        // the upper half of the attach cookie; see frontend/probes/probe_tag.h
+  uint32_t tag = 0;  // the upper half of the attach cookie; see frontend/probes/user/probe_tag.h
   uint32_t overwritten_registers = 0;  // between that function's entry and `offset`
 };
 

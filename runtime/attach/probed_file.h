@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "frontend/probes/binaries.h"
+#include "frontend/probes/user/binaries.h"
 #include "system/binaries/elf_file.h"
 #include "system/kernel/mappings.h"
 

@@ -25,7 +25,7 @@ struct DwarfFunction {
   struct Variable {
     std::string name;
     uint32_t type;
-    std::string operand;  // where it is, as frontend/probes/operand.cpp reads it
+    std::string operand;  // where it is, as frontend/probes/user/operand.cpp reads it
     std::string problem;  // why it has no operand, as the end of a sentence about it
   };
 

@@ -1,4 +1,4 @@
-#include "frontend/probes/return_plan.h"
+#include "frontend/probes/user/return_plan.h"
 
 #include <fmt/core.h>
 
@@ -9,8 +9,8 @@
 #include <set>
 #include <tuple>
 
-#include "frontend/probes/linked_libraries.h"
-#include "frontend/probes/probe_tag.h"
+#include "frontend/probes/user/linked_libraries.h"
+#include "frontend/probes/user/probe_tag.h"
 #include "system/base/child_process.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"

@@ -12,9 +12,9 @@
 
 #include <bit>
 
-#include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
-#include "frontend/probes/user_variables.h"
+#include "frontend/probes/user/binaries.h"
+#include "frontend/probes/user/user_variables.h"
 #include "frontend/program/build.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"

@@ -1,4 +1,4 @@
-#include "frontend/probes/binaries.h"
+#include "frontend/probes/user/binaries.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "frontend/probes/user_places.h"
+#include "frontend/probes/user/user_places.h"
 
 #include <fmt/core.h>
 

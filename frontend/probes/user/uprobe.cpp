@@ -8,12 +8,12 @@
 #include <tuple>
 
 #include "frontend/probes/function_names.h"
-#include "frontend/probes/miscounts.h"
-#include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
-#include "frontend/probes/return_plan.h"
-#include "frontend/probes/user_functions.h"
-#include "frontend/probes/user_places.h"
+#include "frontend/probes/user/miscounts.h"
+#include "frontend/probes/user/probe_tag.h"
+#include "frontend/probes/user/return_plan.h"
+#include "frontend/probes/user/user_functions.h"
+#include "frontend/probes/user/user_places.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
 #include "system/binaries/file_warnings.h"

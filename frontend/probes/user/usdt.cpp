@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "frontend/probes/binaries.h"
 #include "frontend/probes/registers.h"
+#include "frontend/probes/user/binaries.h"
 #include "frontend/program/build.h"
 #include "system/arch/instruction.h"
 #include "system/base/text.h"

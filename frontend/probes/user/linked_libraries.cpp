@@ -1,6 +1,6 @@
-#include "frontend/probes/linked_libraries.h"
+#include "frontend/probes/user/linked_libraries.h"
 
-#include "frontend/probes/binaries.h"
+#include "frontend/probes/user/binaries.h"
 
 namespace corescope {
 

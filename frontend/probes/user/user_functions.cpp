@@ -1,13 +1,13 @@
-#include "frontend/probes/user_functions.h"
+#include "frontend/probes/user/user_functions.h"
 
 #include <fmt/core.h>
 #include <linux/bpf.h>
 
 #include <map>
 
-#include "frontend/probes/binaries.h"
-#include "frontend/probes/probe_tag.h"
 #include "frontend/probes/registers.h"
+#include "frontend/probes/user/binaries.h"
+#include "frontend/probes/user/probe_tag.h"
 #include "frontend/program/build.h"
 #include "frontend/program/tree.h"
 #include "frontend/types/layout.h"

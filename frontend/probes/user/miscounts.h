@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "frontend/probes/user_places.h"
+#include "frontend/probes/user/user_places.h"
 
 namespace corescope {
 

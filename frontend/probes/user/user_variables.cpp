@@ -1,4 +1,4 @@
-#include "frontend/probes/user_variables.h"
+#include "frontend/probes/user/user_variables.h"
 
 #include <fmt/core.h>
 

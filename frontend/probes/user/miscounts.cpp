@@ -1,4 +1,4 @@
-#include "frontend/probes/miscounts.h"
+#include "frontend/probes/user/miscounts.h"
 
 #include <fmt/core.h>
 

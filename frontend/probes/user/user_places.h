@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/probes/binaries.h"
+#include "frontend/probes/user/binaries.h"
 #include "system/binaries/machine_code.h"
 
 namespace corescope {
