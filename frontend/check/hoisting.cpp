@@ -25,32 +25,37 @@ class ScopeWalk {
     const Scoped depth(depth_, depth_ + 1);
     // Only a chain of `#define`s can be this deep, and the checker refuses it.
     if (!expr || depth_ > limits::tree_depth + limits::inline_depth) return;
-    std::visit(Overloaded{[&](const ast::Variable& variable) { read(variable.name); },
-                          [&](const ast::Name& name) { expand(name.name); },
-                          [&](const ast::Block&) { in_scope(ast::children(*expr)); },
-                          [&](const ast::Let& let) {
-                            walk_all(ast::children(*expr));
-                            declare(let.name);
-                          },
-                          [&](const ast::Assign& assign) {
-                            const auto* variable = std::get_if<ast::Variable>(&assign.target->node);
-                            if (variable == nullptr || assign.op)
-                              return walk_all(ast::children(*expr));
-                            walk(assign.value);
-                            declare(variable->name);
-                          },
-                          [&](const ast::If& branch) {
-                            walk(branch.condition);
-                            in_scope({branch.then});
-                            in_scope({branch.otherwise});
-                          },
-                          [&](const ast::For& loop) {
-                            walk_all({loop.over, loop.range_end, loop.limit});
-                            in_scope({loop.sort_key, loop.body},
-                                     {loop.variable, loop.value_variable});
-                          },
-                          [&](const auto&) { walk_all(ast::children(*expr)); }},
-               expr->node);
+    std::visit(
+        Overloaded{[&](const ast::Variable& variable) { read(variable.name); },
+                   [&](const ast::Name& name) { expand(name.name); },
+                   [&](const ast::Block&) { in_scope(ast::children(*expr)); },
+                   [&](const ast::Let& let) {
+                     walk_all(ast::children(*expr));
+                     declare(let.name);
+                   },
+                   [&](const ast::Assign& assign) {
+                     const auto* variable = std::get_if<ast::Variable>(&assign.target->node);
+                     if (variable == nullptr || assign.op) return walk_all(ast::children(*expr));
+                     walk(assign.value);
+                     declare(variable->name);
+                   },
+                   [&](const ast::If& branch) {
+                     walk(branch.condition);
+                     in_scope({branch.then});
+                     in_scope({branch.otherwise});
+                   },
+                   [&](const ast::Binary& binary) {
+                     walk(binary.left);
+                     const bool may_be_skipped =
+                         binary.op == BinaryOp::logical_and || binary.op == BinaryOp::logical_or;
+                     may_be_skipped ? in_scope({binary.right}) : walk(binary.right);
+                   },
+                   [&](const ast::For& loop) {
+                     walk_all({loop.over, loop.range_end, loop.limit});
+                     in_scope({loop.sort_key, loop.body}, {loop.variable, loop.value_variable});
+                   },
+                   [&](const auto&) { walk_all(ast::children(*expr)); }},
+        expr->node);
   }
 
   void walk_all(const ast::Exprs& code) {

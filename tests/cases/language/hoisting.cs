@@ -14,6 +14,10 @@ begin {
 }
 // expect: (3, 5, 7, minus)
 
+// case: the_right_side_of_a_logical_operator_is_a_block
+begin { pid && ($set = 1); pid || ($skipped = 2); print(($set, $skipped)); }
+// expect: (1, 0)
+
 // case: an_option_may_rule_out_its_only_assignment
 begin { if (verbose) { $note = "chatty"; } printf("[%s]\n", $note); }
 // expect: []
