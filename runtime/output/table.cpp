@@ -37,8 +37,11 @@ std::vector<const Value*> sorted_entries(const Value::List& entries, const MapCo
   return order;
 }
 
-size_t characters_in(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+// How many columns of a terminal the text takes; an East Asian character takes two. fmt knows that,
+// but tells only by how much it pads.
+size_t shown_width(const std::string& text) {
+  const size_t room = text.size() + 1;
+  return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
 }
 
 // Numbers stand to the right of their columns, and text to the left.
@@ -46,7 +49,7 @@ std::string aligned_line(const std::vector<MapColumn>& columns, const std::vecto
                          const CellTexts& cells) {
   std::string line;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const std::string padding(widths[i] - characters_in(cells[i]), ' ');
+    const std::string padding(widths[i] - shown_width(cells[i]), ' ');
     if (i > 0) line += "  ";
     if (columns[i].is_number()) line += padding;
     line += cells[i];
@@ -86,7 +89,7 @@ void print_table(Printer& printer, const Node& call, std::span<const Value> oper
       cells.push_back(columns[i].type.is(Kind::floating)
                           ? fmt::format("{:.2f}", value.number())
                           : printer.renderer().text(columns[i].type, value));
-      widths[i] = std::max(widths[i], characters_in(cells[i]));
+      widths[i] = std::max(widths[i], shown_width(cells[i]));
     }
   }
   printer.row(aligned_line(columns, widths, titles), {}, {}, {});

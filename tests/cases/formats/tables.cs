@@ -69,6 +69,11 @@ end { table(@io); }
 // expect: KEY   IO
 // expect: a\nb   1
 
+// case: wide_characters_keep_the_columns_aligned
+begin { @io["日本語"] = 2; @io["naïve-x"] = 1; table(@io); }
+// expect: 日本語    2
+// expect: naïve-x   1
+
 // case: helpers
 begin {
   print((duration(999), duration(1500us), duration(-2s), duration(2s, 7)));
