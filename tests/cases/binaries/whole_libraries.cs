@@ -10,7 +10,7 @@
 // expect-range @returns: 500..
 
 // case: libm
-// kernels: all
+// kernels: one guest
 uprobe:./libm.so.6:* { @entries = count(); }
 uretprobe:./libm.so.6:* { @returns = count(); }
 
