@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "frontend/stap/grammar.h"
+#include "frontend/stap/scanner.h"
 #include "frontend/syntax/limits.h"
 #include "system/base/files.h"
 #include "system/base/numbers.h"
@@ -47,11 +48,11 @@ bool is(const Token& token, std::string_view text) { return token.span.text() ==
 
 Tokens scan_all(const Source& source) {
   Tokens tokens;
-  for (uint32_t at = 0;; at = tokens.back().span.end) {
-    const Token token = syntax::scan(source, at, syntax::Dialect::stap);
-    if (token.kind == 0) return tokens;
-    tokens.push_back(token);
+  for (Token token = stap::scan_next(source, 0); token.kind != 0;
+       token = stap::scan_next(source, token.span.end)) {
+    if (token.kind != Token::blank) tokens.push_back(token);
   }
+  return tokens;
 }
 
 // Cuts `rest` at the first `stop` or `other` outside brackets, and gives what stood before it.

@@ -9,17 +9,20 @@
 namespace corescope::syntax {
 
 struct Token {
+  static constexpr int blank = -1;  // the kind of spaces and comments
+
   int kind;  // a character, or one of the grammar's tokens; 0 at the end of the text
   Span span;
   bool starts_item = false;  // parsing can go on here after a mistake
 };
 using Tokens = std::vector<Token>;
 
-enum class Dialect { script, stap };
-
 // Gives the first token at or after `at`. Even a keyword is a NAME, and text that is no token is
 // INVALID.
-Token scan(const Source& source, uint32_t at, Dialect dialect = Dialect::script);
+Token scan(const Source& source, uint32_t at);
+// The same, but it gives spaces or a comment too. A dialect calls it where none of its own tokens
+// fits.
+Token scan_next(const Source& source, uint32_t at);
 Error explain_invalid(Span token);
 
 // Gives the tokens of a whole script. Its `#` lines and C declarations go straight into `ast`.
