@@ -71,11 +71,17 @@ enum class Builtin {
   process_of,         // (tid) -> the id of a recorded thread's process, or 0 if it is not known
 };
 
-// The builtins that only one side can run, for use as `case KERNEL_BUILTINS:`. A back end's switch
-// has no `default`, only its own builtins and the other side's list. So a new builtin does not
-// compile until both sides implement it, or one side does and it is listed here. Those of
-// user space then need a case in runtime/builtins.
+// The builtins by where they run, for use as `case KERNEL_BUILTINS:`. A switch over builtins has no
+// `default`, only the cases that it implements and the other lists. So a new builtin does not
+// compile until it is listed here, and implemented wherever it runs.
 // clang-format off
+#define COMMON_BUILTINS \
+  Builtin::pid: case Builtin::tid: case Builtin::uid: case Builtin::gid: case Builtin::cpu: \
+  case Builtin::comm: case Builtin::rand: case Builtin::clock: case Builtin::elapsed: \
+  case Builtin::firing_time: case Builtin::unlikely: case Builtin::exit: case Builtin::lose: \
+  case Builtin::script_loss: case Builtin::concat: case Builtin::substring: case Builtin::bytes_of: \
+  case Builtin::context_string: case Builtin::context_buffer
+
 #define KERNEL_BUILTINS \
   Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \
   case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::native_user_frames: \

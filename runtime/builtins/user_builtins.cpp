@@ -177,8 +177,10 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
     case Builtin::notice:
       printer_.notice(node, operands);
       break;
-    default:
-      throw Error(node.span, "internal error: user space lacks this builtin");
+    case Builtin::process_of:
+    case COMMON_BUILTINS:
+    case KERNEL_BUILTINS:
+      throw Error(node.span, "internal error: the evaluator must not pass this builtin on");
   }
   return {};
 }
