@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/check/calls.h"
+#include "frontend/check/function_table.h"
 #include "frontend/check/options.h"
 
 namespace corescope {
