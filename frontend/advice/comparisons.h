@@ -10,6 +10,7 @@
 #include <string>
 
 #include "frontend/program/program.h"
+#include "frontend/syntax/ast.h"
 #include "system/base/diagnostics.h"
 
 namespace corescope {
@@ -21,6 +22,9 @@ struct Advice {
 
 // For two integers, before they are widened to 64 bits.
 std::optional<Advice> advise_on_integers(BinaryOp op, const Node& left, const Node& right);
+
+// For a comparison in a block of `hook`, while corescope runs in a PID namespace.
+std::optional<Advice> advise_on_process_ids(const ast::Binary& comparison, const Hook* hook);
 
 // For a search of `wanted` in `text`. `wanted` is a glob pattern, or else plain text.
 std::optional<Advice> advise_on_search(const Node& text, const Node& wanted, bool is_glob);

@@ -157,7 +157,9 @@ Node check_binary(Checker& checker, const ast::Binary& binary) {
       left = checker.text(*binary.left);
     }
     // The library's functions serve integers of every width, and compare them all alike.
-    const std::optional<Advice> advice = advise_on_integers(binary.op, left, right);
+    std::optional<Advice> advice = advise_on_integers(binary.op, left, right);
+    if (!advice && checker.environment.kernel.pid_namespace() != 0 && !checker.probe.event())
+      advice = advise_on_process_ids(binary, checker.probe.hook_if_any());
     if (advice && !checker.reporter.in_library) checker.warn(advice->message, advice->help);
     return comparison(checker, binary.op, std::move(left), std::move(right));
   }

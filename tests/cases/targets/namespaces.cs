@@ -24,3 +24,13 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @at = nsecs; @seconds = el
 end { printf("ago %d\n", (nsecs - @at) / 10s); }
 // expect: ago 0
 // expect-range @seconds: 0..9
+
+// case: the host's numbers are not compared with ours in silence
+// command: corescope --check $SCRIPT -c true 2>&1 | grep -c warning || true
+// command: unshare -pf --mount-proc corescope --check $SCRIPT -c true
+tracepoint:sched:sched_switch /args.next_pid == cpid || pid != curtask.real_parent.tgid/ { @wrong = count(); }
+tracepoint:sched:sched_switch /args.next_pid == tid(init) || task_pid(curtask) == pid/ { @right = count(); }
+tracepoint:syscalls:sys_enter_kill /args.pid == cpid/ { @right = count(); }
+// expect: 0
+// expect-stderr-count warning: 2
+// expect-stderr-contains: the field `next_pid` has the host's number for a task, but `cpid` has that of this PID namespace
