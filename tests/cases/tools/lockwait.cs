@@ -26,8 +26,24 @@
 // expect-regex: ^Lock never_posted .* in 1 waits
 // expect-range the longest: 300..1500
 
-// case: a_wait_from_before_the_run_gets_a_note
-// command: contender --times 0 --ms 20000 & trap 'kill $!' EXIT
-// command: until grep -qs futex /proc/$!/task/*/wchan; do sleep 0.01; done
-// command: scripts/lockwait.cs -p $! --duration 0.1
-// expect-stderr-regex: ^Waits from before the run.*: [12]$
+// case: a_wait_from_before_the_run_counts_from_its_start
+// kernels: all
+// command: contender --times 0 --ms 200000 & trap 'kill $!' EXIT
+// command: until grep -qs futex /proc/$!/task/*/wchan && ! grep -qs '^State:.[RD]' /proc/$!/task/*/status; do sleep 0.01; done
+// command: scripts/lockwait.cs -p $! --duration 0.5
+// command: kill -STOP $!; until grep -q stopped /proc/$!/status; do sleep 0.01; done; kill -CONT $!
+// command: scripts/lockwait.cs -p $! --duration 0.5
+// expect-count ^Lock never_posted .* in 1 waits: 2
+// expect-count wait_in_vain: 2
+// expect-range the longest: 100..1500
+
+// case: restarted_waits_and_the_newer_calls
+// needs: program:gcc
+// command: gcc $SCRATCH/data/odd_waits.c -o program
+// command: for way in resumed restarted handled list new; do
+// command:   scripts/lockwait.cs --strict -s 0 -c "./program $way" |
+// command:     awk -v way=$way '/^address/ { lock = $2 } /^waited/ { own = $2 }
+// command:       /^Lock/ { print way, $(NF - 12) == lock, $(NF - 5), "percent", int(100 * $(NF - 8) / own) }'
+// command: done
+// expect-count ^(resumed|restarted|handled|list|new) 1 1 percent: 5
+// expect-range percent: 60..101
