@@ -1,28 +1,25 @@
 // Each back end is the other's oracle: random programs must print the same, and lose the same, as
-// BPF and in the evaluator. CORESCOPE_PROGRAMS and CORESCOPE_FIRST_SEED choose a longer run.
+// BPF and in the evaluator. Their probes share maps with an `interval` and a `self:signal`.
+// CORESCOPE_PROGRAMS and CORESCOPE_FIRST_SEED choose a longer run.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "tests/harness/needs.h"
-#include "tests/harness/process.h"
 #include "tests/property/generator.h"
+#include "tests/property/turns.h"
 
 namespace corescope::test {
 namespace {
 
-uint64_t setting(const char* name, uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
-
-// A loss has a line but no column. A slow run may report one twice.
+// A loss has a line but no column. Only the totals at the end are the same in every run.
 std::set<std::string> losses(const Result& result) {
   std::set<std::string> found;
   for (const std::string& line : lines(result.err)) {
     size_t end = line.find(": warning: ");
-    if (end != std::string::npos && line.find(':') == line.rfind(':', end - 1)) found.insert(line);
+    if (end == std::string::npos || line.ends_with("(so far)")) continue;
+    if (line.find("of this interval") != std::string::npos) continue;  // the machine was busy
+    if (line.find(':') == line.rfind(':', end - 1)) found.insert(line);
   }
   return found;
 }
@@ -31,12 +28,12 @@ testing::AssertionResult back_ends_agree(uint64_t first_seed, uint64_t count, ui
   std::vector<RandomProgram> programs;
   for (uint64_t i = 0; i < count; ++i) programs.push_back(generate_program(first_seed + i));
   Scratch scratch;
-  auto run_on = [&](const std::string& probe) {
-    std::string path = scratch.write("random.cs", assemble_script(programs, probe, settings));
-    return run({"corescope", "-c", "getppid --calls 1", path}, 600);
+  auto run_on = [&](ProbeSide side) {
+    return run_in_turns(assemble_script(programs, settings), side, "PSIP",
+                        scratch.path() + "/random.cs");
   };
-  Result evaluated = run_on("begin");
-  Result compiled = run_on("tracepoint:syscalls:sys_enter_getppid /pid == cpid/");
+  Result evaluated = run_on(ProbeSide::evaluator);
+  Result compiled = run_on(ProbeSide::kernel);
   if (evaluated.status == 0 && compiled.status == 0 && !evaluated.out.empty() &&
       evaluated.out == compiled.out && losses(evaluated) == losses(compiled)) {
     return testing::AssertionSuccess();

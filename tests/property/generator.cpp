@@ -2,6 +2,7 @@
 // `@z` is zero, but the compiler cannot know that, so a value built on it is computed at run time.
 #include "tests/property/generator.h"
 
+#include <algorithm>
 #include <map>
 #include <random>
 #include <string_view>
@@ -89,15 +90,22 @@ class Generator {
                           expand("$b = $number; $t = $text;\n%X\nreturn %I;\n}\n", 1);
     in_function_ = false;
     result.definitions += "begin {\n" + variables();
-    result.block = "{\n" + variables();
+    result.blocks = "PROBE {\n" + variables();
     for (const RandomMap& map : maps_) {
       bool is_first_used_in_probe = map.key == "[tid]" || below(2) == 0;
-      std::string& text = is_first_used_in_probe ? result.block : result.definitions;
+      std::string& text = is_first_used_in_probe ? result.blocks : result.definitions;
       text += use(map, map.kind.statements[0], 0) + "\n";
     }
     result.definitions += "}\n";
-    for (uint64_t count = 2 + below(4); count > 0; --count) result.block += expand("%X\n", 3);
-    result.block += "print((" + suffix_ + ", $a, $b, $narrow, $s, $t, $pair));\n}\n";
+    result.blocks += rest_of_block("%X\n", 2 + below(4));
+    // The tid of user space is not the probe's, so it must leave the maps with that key alone.
+    const bool has_tid_key =
+        std::ranges::any_of(maps_, [](const RandomMap& map) { return map.key == "[tid]"; });
+    for (const std::string head : {"INTERVAL", "SIGNAL"}) {
+      if (has_tid_key || below(3) == 0) continue;
+      result.blocks += head + " {\n" + variables();
+      result.blocks += rest_of_block("%M\n$a += %m;\n", 1 + below(3));
+    }
     return result;
   }
 
@@ -112,6 +120,12 @@ class Generator {
   template <typename T>
   const T& any(const std::vector<T>& choices) {
     return choices[below(choices.size())];
+  }
+
+  std::string rest_of_block(std::string_view statement, uint64_t count) {
+    std::string text;
+    for (; count > 0; --count) text += expand(statement, 3);
+    return text + "print((" + suffix_ + ", $a, $b, $narrow, $s, $t, $pair));\n}\n";
   }
 
   std::string add_map() {
@@ -144,7 +158,11 @@ class Generator {
     if (below(4) != 0) return use(map, any(map.kind.statements), depth);
     if (map.key.empty() || map.key == "[tid]") return use(map, "$b = (int64)delete(#);", depth);
     // The order of a loop over a map is not defined, so the body must not depend on it.
-    Patterns whole = {"delete(#);", "clear(@);", "$a = len(@);", "$b = (int64)delete(#);",
+    Patterns whole = {"delete(#);",
+                      "clear(@);",
+                      "zero(@);",
+                      "$a = len(@);",
+                      "$b = (int64)delete(#);",
                       "for ($entry : @) { $a += ($entry.0, 1) == ($entry.0, 1); }"};
     if (map.key.find("%S") == std::string_view::npos) {
       whole.emplace_back("for ($entry : @) { $b ^= $entry.0 * 3; }");
@@ -217,8 +235,7 @@ class Generator {
 
 RandomProgram generate_program(uint64_t seed) { return Generator(seed).program(); }
 
-std::string assemble_script(const std::vector<RandomProgram>& programs, const std::string& probe,
-                            uint64_t seed) {
+std::string assemble_script(const std::vector<RandomProgram>& programs, uint64_t seed) {
   const Patterns string_sizes = {"72", "77", "200", "1024"};
   std::mt19937_64 random(seed);
   std::string script = "config = { max_map_keys = 512; max_strlen = " +
@@ -227,7 +244,7 @@ std::string assemble_script(const std::vector<RandomProgram>& programs, const st
                        "fn first($number, $text) { return $number; }\n"
                        "begin { @z = 0; }\n";
   for (const RandomProgram& program : programs) script += program.definitions;
-  for (const RandomProgram& program : programs) script += probe + "\n" + program.block;
+  for (const RandomProgram& program : programs) script += program.blocks;
   return script;
 }
 

@@ -1,4 +1,4 @@
-// Random well-typed programs that mean the same in a kernel probe and in `begin`.
+// Random well-typed programs that mean the same in a kernel probe and in user space.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,12 @@ namespace corescope::test {
 // Programs share no names, so a script can hold many.
 struct RandomProgram {
   std::string definitions;  // and a `begin` that fills some of its maps
-  std::string block;
+  std::string blocks;       // with the heads that turns.h names
 };
 
 RandomProgram generate_program(uint64_t seed);
 
-// A script in which `probe` runs each program's block. `seed` chooses its settings.
-std::string assemble_script(const std::vector<RandomProgram>& programs, const std::string& probe,
-                            uint64_t seed);
+// A script for `run_in_turns` that holds all the programs. `seed` chooses its settings.
+std::string assemble_script(const std::vector<RandomProgram>& programs, uint64_t seed);
 
 }  // namespace corescope::test
