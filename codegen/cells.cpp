@@ -29,20 +29,16 @@ Reg linear_bucket(Ir& ir, const Aggregation& aggregation, Reg value) {
 
 class Updater {
  public:
-  Updater(Frame& frame, const Aggregation& aggregation, bool is_exclusive, Reg site)
-      : frame_(frame),
-        unit_(frame.unit),
-        ir_(frame.ir),
-        aggregation_(aggregation),
-        is_exclusive_(is_exclusive),
-        site_(site) {}
+  Updater(Frame& frame, const Aggregation& aggregation, Reg site)
+      : frame_(frame), unit_(frame.unit), ir_(frame.ir), aggregation_(aggregation), site_(site) {}
 
   void update(const Cell& cell, Reg word, Reg value) {
     switch (cell.kind) {
       case CellKind::count:
-        return add(word, 1);
+        ir_.atomic_add(word, 1);
+        return;
       case CellKind::total:
-        return add(word, value);
+        return add_to_total(word, value);
       case CellKind::minimum:
       case CellKind::maximum:
         return raise(word, value ^ aggregation_.order_mask(cell.kind));
@@ -60,22 +56,25 @@ class Updater {
   Reg result() { return replaced_ ? ir_.load(*replaced_) : ir_.number(0); }
 
  private:
-  void add(Reg word, Reg value) {
-    if (is_exclusive_) {
-      ir_.store(word, ir_.load(word) + value);
-    } else {
-      ir_.atomic_add(word, value);
-    }
+  // What adding `value` to the first word of a total carries into the second: -1, 0 or 1.
+  Reg carry_of(Reg before, Reg value) {
+    Reg after = before + value;
+    if (!aggregation_.total_is_signed()) return widen(after < before);
+    return signed_shift((before ^ after) & (value ^ after), 63) & (signed_shift(value, 63) | 1);
+  }
+
+  void add_to_total(Reg words, Reg value) {
+    Reg carry = carry_of(ir_.atomic_add(words, value), value);
+    ir_.rarely(carry != 0, [&] { ir_.atomic_add(words + 8, carry); });
   }
 
   void count_in(const Cell& cell, Reg buckets, Reg bucket) {
-    add(buckets + (ir_.clamp(bucket, cell.words - 1) << 3), 1);
+    ir_.atomic_add(buckets + (ir_.clamp(bucket, cell.words - 1) << 3), 1);
   }
 
   // Atomically replaces the word with what `next` makes of it. `next` may jump away. If other CPUs
   // win every try, this counts a loss and jumps to `failed`.
   void replace(Reg word, Block failed, const std::function<Reg(Reg)>& next) {
-    if (is_exclusive_) return ir_.store(word, next(ir_.load(word)));
     Block replaced = ir_.block();
     ir_.repeat(tries, [&](Reg) {
       Reg old = ir_.load_afresh(word);
@@ -95,23 +94,26 @@ class Updater {
     ir_.resume(done);
   }
 
-  void update_series(Reg slots, Reg value) {
+  void update_series(Reg bins, Reg value) {
     Reg interval = ir_.helper(BPF_FUNC_ktime_get_boot_ns) / aggregation_.step;
-    Reg slot = slots + ir_.clamp(interval % aggregation_.steps, aggregation_.steps - 1) * 24;
-    Reg count = slot + 8;
-    Reg combined = slot + 16;
+    Reg bin = bins + ir_.clamp(interval % aggregation_.steps, aggregation_.steps - 1) *
+                         (8 * uint64_t{series_bin_words});
+    Reg count = bin + 8;
+    Reg combined = bin + 16;
     CellKind kind = aggregation_.series_cell;
     Block done = ir_.block();
-    Reg owner = ir_.load_afresh(slot);
+    Reg owner = ir_.load_afresh(bin);
     ir_.jump_if(interval + 1 < owner, done);
     ir_.rarely(owner <= interval, [&] {
-      // The slot belongs to an older interval. Other CPUs add to it as soon as it is taken over, so
+      // The bin belongs to an older interval. Other CPUs add to it as soon as it is taken over, so
       // the old values are subtracted and not overwritten.
       Reg old_count = ir_.load_afresh(count);
       Reg old_value = ir_.load_afresh(combined);
-      ir_.when(ir_.compare_exchange(slot, owner, interval + 1) == owner, [&] {
+      Reg old_carries = ir_.load_afresh(combined + 8);
+      ir_.when(ir_.compare_exchange(bin, owner, interval + 1) == owner, [&] {
         if (kind == CellKind::total) {
-          ir_.atomic_add(combined, 0 - old_value);
+          Reg rest = ir_.atomic_add(combined, 0 - old_value) - old_value;
+          ir_.atomic_add(combined + 8, 0 - old_carries - carry_of(rest, old_value));
         } else {
           ir_.compare_exchange(combined, old_value, 0);
         }
@@ -121,7 +123,7 @@ class Updater {
         }
       });
     });
-    add(count, 1);
+    ir_.atomic_add(count, 1);
     if (kind == CellKind::count) {
       ir_.store(combined, value);
     } else {
@@ -154,7 +156,7 @@ class Updater {
     ir_.jump_if(ir_.load(before) != 0, is_known);
     ir_.store(words + 8 * uint64_t{2 + states}, now);
     ir_.resume(is_known);
-    add(words + 8 + (ir_.clamp(ir_.load(before) & 0xff, states) << 3), ir_.load(slice));
+    ir_.atomic_add(words + 8 + (ir_.clamp(ir_.load(before) & 0xff, states) << 3), ir_.load(slice));
     ir_.resume(done);
   }
 
@@ -162,7 +164,6 @@ class Updater {
   Unit& unit_;
   Ir& ir_;
   const Aggregation& aggregation_;
-  bool is_exclusive_;
   Reg site_;
   std::optional<Reg> replaced_;  // a local that holds the update's result
 };
@@ -181,9 +182,8 @@ Reg floor_log2(Reg value) {
   return result;
 }
 
-Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value,
-                 bool is_exclusive, Reg site) {
-  Updater updater(frame, aggregation, is_exclusive, site);
+Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site) {
+  Updater updater(frame, aggregation, site);
   // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
   std::vector<Cell> row = aggregation.cells();
   for (auto cell = row.rbegin(); cell != row.rend(); ++cell) {

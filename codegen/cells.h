@@ -6,10 +6,8 @@
 
 namespace corescope {
 
-// `is_exclusive` promises that nothing else writes these cells meanwhile. The result is 0, unless
-// Aggregation::is_given_time says otherwise.
-Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value,
-                 bool is_exclusive, Reg site);
+// The result is 0, unless Aggregation::is_given_time says otherwise.
+Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site);
 
 // The index of the highest bit that is set, or 0 if there is none.
 Reg floor_log2(Reg value);

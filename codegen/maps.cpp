@@ -254,12 +254,9 @@ Reg MapAccess::change(MapOp op, Reg address, Reg value) {
     return 0;
   }
   if (op == MapOp::update) {
-    return update_cells(frame_, map_.value.aggregation(), address, value, map_.exclusive, site_);
+    return update_cells(frame_, map_.value.aggregation(), address, value, site_);
   }
-  if (!map_.exclusive) return ir_.atomic_add(address, value);
-  Reg before = ir_.load(address);
-  ir_.store(address, before + value);
-  return before;
+  return ir_.atomic_add(address, value);
 }
 
 Reg MapAccess::perform_guarded(const HashTable& table, MapOp op, Reg key, Reg value) {

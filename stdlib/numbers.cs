@@ -36,3 +36,26 @@ fn sqrt($n) {
   }
   return (int64)$root;
 }
+
+// The mean of `$count` values whose total is `$first + $carries * 2^64`, rounded toward zero. It has
+// the type of `$first`.
+fn __average($first, $carries, $is_signed, $count) {
+  $low = (uint64)$first;
+  $high = (uint64)($carries - ($is_signed ? $low >> 63 : 0));
+  $is_negative = (int64)$high < 0;
+  if ($is_negative) {
+    $low = -$low;
+    $high = ~$high + (uint64)($low == 0);
+  }
+  if ($high == 0) {
+    $low /= $count;
+  } else {
+    // Long division, a byte at a time. `$high` is the remainder, and the quotient takes the place of `$low`.
+    unroll (8) {
+      $high = $high << 8 | $low >> 56;
+      $low = $low << 8 | $high / $count;
+      $high %= $count;
+    }
+  }
+  return (typeof($first))($is_negative ? -$low : $low);
+}

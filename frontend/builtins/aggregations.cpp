@@ -11,10 +11,21 @@
 namespace corescope {
 namespace {
 
+// `-$size` and `$after - $before` are uint64 if their operands are, yet are meant to be negative.
+bool may_be_negative(const Node& value) {
+  if (value.constant() != nullptr)
+    return value.type.is_signed && value.constant()->signed_bits() < 0;
+  const auto* unary = value.as<op::Unary>();
+  const auto* binary = value.as<op::Binary>();
+  return value.type.is_signed || (unary != nullptr && unary->op == UnaryOp::negate) ||
+         (binary != nullptr && binary->op == BinaryOp::subtract);
+}
+
 // The value of `avg(n)` is n, with a type that says which aggregation it is a sample for. It can
 // pass through a block, a branch or a macro, and the assignment to a map then makes an update of
 // it.
-Node sample(const Aggregation& aggregation, Node value) {
+Node sample(Aggregation aggregation, Node value) {
+  aggregation.may_fall = may_be_negative(value);
   const Type type = Type::sample(aggregation, value.type);
   return build::convert(std::move(value), type);
 }
@@ -36,13 +47,11 @@ int64_t in_range(const Call& call, size_t index, const char* what, int64_t least
 
 Node hist(const Call& call) {
   const auto bits = static_cast<uint32_t>(call.size() > 1 ? in_range(call, 1, "k", 0, 5) : 0);
-  return sample(
-      {.function = Aggregator::hist, .keeps_total = call.invocation().serving, .bits = bits},
-      call.integer(0));
+  return sample({.function = Aggregator::hist, .bits = bits}, call.integer(0));
 }
 
 Node lhist(const Call& call) {
-  Aggregation linear = {.function = Aggregator::lhist, .keeps_total = call.invocation().serving};
+  Aggregation linear = {.function = Aggregator::lhist};
   linear.low = in_range(call, 1, "the low end", INT64_MIN, INT64_MAX - 1);
   linear.high = in_range(call, 2, "the high end", linear.low + 1, INT64_MAX);
   linear.step = in_range(call, 3, "the step", 1, INT64_MAX);

@@ -32,8 +32,9 @@ void add_aggregation_columns(std::vector<MapColumn>& columns, const MapColumn& w
                          }});
   };
   const auto add_statistic = [&](std::string_view name, Statistic statistic) {
-    add(name, aggregation.has_sign(statistic),
-        [=](const Aggregation& of, const Words& cells) { return of.read(statistic, cells); });
+    add(name, aggregation.has_sign(statistic), [=](const Aggregation& of, const Words& cells) {
+      return static_cast<uint64_t>(of.read(statistic, cells));
+    });
   };
   switch (aggregation.shape()) {
     case AggregationShape::number:

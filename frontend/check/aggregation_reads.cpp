@@ -7,6 +7,7 @@
 #include "frontend/check/calls.h"
 #include "frontend/check/conversions.h"
 #include "frontend/check/operators.h"
+#include "frontend/program/abi.h"
 #include "frontend/types/aggregation.h"
 
 namespace corescope {
@@ -23,6 +24,24 @@ Node read_cell(Node state, CellKind kind) {
   const Type type = Type::integer(8, aggregation.is_signed || kind == CellKind::count);
   const uint32_t index = aggregation.cell(kind).value_or(Cell{}).word;
   return word_at(std::move(state), index, type);
+}
+
+Node read_carries(const Node& state) {
+  return word_at(state, state.type.aggregation().cell(CellKind::total).value_or(Cell{}).word + 1,
+                 Type::int64());
+}
+
+// A script's integers have 64 bits, so it cannot be given a larger total.
+Node read_total(Checker& checker, Node state) {
+  std::vector<Node> statements;
+  state = keep(checker.program, std::move(state), statements);
+  Node loss = build::node(op::Call{Builtin::lose}, Type::nothing(),
+                          build::integer(static_cast<uint64_t>(Loss::total_too_large)));
+  statements.push_back(build::branch(Type::nothing(),
+                                     build::convert(read_carries(state), Type::boolean()),
+                                     std::move(loss), build::nothing()));
+  statements.push_back(read_cell(std::move(state), CellKind::total));
+  return build::sequence(std::move(statements));
 }
 
 // What `compute` makes of the state, or 0 if the aggregation was never given a value.
@@ -96,15 +115,17 @@ Node read_statistic(Checker& checker, Node state, Statistic statistic) {
     case Statistic::count:
       return read_cell(std::move(state), CellKind::count);
     case Statistic::total:
-      return read_cell(std::move(state), CellKind::total);
+      return read_total(checker, std::move(state));
     case Statistic::minimum:
       return read_extreme(checker, std::move(state), CellKind::minimum);
     case Statistic::maximum:
       return read_extreme(checker, std::move(state), CellKind::maximum);
     case Statistic::average:
       return unless_empty(checker, std::move(state), [&](const Node& kept) {
-        return arithmetic(checker, BinaryOp::divide, read_cell(kept, CellKind::total),
-                          read_cell(kept, CellKind::count));
+        return call_library(checker, "__average",
+                            nodes(read_cell(kept, CellKind::total), read_carries(kept),
+                                  build::boolean(kept.type.aggregation().total_is_signed()),
+                                  read_cell(kept, CellKind::count)));
       });
     case Statistic::state:
       return current_state(checker, std::move(state));

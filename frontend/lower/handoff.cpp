@@ -190,8 +190,7 @@ bool only_prints(const Node& part, const Node& handler) {
     const auto* access = node.as<op::Map>();
     has_effect |= access != nullptr && access->op != MapOp::get && access->op != MapOp::has;
     has_effect |= node.calls(Builtin::exit) || node.calls(Builtin::helper) ||
-                  node.calls(Builtin::pointer_helper) || node.calls(Builtin::lose) ||
-                  node.calls(Builtin::script_loss);
+                  node.calls(Builtin::pointer_helper) || node.calls(Builtin::script_loss);
     if (const auto* assign = node.as<op::Assign>()) assigned.insert(assign->index);
     if (const auto* leave = node.as<op::Leave>()) exits.insert(leave->label);
     if (const auto* scope = node.as<op::Scope>()) exits.erase(scope->label);

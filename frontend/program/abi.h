@@ -46,6 +46,8 @@ enum class Loss : uint32_t {
   loop_bound,
   division_by_zero,
   out_of_bounds,
+  total_too_large,  // for the 64 bits in which a script read it
+  percentile_outside,
   counter_lost,
   scratch_busy,  // too many firings were nested on one CPU
   contention,    // other CPUs kept changing or deleting the value that was to be used

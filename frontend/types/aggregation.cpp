@@ -11,8 +11,6 @@
 namespace corescope {
 namespace {
 
-constexpr uint32_t series_slot_words = 3;
-
 const std::vector<AggregationRow>& rows() {
   using enum CellKind;
   using Shape = AggregationShape;
@@ -25,8 +23,8 @@ const std::vector<AggregationRow>& rows() {
       {Aggregator::avg, "avg", {count, total}, Statistic::average, Shape::number, "stats"},
       {Aggregator::stats, "stats", {count, total}, Statistic::average, Shape::stats, "stats",
        {{"count", Statistic::count}, {"average", Statistic::average}, {"total", Statistic::total}}},
-      {Aggregator::hist, "hist", {log_buckets}, Statistic::bucket_total, Shape::histogram, "hist", {{"count", Statistic::bucket_total}}},
-      {Aggregator::lhist, "lhist", {linear_buckets}, Statistic::bucket_total, Shape::histogram, "hist", {{"count", Statistic::bucket_total}}},
+      {Aggregator::hist, "hist", {log_buckets, total}, Statistic::bucket_total, Shape::histogram, "hist", {{"count", Statistic::bucket_total}}},
+      {Aggregator::lhist, "lhist", {linear_buckets, total}, Statistic::bucket_total, Shape::histogram, "hist", {{"count", Statistic::bucket_total}}},
       {Aggregator::tseries, "tseries", {series}, Statistic::newest, Shape::series, "tseries"},
       {Aggregator::dwell, "dwell", {dwell}, Statistic::state_time, Shape::states, "dwell",
        {{"state", Statistic::state}}},
@@ -38,15 +36,16 @@ const std::vector<AggregationRow>& rows() {
 uint32_t words_of(const Aggregation& aggregation, CellKind kind) {
   switch (kind) {
     case CellKind::count:
-    case CellKind::total:
     case CellKind::minimum:
     case CellKind::maximum:
       break;
+    case CellKind::total:
+      return 2;
     case CellKind::log_buckets:
     case CellKind::linear_buckets:
       return aggregation.bucket_count();
     case CellKind::series:
-      return series_slot_words * aggregation.steps;
+      return series_bin_words * aggregation.steps;
     case CellKind::dwell:
       return 3 + aggregation.states->values.size();
   }
@@ -62,7 +61,6 @@ void each_cell(const Aggregation& aggregation, const Visit& visit) {
     visit(cell);
     word += cell.words;
   }
-  if (aggregation.keeps_total) visit(Cell{CellKind::total, word, 1});
 }
 
 bool is_linear(const Aggregation& histogram) {
@@ -71,25 +69,33 @@ bool is_linear(const Aggregation& histogram) {
 
 bool is_extreme(CellKind kind) { return kind == CellKind::minimum || kind == CellKind::maximum; }
 
-// `other` is a slot too, so a minimum or maximum in it is already masked.
-void merge_series_slot(CellKind kind, uint64_t* slot, const uint64_t* other) {
-  if (other[0] < slot[0] || other[1] == 0) return;
-  if (other[0] > slot[0]) {
-    std::copy_n(other, series_slot_words, slot);
-    return;
-  }
-  slot[1] += other[1];
-  if (is_extreme(kind)) {
-    slot[2] = std::max(slot[2], other[2]);
-  } else {
-    slot[2] = kind == CellKind::total ? slot[2] + other[2] : other[2];
-  }
+__int128 widened(uint64_t bits, bool is_signed) {
+  return is_signed ? __int128{static_cast<int64_t>(bits)} : __int128{bits};
 }
 
-uint64_t average(uint64_t total, uint64_t count, bool is_signed) {
-  if (count == 0) return 0;
-  if (is_signed && static_cast<int64_t>(total) < 0) return -(-total / count);
-  return total / count;
+__int128 total_at(const Aggregation& aggregation, const uint64_t* words) {
+  return widened(words[0], aggregation.total_is_signed()) + (widened(words[1], true) << 64);
+}
+
+void add_to_total(const Aggregation& aggregation, uint64_t* words, __int128 amount) {
+  const __int128 total = total_at(aggregation, words) + amount;
+  words[0] = total;
+  words[1] = (total - widened(words[0], aggregation.total_is_signed())) >> 64;
+}
+
+// `other` is a bin too, so a minimum or maximum in it is already masked.
+void merge_bin(const Aggregation& series, uint64_t* bin, const uint64_t* other) {
+  if (other[0] < bin[0] || other[1] == 0) return;
+  if (other[0] > bin[0]) {
+    std::copy_n(other, series_bin_words, bin);
+    return;
+  }
+  bin[1] += other[1];
+  if (series.series_cell == CellKind::total) {
+    add_to_total(series, bin + 2, total_at(series, other + 2));
+  } else {
+    bin[2] = is_extreme(series.series_cell) ? std::max(bin[2], other[2]) : other[2];
+  }
 }
 
 uint64_t sum(std::span<const uint64_t> words) {
@@ -129,14 +135,13 @@ uint64_t Aggregation::order_mask(CellKind kind) const {
 }
 
 uint32_t Aggregation::bucket(uint64_t value) const {
-  bool is_negative = is_signed && static_cast<int64_t>(value) < 0;
+  const __int128 number = widened(value, is_signed);
   if (is_linear(*this)) {
-    __int128 number = is_negative ? __int128{static_cast<int64_t>(value)} : __int128{value};
     if (number < low) return 0;
     if (number >= high) return bucket_count() - 1;
     return 1 + (value - low) / static_cast<uint64_t>(step);
   }
-  if (is_negative) return 0;
+  if (number < 0) return 0;
   if (value >> bits == 0) return 1 + value;
   uint32_t level = std::bit_width(value) - 1 - bits;
   return 1 + (level << bits) + (value >> level);
@@ -170,7 +175,7 @@ void Aggregation::update(Words& cells, uint64_t value, uint64_t time) const {
         ++*word;
         break;
       case CellKind::total:
-        *word += value;
+        add_to_total(*this, word, widened(value, total_is_signed()));
         break;
       case CellKind::minimum:
       case CellKind::maximum:
@@ -182,8 +187,9 @@ void Aggregation::update(Words& cells, uint64_t value, uint64_t time) const {
         break;
       case CellKind::series: {
         uint64_t interval = time / static_cast<uint64_t>(step);
-        std::array<uint64_t, 3> sample{interval + 1, 1, value ^ order_mask(series_cell)};
-        merge_series_slot(series_cell, word + interval % steps * series_slot_words, sample.data());
+        std::array<uint64_t, series_bin_words> sample{interval + 1, 1,
+                                                      value ^ order_mask(series_cell)};
+        merge_bin(*this, word + interval % steps * series_bin_words, sample.data());
         break;
       }
       case CellKind::dwell:
@@ -204,33 +210,38 @@ void Aggregation::settle(Words& cells, uint64_t elapsed) const {
 
 void Aggregation::merge(Words& cells, const Words& other) const {
   each_cell(*this, [&](const Cell& cell) {
-    bool is_series = cell.kind == CellKind::series;
-    for (uint32_t i = cell.word; i < cell.word + cell.words; i += is_series ? 3 : 1) {
-      if (is_series) {
-        merge_series_slot(series_cell, &cells[i], &other[i]);
-      } else {
+    if (cell.kind == CellKind::total) {
+      return add_to_total(*this, &cells[cell.word], total_at(*this, &other[cell.word]));
+    }
+    for (uint32_t i = cell.word; i < cell.word + cell.words; ++i) {
+      if (cell.kind != CellKind::series) {
         cells[i] = is_extreme(cell.kind) ? std::max(cells[i], other[i]) : cells[i] + other[i];
+      } else if (i % series_bin_words == 0) {
+        merge_bin(*this, &cells[i], &other[i]);
       }
     }
   });
 }
 
-uint64_t Aggregation::read(Statistic statistic, const Words& cells) const {
+__int128 Aggregation::read(Statistic statistic, const Words& cells) const {
   const auto word = [&](CellKind kind) { return cells[cell(kind).value_or(Cell{}).word]; };
   const auto extreme = [&](CellKind kind) {
-    return word(CellKind::count) == 0 ? 0 : word(kind) ^ order_mask(kind);
+    return widened(word(CellKind::count) == 0 ? 0 : word(kind) ^ order_mask(kind), is_signed);
+  };
+  const auto total = [&] {
+    return total_at(*this, &cells[cell(CellKind::total).value_or(Cell{}).word]);
   };
   switch (statistic) {
     case Statistic::count:
       return word(CellKind::count);
     case Statistic::total:
-      return word(CellKind::total);
+      return total();
     case Statistic::minimum:
       return extreme(CellKind::minimum);
     case Statistic::maximum:
       return extreme(CellKind::maximum);
     case Statistic::average:
-      return average(word(CellKind::total), word(CellKind::count), is_signed);
+      return word(CellKind::count) == 0 ? 0 : total() / word(CellKind::count);
     case Statistic::bucket_total:
       return sum(std::span(cells).first(bucket_count()));
     case Statistic::state_time:
@@ -242,6 +253,11 @@ uint64_t Aggregation::read(Statistic statistic, const Words& cells) const {
   }
   std::vector<SeriesPoint> points = series(cells);
   return points.empty() ? 0 : points.back().value;
+}
+
+bool Aggregation::total_is_too_large(const Words& cells) const {
+  const std::optional<Cell> total = cell(CellKind::total);
+  return total && cells[total->word + 1] != 0;
 }
 
 bool Aggregation::has_sign(Statistic statistic) const {
@@ -271,15 +287,16 @@ std::pair<uint32_t, uint32_t> Aggregation::used_buckets(const Words& cells) cons
 
 std::vector<SeriesPoint> Aggregation::series(const Words& cells) const {
   uint64_t newest = 0;
-  for (size_t i = 0; i < cells.size(); i += series_slot_words) newest = std::max(newest, cells[i]);
+  for (size_t i = 0; i < cells.size(); i += series_bin_words) newest = std::max(newest, cells[i]);
   std::vector<SeriesPoint> points;
   for (uint64_t interval = newest - std::min<uint64_t>(newest, steps); interval < newest;
        ++interval) {
-    const uint64_t* slot = &cells[interval % steps * series_slot_words];
-    if (slot[0] != interval + 1 || slot[1] == 0) continue;
-    uint64_t value = slot[2] ^ order_mask(series_cell);
-    points.push_back(
-        {interval * step, series_average ? average(value, slot[1], is_signed) : value});
+    const uint64_t* bin = &cells[interval % steps * series_bin_words];
+    if (bin[0] != interval + 1 || bin[1] == 0) continue;
+    const __int128 value = series_cell == CellKind::total
+                               ? total_at(*this, bin + 2)
+                               : widened(bin[2] ^ order_mask(series_cell), is_signed);
+    points.push_back({interval * step, series_average ? value / bin[1] : value});
   }
   return points;
 }

@@ -29,7 +29,9 @@ enum class Aggregator { count, sum, min, max, avg, stats, hist, lhist, tseries, 
 // What an update with `value` does to a cell.
 enum class CellKind {
   count,  // adds 1
-  total,  // adds the value
+  // Adds the value to its first word. The second counts how often the first has wrapped around, up
+  // less down, so the total is first + second * 2^64. Most updates never touch the second.
+  total,
   // Both keep the unsigned maximum of value ^ Aggregation::order_mask(kind). The mask turns the
   // wanted order into the unsigned one, so that a fresh cell of zero loses to every value.
   minimum,
@@ -37,9 +39,9 @@ enum class CellKind {
   // Both have a word for each bucket, and add 1 to the word Aggregation::bucket(value).
   log_buckets,
   linear_buckets,
-  // A ring of `steps` slots, one for each interval of `step` nanoseconds. A slot has three words:
-  // the interval's number plus one, a count, and the values combined as `series_cell` says (where
-  // `count` means "keep the last"). A newer interval takes over the slot of an older one.
+  // A ring of `steps` bins, one for each interval of `step` nanoseconds. A bin has four words: the
+  // interval's number plus one, a count, and two for the values combined as `series_cell` says
+  // (where `count` means "keep the last"). A newer interval takes over the bin of an older one.
   series,
   // The value is the new state: 0 for "stopped", and n + 1 for the n-th value of the enum.
   //
@@ -50,6 +52,8 @@ enum class CellKind {
   //                come back from the earlier one
   dwell,
 };
+
+constexpr uint32_t series_bin_words = 4;
 
 struct Cell {
   CellKind kind;
@@ -103,14 +107,15 @@ struct Bucket {
 
 struct SeriesPoint {
   uint64_t time;  // `nsecs` at the start of its interval
-  uint64_t value;
+  __int128 value;
 };
 
 // An aggregation together with its constant arguments.
 struct Aggregation {
   Aggregator function = Aggregator::count;
-  bool is_signed = true;      // whether the values are
-  bool keeps_total = false;   // a histogram also gets a `total` cell, which metrics need
+  bool is_signed = true;  // whether the values are
+  // Some values are meant to lower the total although their type is uint64, as in `sum(-$size)`.
+  bool may_fall = false;
   uint32_t bits = 0;          // log_buckets: each power of two has 2^bits buckets
   int64_t low = 0, high = 0;  // linear_buckets: the range
   int64_t step = 0;           // linear_buckets: a bucket's width; series: an interval's nanoseconds
@@ -131,6 +136,7 @@ struct Aggregation {
   std::optional<Cell> cell(CellKind kind) const;
   uint32_t words() const;
   uint64_t order_mask(CellKind kind) const;
+  bool total_is_signed() const { return is_signed || may_fall; }
 
   // Logarithmic buckets: 0 holds negative values, and 1 + v a value v below 2^bits. Any other value
   // goes to 1 + (l << bits) + (v >> l), where l = floor(log2 v) - bits. So with no bits, the values
@@ -148,10 +154,12 @@ struct Aggregation {
   // Adds what another CPU or generation has gathered. The cells of a dwell cannot be merged.
   void merge(Words& cells, const Words& other) const;
 
-  uint64_t read(Statistic statistic, const Words& cells) const;
+  __int128 read(Statistic statistic, const Words& cells) const;
   bool has_sign(Statistic statistic) const;
-  uint64_t number(const Words& cells) const { return read(row().number, cells); }
+  __int128 number(const Words& cells) const { return read(row().number, cells); }
   bool number_is_signed() const { return has_sign(row().number); }
+  // Whether a script that reads the total gets only its lowest 64 bits.
+  bool total_is_too_large(const Words& cells) const;
 
   // The half-open range from the first bucket that is not empty to the last.
   std::pair<uint32_t, uint32_t> used_buckets(const Words& cells) const;

@@ -93,10 +93,13 @@ std::optional<Type> common_number(const PlacedTypes& types) {
   return common_integer(those(types, of_kind(Kind::integer)));
 }
 
-// The aggregations must be the same. Only `dwell()` without an argument lacks its states.
+// The aggregations must be the same. Only `dwell()` without an argument lacks its states, and a
+// total may fall if any one sample says so.
 std::optional<Type> common_sample(PlacedTypes types) {
   std::shared_ptr<const Enumeration> states;
+  bool may_fall = false;
   for (const PlacedType& one : types) {
+    may_fall |= one.type.aggregation().may_fall;
     const auto& own = one.type.aggregation().states;
     if (states && own && own->values != states->values) return std::nullopt;
     if (!states) states = own;
@@ -104,6 +107,7 @@ std::optional<Type> common_sample(PlacedTypes types) {
   const auto with_states = [&](const Type& sample) {
     Aggregation aggregation = sample.aggregation();
     aggregation.states = states;
+    aggregation.may_fall = may_fall;
     return aggregation;
   };
   const Aggregation common = with_states(types[0].type);

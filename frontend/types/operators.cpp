@@ -169,12 +169,9 @@ int compare(const Type& type, const Value& left, const Value& right) {
       }
       return order(left.parts().size(), right.parts().size());
     }
-    case Kind::summary: {
-      const Aggregation& aggregation = type.aggregation();
-      uint64_t flip = aggregation.number_is_signed() ? uint64_t{1} << 63 : 0;
-      return order(aggregation.number(left.words()) ^ flip,
-                   aggregation.number(right.words()) ^ flip);
-    }
+    case Kind::summary:
+      return order(type.aggregation().number(left.words()),
+                   type.aggregation().number(right.words()));
     case Kind::unknown:
     case Kind::nothing:
       break;

@@ -5,9 +5,9 @@
 
 namespace corescope {
 
-uint64_t percentile(const Aggregation& histogram, const Words& cells, double percent) {
+Percentile percentile(const Aggregation& histogram, const Words& cells, double percent) {
   uint64_t samples = histogram.number(cells);
-  if (samples == 0) return 0;
+  if (samples == 0) return {};
   // In floating point, 99.9% of 1000 is 999.0000000000001, which would round up to rank 1000. The
   // tiny factor keeps it at 999.
   double wanted = std::ceil(percent * static_cast<double>(samples) / 100 * (1 - 1e-15));
@@ -16,9 +16,10 @@ uint64_t percentile(const Aggregation& histogram, const Words& cells, double per
   uint32_t index = 0;
   for (; rank > cells[index]; ++index) rank -= cells[index];
   auto [low, high] = histogram.bounds(index);
-  if (!low) return *high - 1;
-  if (!high) return *low;
-  return *low + (*high - *low) * (2 * __int128{rank} - 1) / (2 * __int128{cells[index]});
+  if (!low) return {static_cast<uint64_t>(*high - 1), true};
+  if (!high) return {static_cast<uint64_t>(*low), true};
+  const __int128 within = (*high - *low) * (2 * __int128{rank} - 1) / (2 * __int128{cells[index]});
+  return {static_cast<uint64_t>(*low + within)};
 }
 
 Value bucket_list(const Aggregation& histogram, const Words& cells) {

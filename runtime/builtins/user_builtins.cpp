@@ -128,7 +128,7 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
                    std::span(node.operands).subspan(1), operands.subspan(1));
       break;
     case Builtin::table:
-      print_table(printer_, node, operands);
+      if (!print_table(printer_, node, operands)) lose_(node.site, Loss::total_too_large);
       break;
     case Builtin::errorf:
       printer_.message(Severity::error, node.span, format(node, operands, terminal));
@@ -154,9 +154,12 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
     case Builtin::join:
       print_joined(node, operands);
       break;
-    case Builtin::percentile:
-      return percentile(node.operands[0].type.aggregation(), operands[0].words(),
-                        operands[1].number());
+    case Builtin::percentile: {
+      const Percentile found = percentile(node.operands[0].type.aggregation(), operands[0].words(),
+                                          operands[1].number());
+      if (found.is_outside) lose_(node.site, Loss::percentile_outside);
+      return found.value;
+    }
     case Builtin::buckets:
       return bucket_list(node.operands[0].type.aggregation(), operands[0].words());
     case Builtin::tracepoints:

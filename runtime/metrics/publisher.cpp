@@ -54,10 +54,6 @@ Shape shape_of(const Type& value) {
   return counts_events(value) ? Shape{MetricType::Counter, "_total"} : Shape{};
 }
 
-double as_double(uint64_t bits, bool is_signed) {
-  return is_signed ? static_cast<double>(static_cast<int64_t>(bits)) : static_cast<double>(bits);
-}
-
 // Every bucket is given, also the empty ones, so that histograms of any two keys or machines add
 // up. The values are integers, so the largest in a bucket is one less than its end.
 ClientMetric::Histogram histogram_of(const Aggregation& aggregation, const Words& cells) {
@@ -68,8 +64,7 @@ ClientMetric::Histogram histogram_of(const Aggregation& aggregation, const Words
     if (i > 0 && result.bucket.back().upper_bound == bound) result.bucket.pop_back();
     result.bucket.push_back({result.sample_count += cells[i], bound});
   }
-  std::optional<Cell> total = aggregation.cell(CellKind::total);
-  result.sample_sum = total ? as_double(cells[total->word], aggregation.is_signed) : NAN;
+  result.sample_sum = static_cast<double>(aggregation.read(Statistic::total, cells));
   return result;
 }
 
@@ -86,11 +81,10 @@ void add_summary(MetricFamily& family, ClientMetric metric, const Aggregation& a
   }
   if (aggregation.is_histogram()) metric.histogram = histogram_of(aggregation, cells);
   if (aggregation.shape() == AggregationShape::stats) {
-    metric.summary = {aggregation.read(Statistic::count, cells),
-                      as_double(aggregation.read(Statistic::total, cells), aggregation.is_signed)};
+    metric.summary = {static_cast<uint64_t>(aggregation.read(Statistic::count, cells)),
+                      static_cast<double>(aggregation.read(Statistic::total, cells))};
   }
-  metric.counter.value = metric.gauge.value =
-      as_double(aggregation.number(cells), aggregation.number_is_signed());
+  metric.counter.value = metric.gauge.value = static_cast<double>(aggregation.number(cells));
   family.metric.push_back(std::move(metric));
 }
 

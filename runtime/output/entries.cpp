@@ -14,12 +14,9 @@ constexpr uint64_t sign_bit = uint64_t{1} << 63;
 
 // A number that never disagrees with the order of `compare`. Sorting by these first spares a large
 // map most of its visits to the entries, which lie all over the memory.
-uint64_t rank(const Type& type, const Value& value) {
+__int128 rank(const Type& type, const Value& value) {
   if (type.is_scalar()) return value.bits() ^ (type.is_signed ? sign_bit : 0);
-  if (type.is(Kind::summary)) {
-    const Aggregation& aggregation = type.aggregation();
-    return aggregation.number(value.words()) ^ (aggregation.number_is_signed() ? sign_bit : 0);
-  }
+  if (type.is(Kind::summary)) return type.aggregation().number(value.words());
   if (type.is(Kind::floating)) {
     auto bits = std::bit_cast<uint64_t>(value.number());
     return (bits & sign_bit) != 0 ? ~bits : bits ^ sign_bit;
@@ -35,8 +32,8 @@ uint64_t rank(const Type& type, const Value& value) {
 std::vector<MapEntry*> sorted(const Map& map, std::vector<MapEntry>& entries, bool by_value,
                               uint64_t top) {
   struct Ranked {
-    uint64_t value;
-    uint64_t key;
+    __int128 value;
+    __int128 key;
     MapEntry* entry;
   };
   std::vector<Ranked> ranked;

@@ -29,12 +29,7 @@ class Comma {
 
 void append_json_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
                          uint64_t divisor) {
-  auto number = [&](uint64_t bits) {
-    bool is_signed = aggregation.number_is_signed();
-    std::string text;
-    append_integer(text, divided(bits, is_signed, divisor), is_signed);
-    return text;
-  };
+  auto number = [&](__int128 value) { return fmt::format("{}", divided(value, divisor)); };
   Comma comma;
   switch (aggregation.shape()) {
     case AggregationShape::histogram: {

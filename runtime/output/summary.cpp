@@ -55,8 +55,8 @@ void append_histogram(std::string& out, const Aggregation& histogram, const Word
   }
   size_t count_width = std::max<size_t>(8, std::to_string(tallest).size());
   for (uint32_t i = first; i < end; ++i) {
-    out += fmt::format("{:{}}{:{}} {}", labels[i - first], label_width,
-                       divided(cells[i], false, divisor), count_width, bar(cells[i], tallest));
+    out += fmt::format("{:{}}{:{}} {}", labels[i - first], label_width, divided(cells[i], divisor),
+                       count_width, bar(cells[i], tallest));
   }
 }
 
@@ -77,7 +77,7 @@ void append_dwell(std::string& out, const Aggregation& dwell, const Words& cells
     uint64_t time = dwell.state_times(cells)[i];
     double share = total == 0 ? 0 : 100.0 * static_cast<double>(time) / static_cast<double>(total);
     out += fmt::format("{:{}} {:>11} {:5.1f}% {}", states[i].first, name_width,
-                       duration(divided(time, false, divisor)), share, bar(time, total));
+                       duration(divided(time, divisor)), share, bar(time, total));
   }
 }
 
@@ -85,10 +85,7 @@ void append_series(std::string& out, const Aggregation& series, const Words& cel
                    uint64_t divisor) {
   std::vector<SeriesPoint> points = series.series(cells);
   if (points.empty()) return;
-  auto value_of = [&](const SeriesPoint& point) {
-    uint64_t bits = divided(point.value, series.is_signed, divisor);
-    return series.is_signed ? __int128{static_cast<int64_t>(bits)} : __int128{bits};
-  };
+  auto value_of = [&](const SeriesPoint& point) { return divided(point.value, divisor); };
   __int128 low = value_of(points[0]);
   __int128 high = low;
   for (const SeriesPoint& point : points) {
@@ -122,9 +119,8 @@ void append_series(std::string& out, const Aggregation& series, const Words& cel
 
 }  // namespace
 
-uint64_t divided(uint64_t bits, bool is_signed, uint64_t divisor) {
-  if (divisor == 0) return bits;
-  return is_signed && static_cast<int64_t>(bits) < 0 ? -(-bits / divisor) : bits / divisor;
+__int128 divided(__int128 number, uint64_t divisor) {
+  return divisor == 0 ? number : number / divisor;
 }
 
 std::string series_time(const Aggregation& series, uint64_t nanoseconds) {
@@ -139,23 +135,16 @@ bool is_chart(const Aggregation& aggregation) {
 
 std::string field_text(const Aggregation& aggregation, const AggregationField& field,
                        const Words& cells, uint64_t divisor) {
-  const bool is_signed = aggregation.has_sign(field.statistic);
-  const uint64_t bits = aggregation.read(field.statistic, cells);
-  std::string text;
-  append_integer(text,
-                 field.statistic == Statistic::count ? bits : divided(bits, is_signed, divisor),
-                 is_signed);
-  return text;
+  const __int128 number = aggregation.read(field.statistic, cells);
+  return fmt::format("{}", field.statistic == Statistic::count ? number : divided(number, divisor));
 }
 
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
                     uint64_t divisor) {
   switch (aggregation.shape()) {
-    case AggregationShape::number: {
-      const bool is_signed = aggregation.number_is_signed();
-      append_integer(out, divided(aggregation.number(cells), is_signed, divisor), is_signed);
+    case AggregationShape::number:
+      out += fmt::format("{}", divided(aggregation.number(cells), divisor));
       break;
-    }
     case AggregationShape::stats: {
       const char* separator = "";
       for (const AggregationField& field : aggregation.row().fields) {

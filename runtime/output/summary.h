@@ -20,7 +20,7 @@ std::string field_text(const Aggregation& aggregation, const AggregationField& f
 
 // Divides a number by the divisor of `print`. A divisor of 0 means none, and leaves the number as
 // it is.
-uint64_t divided(uint64_t bits, bool is_signed, uint64_t divisor);
+__int128 divided(__int128 number, uint64_t divisor);
 
 // Gives the time of day of a point in a time series, with as many digits as the series' interval
 // needs.

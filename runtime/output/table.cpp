@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "frontend/builtins/columns.h"
+#include "frontend/types/aggregation.h"
 #include "frontend/types/operators.h"
 
 namespace corescope {
@@ -60,7 +61,7 @@ std::string aligned_line(const std::vector<MapColumn>& columns, const std::vecto
 
 }  // namespace
 
-void print_table(Printer& printer, const Node& call, std::span<const Value> operands) {
+bool print_table(Printer& printer, const Node& call, std::span<const Value> operands) {
   const std::vector<MapColumn> columns =
       map_columns(operands[1].bytes(), call.operands[0].type.element());
   const uint64_t by = operands[2].bits();
@@ -96,6 +97,12 @@ void print_table(Printer& printer, const Node& call, std::span<const Value> oper
   for (const auto& [values, cells] : rows) {
     printer.row(aligned_line(columns, widths, cells), names, fields, values);
   }
+  const Type& value = call.operands[0].type.element().elements()[1];
+  // An average always fits, though the total behind it may not.
+  if (!value.is(Kind::summary) || value.aggregation().function == Aggregator::avg) return true;
+  return std::ranges::none_of(entries, [&](const Value* entry) {
+    return value.aggregation().total_is_too_large(entry->parts()[1].words());
+  });
 }
 
 }  // namespace corescope

@@ -8,6 +8,7 @@
 namespace corescope {
 
 // Runs a call of Builtin::table.
-void print_table(Printer& printer, const Node& call, std::span<const Value> operands);
+// It gives false if a total was too large for its column.
+bool print_table(Printer& printer, const Node& call, std::span<const Value> operands);
 
 }  // namespace corescope

@@ -23,7 +23,10 @@ void fetch_ahead(std::span<MapEntry* const> rest) {
 
 Value scaled(const Type& type, Value value, uint64_t divisor) {
   if (divisor == 0) return value;
-  if (type.is(Kind::integer)) return divided(value.bits(), type.is_signed, divisor);
+  if (type.is(Kind::integer)) {
+    return static_cast<uint64_t>(
+        divided(type.is_signed ? __int128{value.signed_bits()} : value.bits(), divisor));
+  }
   if (type.is(Kind::floating))
     return Value::of_float(value.number() / static_cast<double>(divisor));
   return value;

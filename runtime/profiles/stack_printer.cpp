@@ -86,7 +86,7 @@ void StackPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vi
       profile[path_of(map, entry->key)] += weight.bits();
     }
   }
-  for (auto& [path, weight] : profile) weight = divided(weight, false, view.divisor);
+  for (auto& [path, weight] : profile) weight = divided(weight, view.divisor);
   latest_[&original_of(program_, map)] = std::move(profile);
   if (negative > 0) {
     message(Severity::warning, map.span,

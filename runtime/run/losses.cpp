@@ -35,6 +35,10 @@ constexpr std::array<Cause, loss_causes> causes{{
      "{} reached the loop bound; raise it with `config = {{ max_loop_iterations = N }}`"},
     {"division_by_zero", "division", "{} by zero gave 0; test the divisor first"},
     {"out_of_bounds", "read", "{} out of bounds gave 0; test the index first"},
+    {"total_too_large", "read",
+     "{} of a total that has passed 64 bits gave only its lowest 64; print() shows all of it"},
+    {"percentile_outside", "percentile",
+     "{} lay outside the histogram's range, and gave the range's end; widen the range"},
     {"counter_lost", "reading",
      "lost {} of a counter that was not on the hardware; use fewer counters, or stop other "
      "profilers"},

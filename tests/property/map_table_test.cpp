@@ -118,7 +118,7 @@ class CaseWriter {
     const bool in_kernel = in_probe && side_ == ProbeSide::kernel;
     std::string text = fmt::format("{} {{\n  $n = @turn; $thread = {};", head,
                                    in_kernel ? "tid" : "(uint32)THREAD");
-    if (has_stack_ && in_probe) text += in_kernel ? " $stack = kstack;" : " $stack = 0;";
+    if (has_stack_ && in_probe) text += in_kernel ? " $stack = ustack;" : " $stack = 0;";
     for (const char letter : use) text += "\n  " + statement(letter, in_probe);
     return text + "\n}\n";
   }
@@ -197,7 +197,7 @@ testing::AssertionResult cases_agree(std::span<const TableCase> cases) {
   const std::string path = scratch.path() + "/table.cs";
   const auto run_on = [&](ProbeSide side) {
     std::string script =
-        "config = { print_maps_on_exit = false; max_map_keys = 256 }\n"
+        "config = { print_maps_on_exit = false; max_map_keys = 256; unwinder = frame_pointers }\n"
         "enum Way { Up, Down }\n";
     for (size_t i = 0; i < cases.size(); ++i) script += CaseWriter(cases[i], i, side).script();
     return run_in_turns(script, side, "PSPSP", path, {"--strict", "-f", "json"});

@@ -65,9 +65,9 @@ TEST(Aggregation, ASeriesKeepsOnlyItsLastIntervals) {
   std::vector<SeriesPoint> points = series.series(first);
   ASSERT_EQ(points.size(), 2U);
   EXPECT_EQ(points[0].time, 20U);
-  EXPECT_EQ(points[0].value, 3U);
+  EXPECT_EQ(static_cast<int64_t>(points[0].value), 3);
   EXPECT_EQ(points[1].time, 40U);
-  EXPECT_EQ(points[1].value, 7U);
+  EXPECT_EQ(static_cast<int64_t>(points[1].value), 7);
 }
 
 }  // namespace
