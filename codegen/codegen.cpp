@@ -7,7 +7,7 @@
 //
 // The limits that are easiest to reach are the 512-byte stack and the 8 levels of calls. A program
 // that passes one is compiled again in "frugal" mode, which gives up some speed so that neither
-// grows with the script: values live in the scratch slot, and all loops share one function.
+// grows with the script: values live in the scratch area, and all loops share one function.
 #include "frontend/program/compiler.h"
 
 #include <fmt/core.h>

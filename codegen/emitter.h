@@ -40,7 +40,7 @@ class Emitter {
 
   struct Variable {
     std::optional<uint32_t> scratch_offset;
-    Reg address;  // if it is not in the scratch slot
+    Reg address;  // if it is not in the scratch area
   };
   struct Label {
     Block end;

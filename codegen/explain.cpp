@@ -8,8 +8,10 @@
 #include <optional>
 #include <set>
 
+#include "frontend/program/hash_layout.h"
 #include "frontend/types/layout.h"
 #include "system/base/numbers.h"
+#include "system/base/overloaded.h"
 #include "system/base/text.h"
 
 namespace corescope {
@@ -47,24 +49,27 @@ void explain_entry(std::string& out, const Program& program, const Entry& entry,
 
 std::string describe(const Map& map) {
   uint32_t value_size = layout_size(map.value);
-  switch (map.storage) {
-    case Storage::local:
-      return "a table in user space";
-    case Storage::mapped:
-      if (map.is_keyless()) return fmt::format("{} bytes of the shared memory", map.slot_stride);
-      return fmt::format("an array in the shared memory, {} slots of {} bytes", map.capacity,
-                         map.slot_stride);
-    case Storage::per_cpu:
-      return fmt::format("a per-CPU array, {} bytes on each CPU", map.capacity * (8 + value_size));
-    case Storage::hash:
-    case Storage::lru_hash:
-      return fmt::format("{} of up to {} keys of {} bytes, with values of {} bytes",
-                         map.storage == Storage::hash ? "a hash" : "an LRU hash", map.capacity,
-                         layout_size(map.key), value_size);
-    case Storage::task:
-      break;
-  }
-  return fmt::format("task storage, {} bytes for each thread", 8 + value_size);
+  const auto hash = [&] {
+    return fmt::format("{} of up to {} keys of {} bytes, with values of {} bytes",
+                       map.evicts() ? "an LRU hash" : "a hash", map.capacity, layout_size(map.key),
+                       value_size);
+  };
+  const Overloaded by_kind{
+      [](const storage::Local&) -> std::string { return "a table in user space"; },
+      [&](const storage::SharedArray& array) {
+        if (map.is_keyless()) return fmt::format("{} bytes of the shared memory", array.stride);
+        return fmt::format("an array in the shared memory, {} elements of {} bytes", map.capacity,
+                           array.stride);
+      },
+      [&](const storage::PerCpu&) {
+        return fmt::format("a per-CPU array, {} bytes on each CPU", 8 + value_size);
+      },
+      [&](const storage::Task&) {
+        return fmt::format("task storage, {} bytes for each thread", 8 + value_size);
+      },
+      [&](const storage::PlainHash&) { return hash(); },
+      [&](const storage::GuardedHash&) { return hash(); }};
+  return std::visit(by_kind, map.storage);
 }
 
 void explain_maps(std::string& out, const Program& program) {
@@ -73,12 +78,14 @@ void explain_maps(std::string& out, const Program& program) {
   for (const Map& map : program.maps) {
     out += fmt::format("  {}: {}\n", map.name, describe(map));
     if (!map.storage_reason.empty()) out += fmt::format("    why: {}\n", map.storage_reason);
-    if (map.guarded && map.loses_entries) {
+    if (map.stored_in<storage::GuardedHash>() != nullptr) {
       out += "    guarded, since one CPU may delete or replace an entry that another is using\n";
     }
-    if (map.listed) out += "    with a list of its keys, so that a probe can go through them\n";
-    if (map.sharded) out += "    a key that several CPUs keep updating gets a share for each\n";
-    if (map.windowed) out += "    in two generations, so that each interval's window is exact\n";
+    if (is_digested(map)) out += "    a digest of the frames finds a key\n";
+    if (is_listed(map)) out += "    with a list of its keys, so that a probe can go through them\n";
+    if (has_shards(map)) out += "    a key that several CPUs keep updating gets a share for each\n";
+    if (map.has_windows())
+      out += "    in two generations, so that each interval's window is exact\n";
   }
   if (program.ring_bytes == 0) return;
   out += fmt::format("  ring: a ring buffer of {} KB, which carries output to user space\n",

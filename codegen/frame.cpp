@@ -1,4 +1,4 @@
-// Both the stack and the scratch slot are allocated by moving an offset forwards, and a Mark moves
+// Both the stack and the scratch area are allocated by moving an offset forwards, and a Mark moves
 // it back. Their sizes are the highest offsets reached, so they are known only when a function is
 // done.
 #include "codegen/frame.h"
@@ -12,7 +12,7 @@ namespace {
 
 // Several firings can be in progress on one CPU: one for each level of interrupt, and one for each
 // task that was preempted inside a uprobe.
-constexpr uint32_t slots_per_cpu = 6;
+constexpr uint32_t areas_per_cpu = 6;
 constexpr uint32_t most_scratch_bytes = 4 << 20;
 constexpr uint32_t cache_line = 64;
 // Enough for the key and the temporaries of a map operation that is a function of its own.
@@ -33,7 +33,7 @@ Frame::Mark::~Mark() {
 Frame::Frame(Unit& unit, Reg context, uint32_t stack_budget) : unit(unit), ir(unit.ir) {
   if (unit.frugal) stack_budget = std::min(stack_budget, most_frugal_stack_bytes);
   functions_.push_back({.context = context,
-                        .scratch = ir.promise(),
+                        .scratch = ir.placeholder(),
                         .stack = ir.stack(),
                         .stack_budget = stack_budget});
 }
@@ -71,12 +71,12 @@ Reg Frame::word(Reg value) {
   return address;
 }
 
-std::optional<Frame::LastFound> Frame::last_found(uint32_t map) {
+std::optional<Reg> Frame::last_found(uint32_t map) {
   constexpr size_t most = 3;
-  std::map<uint32_t, LastFound>& known = functions_.back().last_found;
+  std::map<uint32_t, Reg>& known = functions_.back().last_found;
   if (known.contains(map)) return known.at(map);
   if (known.size() == most || unit.frugal) return std::nullopt;
-  return known[map] = {ir.local(), ir.local()};
+  return known[map] = ir.local();
 }
 
 Reg Frame::instant() {
@@ -105,7 +105,7 @@ Reg Frame::callback(uint32_t arguments, const std::function<void(const std::vect
   });
 }
 
-// The environment hands the context and the scratch slot to a callback. It must be on the stack,
+// The environment hands the context and the scratch area to a callback. It must be on the stack,
 // since the verifier takes a pointer that is loaded from anywhere else for a plain number.
 Reg Frame::environment() {
   if (depth() > 0) return functions_.back().environment;
@@ -166,42 +166,42 @@ void Frame::inner_loop(const std::function<void(Block stop)>& round) {
   ir.resume(stop);
 }
 
-// Tries this CPU's slots in turn, and takes the first whose `claimed` word it can change from 0
+// Tries this CPU's areas in turn, and takes the first whose `claimed` word it can change from 0
 // to 1.
 Reg Frame::claim_scratch(Reg site, Block failed) {
   Reg key = ir.stack();
   ir.resize_stack(key, 8);
   Reg found = ir.local(true);
   Block claimed = ir.block();
-  Reg first = ir.helper(BPF_FUNC_get_smp_processor_id) * slots_per_cpu;
-  ir.repeat(slots_per_cpu, [&](Reg index) {
+  Reg first = ir.helper(BPF_FUNC_get_smp_processor_id) * areas_per_cpu;
+  ir.repeat(areas_per_cpu, [&](Reg index) {
     ir.store(key, first + index, 4);
-    Reg slot = ir.pointer_helper(BPF_FUNC_map_lookup_elem, {ir.symbol("scratch"), key});
-    ir.when(slot != 0, [&] {
-      ir.store(found, slot);
-      ir.jump_if(ir.exchange(slot, 1) == 0, claimed);
+    Reg area = ir.pointer_helper(BPF_FUNC_map_lookup_elem, {ir.symbol("scratch"), key});
+    ir.when(area != 0, [&] {
+      ir.store(found, area);
+      ir.jump_if(ir.exchange(area, 1) == 0, claimed);
     });
   });
   unit.lose(site, Loss::scratch_busy);
   ir.jump(failed);
 
   ir.resume(claimed);
-  Reg slot = ir.load_pointer(found);
+  Reg area = ir.load_pointer(found);
   ir.store(
-      slot + offsetof(ScratchHeader, stream),
-      ir.load(key, 4) + uint64_t{unit.part.index} * slots_per_cpu * unit.program.possible_cpus);
+      area + offsetof(ScratchHeader, stream),
+      ir.load(key, 4) + uint64_t{unit.part.index} * areas_per_cpu * unit.program.possible_cpus);
   constexpr uint32_t fresh = offsetof(ScratchHeader, iterations);
-  unit.zero(slot + fresh, sizeof(ScratchHeader) - fresh);
-  return slot;
+  unit.zero(area + fresh, sizeof(ScratchHeader) - fresh);
+  return area;
 }
 
 void Frame::close(Reg site, const Ir::Action& last) {
   Reg held = ir.local(true);
   Block done = ir.block();
-  bool has_scratch = ir.keep_promise(functions_.back().scratch, [&] {
-    Reg slot = claim_scratch(site, done);
-    ir.store(held, slot);
-    return slot;
+  bool has_scratch = ir.fill_placeholder(functions_.back().scratch, [&] {
+    Reg area = claim_scratch(site, done);
+    ir.store(held, area);
+    return area;
   });
   if (has_scratch) {
     functions_.back().scratch = ir.load_pointer(held);
@@ -217,11 +217,11 @@ void Frame::close(Reg site, const Ir::Action& last) {
 
 void define_scratch_map(Unit& unit) {
   if (unit.scratch_bytes == 0) return;
-  // A per-CPU array would limit a slot to 32 KB.
+  // A per-CPU array would limit an area to 32 KB.
   unit.ir.define_map("scratch", {.type = BPF_MAP_TYPE_ARRAY,
                                  .key_size = 4,
                                  .value_size = (unit.scratch_bytes / cache_line + 1) * cache_line,
-                                 .max_entries = unit.program.possible_cpus * slots_per_cpu});
+                                 .max_entries = unit.program.possible_cpus * areas_per_cpu});
 }
 
 }  // namespace corescope

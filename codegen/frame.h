@@ -1,11 +1,11 @@
 // Allocates the memory that one firing needs for its variables and temporary values.
 //
 // Small values go on the BPF stack, but that has only 512 bytes, less than one traced string.
-// Larger values go in a "scratch slot", an element of an array map. Each CPU has several slots,
-// because one probe can interrupt another. A firing claims a slot just before it first needs one,
+// Larger values go in a "scratch area", an element of an array map. Each CPU has several areas,
+// because one probe can interrupt another. A firing claims an area just before it first needs one,
 // so a firing that its predicate rejects usually pays nothing.
 //
-// The state of loops is kept in the slot too. The verifier tracks the values on the stack but not
+// The state of loops is kept in the area too. The verifier tracks the values on the stack but not
 // those in a map, so every iteration then looks the same to it, and it checks the loop's body only
 // once.
 //
@@ -19,7 +19,7 @@
 //                                               case 1: if (b) { B; resume_at = 1; return AGAIN; }
 //                                                       C; return AGAIN; }
 //
-// No register survives that return, but frugal mode keeps every value in the slot anyway.
+// No register survives that return, but frugal mode keeps every value in the area anyway.
 #pragma once
 
 #include <optional>
@@ -28,11 +28,11 @@
 
 namespace corescope {
 
-// The start of a scratch slot.
+// The start of a scratch area.
 struct ScratchHeader {
   uint64_t claimed;
-  uint64_t stream;  // a number that no other slot has, in any part of the script
-  // The fields from here on are set to zero when the slot is claimed.
+  uint64_t stream;  // a number that no other area has, in any part of the script
+  // The fields from here on are set to zero when the area is claimed.
   uint64_t iterations;     // of all the firing's loops together
   uint64_t pending_label;  // 1 + the label of a Leave that is exiting callbacks, or 0
   uint64_t staged_bytes;
@@ -70,7 +70,7 @@ class Frame {
   size_t depth() const { return functions_.size() - 1; }  // of nested loop callbacks
 
   // Every `size` must be a multiple of 8. `temporary` uses the stack if it has room, and otherwise
-  // the scratch slot.
+  // the scratch area.
   Reg temporary(uint32_t size);
   Reg stack(uint32_t size);
   bool stack_has_room(uint32_t size) const;
@@ -80,22 +80,16 @@ class Frame {
   Reg scratch(uint32_t offset) const { return functions_.back().scratch + offset; }
   Reg word(Reg value);  // stores it in a temporary, and returns the address
 
-  // A cache of the last lookup in a map: the key, and the address of its value. It spares a second
-  // lookup of the same key. Both are locals of the current function, and start as zero.
-  struct LastFound {
-    Reg key;
-    Reg address;
-  };
-  // Only the first few maps get a cache, since each one doubles the paths that the verifier
-  // follows.
-  std::optional<LastFound> last_found(uint32_t map);
+  // A local that holds the element of this map that the current function read last, or zero. Only
+  // the first few maps get one, since each doubles the paths that the verifier follows.
+  std::optional<Reg> last_found(uint32_t map);
 
   // The time since the run began. The clock is read once in each function, so that the `dwell` of
   // one thread ends at the very instant at which that of the next begins.
   Reg instant();
 
   // Defines a callback for bpf_loop (1 argument) or bpf_for_each_map_elem (3 arguments), which
-  // shares this frame's context and scratch slot. Pass `environment()` to the helper along with it.
+  // shares this frame's context and scratch area. Pass `environment()` to the helper along with it.
   // The loop continues unless `body` returns 1, with `ir.finish(1)`.
   Reg callback(uint32_t arguments, const std::function<void(const std::vector<Reg>&)>& body);
   Reg environment();
@@ -105,8 +99,8 @@ class Frame {
   static constexpr uint32_t most_rounds = 1 << 23;
   void loop(Reg site, const std::function<void(Block stop)>& round);
 
-  // Emits the end of the function. If the firing claimed a scratch slot, this runs `last` and then
-  // releases the slot.
+  // Emits the end of the function. If the firing claimed a scratch area, this runs `last` and then
+  // releases the area.
   void close(Reg site, const Ir::Action& last = {});
 
   Unit& unit;
@@ -121,7 +115,7 @@ class Frame {
     uint32_t stack_budget = 0;
     uint32_t stack_used = 0;
     uint32_t stack_peak = 0;
-    std::map<uint32_t, LastFound> last_found;
+    std::map<uint32_t, Reg> last_found;
     std::optional<Reg> instant;  // a local, which is zero until the clock has been read
     // In a callback that inner loops share: the scratch offset of the number of the loop that is to
     // go on, and where the round of each starts.

@@ -1,6 +1,6 @@
 // The staging area is sized from the most that one firing can print. A loop can print without
 // bound, so when the area fills up, the firing sends it as one part of a longer item and carries
-// on. The parts are tagged with the number of their scratch slot, so user space can join them
+// on. The parts are tagged with the number of their scratch area, so user space can join them
 // again.
 #include "codegen/outputs.h"
 
@@ -119,20 +119,20 @@ void Outputs::send_staged(bool more_follows) {
     return 0;
   };
   Reg function = unit_.function(send, [&](const std::vector<Reg>& arguments) {
-    Reg slot = arguments[0];
+    Reg area = arguments[0];
     Reg more = arguments[1];
-    ir_.when(slot == 0, [&] { ir_.finish(0); });
-    Reg used = slot + offsetof(ScratchHeader, staged_bytes);
-    Reg outputs = slot + offsetof(ScratchHeader, staged_outputs);
-    Reg sent_part = slot + offsetof(ScratchHeader, sent_part);
+    ir_.when(area == 0, [&] { ir_.finish(0); });
+    Reg used = area + offsetof(ScratchHeader, staged_bytes);
+    Reg outputs = area + offsetof(ScratchHeader, staged_outputs);
+    Reg sent_part = area + offsetof(ScratchHeader, sent_part);
     ir_.when((ir_.load(sent_part) | more) != 0, [&] {
-      Reg stream = ir_.load(slot + offsetof(ScratchHeader, stream));
-      ir_.store(slot + bytes_offset_ + offsetof(OutputHeader, part), (stream + 1) << 1 | more, 4);
+      Reg stream = ir_.load(area + offsetof(ScratchHeader, stream));
+      ir_.store(area + bytes_offset_ + offsetof(OutputHeader, part), (stream + 1) << 1 | more, 4);
       ir_.store(sent_part, more);
     });
-    ir_.rarely(send_item(slot + bytes_offset_, ir_.clamp(ir_.load(used), capacity_)), [&] {
+    ir_.rarely(send_item(area + bytes_offset_, ir_.clamp(ir_.load(used), capacity_)), [&] {
       Reg environment = ir_.local(true);
-      ir_.store(environment, slot);
+      ir_.store(environment, area);
       ir_.helper(BPF_FUNC_loop,
                  {ir_.load(outputs), unit_.function(count, count_lost), environment, 0});
     });

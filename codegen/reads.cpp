@@ -12,7 +12,7 @@
 #include <algorithm>
 
 #include "codegen/emitter.h"
-#include "codegen/maps.h"
+#include "codegen/maps/access.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -104,8 +104,8 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
                                                                            : container.size;
   // A read of a guarded map would copy the whole aggregation first.
   const auto* read = node.operands[0].as<op::Map>();
-  if (read && unit_.program.maps[read->map].guarded && container.is(Kind::summary) &&
-      known_offset && is_word(node.type) && size == 8) {
+  if (read && unit_.program.maps[read->map].stored_in<storage::GuardedHash>() &&
+      container.is(Kind::summary) && known_offset && is_word(node.type) && size == 8) {
     MapAccess access(frame_, read->map, node.operands[0].site);
     access.narrow_to_word(known_offset->bits());
     return access.perform(MapOp::get, evaluate_operands(node.operands[0])[0], 0, wants_short_code_);

@@ -5,13 +5,13 @@
 // checks once.
 //
 // That complicates `break` and `return`, which are Leave nodes, since no jump can lead out of a
-// function. Such a Leave stores its label in the scratch slot and ends the loop. The code after the
+// function. Such a Leave stores its label in the scratch area and ends the loop. The code after the
 // loop then looks at the stored label, and either jumps to it or ends its own callback in turn.
 #include <algorithm>
 #include <utility>
 
 #include "codegen/emitter.h"
-#include "codegen/maps.h"
+#include "codegen/maps/access.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 

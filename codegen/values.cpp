@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "codegen/emitter.h"
-#include "codegen/maps.h"
+#include "codegen/maps/access.h"
 #include "codegen/packing.h"
 #include "frontend/program/tree.h"
 #include "frontend/types/layout.h"
@@ -275,8 +275,8 @@ Reg Emitter::emit(const op::Lookup& lookup, const Node& node, const Into& /*into
 Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
   MapAccess access(frame_, map.map, node.site);
   if (map.op == MapOp::size) return access.size();
-  if (map.op == MapOp::clear) {
-    access.clear();
+  if (node.operands.empty() && (map.op == MapOp::clear || map.op == MapOp::zero)) {
+    access.perform_on_all(map.op == MapOp::clear ? MapOp::erase : MapOp::zero);
     return 0;
   }
   if (node.operands.empty() || map.op == MapOp::print) {

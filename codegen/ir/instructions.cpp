@@ -143,9 +143,9 @@ Reg Ir::local(bool holds_pointer) {
   llvm::IRBuilder<> entry = at_entry(*state_);
   llvm::Type* type = entry.getInt64Ty();
   if (holds_pointer) type = entry.getPtrTy();
-  llvm::Value* slot = entry.CreateAlloca(type);
-  entry.CreateStore(llvm::Constant::getNullValue(type), slot);
-  return {*this, slot};
+  llvm::Value* local = entry.CreateAlloca(type);
+  entry.CreateStore(llvm::Constant::getNullValue(type), local);
+  return {*this, local};
 }
 
 Reg Ir::stack() {
@@ -323,13 +323,13 @@ void Ir::repeat(uint32_t times, const std::function<void(Reg index)>& body) {
   jump_if(next < times, top);
 }
 
-Reg Ir::promise() {
+Reg Ir::placeholder() {
   llvm::IRBuilder<> entry = at_entry(*state_);
   return {*this, entry.CreateFreeze(llvm::ConstantPointerNull::get(entry.getPtrTy()))};
 }
 
-bool Ir::keep_promise(Reg promise, const Source& compute) {
-  auto* stand_in = llvm::cast<Instruction>(promise.value);
+bool Ir::fill_placeholder(Reg placeholder, const Source& compute) {
+  auto* stand_in = llvm::cast<Instruction>(placeholder.value);
   // The first use may be in the current block, and only a finished block can be split.
   resume(block());
   Instruction* first = nullptr;

@@ -149,8 +149,8 @@ class Ir {
   void repeat(uint32_t times, const std::function<void(Reg index)>& body);
 
   // A pointer that is computed as late as its uses allow, and not at all if it has none.
-  Reg promise();
-  bool keep_promise(Reg promise, const Source& compute);
+  Reg placeholder();
+  bool fill_placeholder(Reg placeholder, const Source& compute);
 
   struct State;
   State& state() { return *state_; }

@@ -153,14 +153,12 @@ Node Maps::write(const std::string& name, Node key, Computed value) {
 // `let @m = lruhash(100);`
 void Maps::apply_declaration(const ast::MapDeclaration& declaration, Map& map) {
   // Our hashes are updated atomically, so the per-CPU kinds need no copy for each CPU.
-  struct MapKind {
-    Storage storage;
-    bool is_preallocated = true;
-  };
-  const std::map<std::string, MapKind> kinds = {
-      {"hash", {Storage::hash}},        {"sparsehash", {Storage::hash, false}},
-      {"percpuhash", {Storage::hash}},  {"percpuarray", {Storage::hash}},
-      {"lruhash", {Storage::lru_hash}}, {"percpulruhash", {Storage::lru_hash}}};
+  const std::map<std::string, MapRequest> kinds = {{"hash", {}},
+                                                   {"sparsehash", {.is_preallocated = false}},
+                                                   {"percpuhash", {}},
+                                                   {"percpuarray", {}},
+                                                   {"lruhash", {.evicts = true}},
+                                                   {"percpulruhash", {.evicts = true}}};
   const auto* call = declaration.value ? std::get_if<ast::Call>(&declaration.value->node) : nullptr;
   if (call == nullptr || !kinds.contains(call->name) || call->arguments.size() != 1) {
     throw Error(declaration.span,
@@ -168,10 +166,8 @@ void Maps::apply_declaration(const ast::MapDeclaration& declaration, Map& map) {
                 "sparsehash(N)",
                 "`global @name = value;` gives a map its first value");
   }
-  map.storage = kinds.at(call->name).storage;
+  map.declared = kinds.at(call->name);
   map.capacity = checker_.constant_integer(*call->arguments[0], "the number of keys");
-  map.is_declared = true;
-  map.preallocated = kinds.at(call->name).is_preallocated;
   if (map.capacity == 0 || map.capacity > limits::map_keys) {
     throw Error(call->arguments[0]->span,
                 fmt::format("a map holds from 1 to {} keys", limits::map_keys));

@@ -254,7 +254,7 @@ bool needs_kernel(const Program& program, const Node& node) {
   if (const auto* access = node.as<op::Map>()) {
     const Map& map = program.maps[access->map];
     return (access->op == MapOp::add || access->op == MapOp::update || changed_field(node)) &&
-           map.storage != Storage::local && !map.windowed;
+           !map.is_local() && !map.has_windows();
   }
   const auto* call = node.as<op::Call>();
   return node.as<op::Load>() != nullptr || (call != nullptr && needs_kernel(call->builtin));

@@ -1,5 +1,5 @@
-// Decides which of the parts in program/hash_layout.h a hash needs. Each part costs time or memory,
-// so a map gets it only if the script's use of the map calls for it.
+// Decides whether a hash needs a guard, and which of the parts in program/hash_layout.h. Each part
+// costs time or memory, so a map gets it only if the script's use of the map calls for it.
 #include <algorithm>
 #include <utility>
 
@@ -7,23 +7,27 @@
 #include "frontend/lower/map_usage.h"
 #include "frontend/program/build.h"
 #include "frontend/types/aggregation.h"
+#include "frontend/types/digest.h"
+#include "frontend/types/layout.h"
 
 namespace corescope {
 namespace {
 
 // Each may take three of the kernel's maps: two generations, and the shards.
 constexpr size_t few_maps = 16;
+constexpr uint32_t least_digested_bytes = 256;
+constexpr uint32_t most_digested_bytes = 4096;  // the verifier follows a round for each word
 
 // What user space does to the kernel's hash while probes run. It does nothing to that of a windowed
 // map, whose generations it touches only when they are idle.
-MapOps concurrent_ops(const Map& map, const MapUsage& usage) {
-  if (map.windowed) return {};
+MapOps concurrent_ops(const MapUsage& usage, bool has_windows) {
+  if (has_windows) return {};
   const bool ignores_gate = std::ranges::any_of(usage.kernel_entries, &Entry::is_library);
   return ignores_gate ? usage.user : usage.periodic;
 }
 
 bool loses_entries(const Map& map, const MapUsage& usage, MapOps concurrent) {
-  return map.storage == Storage::lru_hash || usage.kernel.any_of({MapOp::erase, MapOp::clear}) ||
+  return usage.kernel.any_of({MapOp::erase, MapOp::clear, MapOp::zero}) ||
          (map.is_replaced_whole() && usage.kernel.any_of({MapOp::set})) ||
          concurrent.any_of({MapOp::erase, MapOp::clear, MapOp::set}) ||
          // The `zero` of a dwell only notes a baseline in user space.
@@ -50,8 +54,8 @@ bool can_race(const Map& map, const MapUsage& usage, MapOps concurrent) {
 
 // Its inputs are the key, and for `set` the value. It lists no maps, since the map's own store is
 // what calls it.
-void add_service(Program& program, uint32_t index, MapOp op) {
-  Map& map = program.maps[index];
+uint32_t add_service(Program& program, uint32_t index, MapOp op) {
+  const Map& map = program.maps[index];
   std::vector<Type> inputs{map.key};
   if (op == MapOp::set) inputs.push_back(map.value);
   Node body = build::node(op::Map{op, index}, Type::nothing());
@@ -78,34 +82,39 @@ void add_service(Program& program, uint32_t index, MapOp op) {
     node.span = place->span;
     node.site = place->site;
   });
-  map.services[op] = program.services.size();
   program.services.push_back({Type::tuple(std::move(inputs)), std::move(body)});
+  return program.services.size() - 1;
 }
 
 // While no probe runs, user space works on a guarded hash with plain system calls. Otherwise it has
 // to follow the same rules as the probes, so it has the kernel run their code.
-void add_services(Program& program, uint32_t index, const MapUsage& usage, bool serving) {
+void add_services(Program& program, uint32_t index, const MapUsage& usage,
+                  storage::GuardedHash& hash) {
   const Map& map = program.maps[index];
-  if (map.windowed) return;
-  const MapOps concurrent = concurrent_ops(map, usage);
-  const MapOps listing = map.listed ? usage.user : concurrent;  // only BPF code keeps the key list
-  // A read of the whole map may catch these values half written, and then reads them again.
+  const auto add = [&](MapOp op) { hash.services[op] = add_service(program, index, op); };
+  const MapOps concurrent = concurrent_ops(usage, false);
+  const MapOps listing =
+      hash.is_listed() ? usage.user : concurrent;  // only BPF code keeps the key list
+  // A read of the whole map may catch these values half written, and then reads them again. An
+  // observer may read a map that is printed at exit at any time.
   const bool may_tear = map.is_replaced_whole() || keeps_states(map.value);
   const bool is_read_whole =
       concurrent.any_of({MapOp::entries, MapOp::print, MapOp::size, MapOp::zero}) ||
-      (serving && map.printed_at_exit);
-  if (concurrent.any_of({MapOp::get, MapOp::has}) || (may_tear && is_read_whole)) {
-    add_service(program, index, MapOp::find);
-  }
-  if (listing.any_of({MapOp::set})) add_service(program, index, MapOp::set);
+      map.printed_at_exit;
+  if (concurrent.any_of({MapOp::get, MapOp::has}) || (may_tear && is_read_whole)) add(MapOp::find);
+  if (listing.any_of({MapOp::set})) add(MapOp::set);
   // Assigning to a counter first deletes the keys that print like its own (output/alike_keys.h).
   const bool set_erases = listing.any_of({MapOp::set}) && map.is_counter && map.key.is(Kind::tuple);
   if (listing.any_of({MapOp::erase}) || set_erases || concurrent.any_of({MapOp::clear})) {
-    add_service(program, index, MapOp::erase);
+    add(MapOp::erase);
   }
-  if (concurrent.any_of({MapOp::zero}) && !keeps_states(map.value)) {
-    add_service(program, index, MapOp::zero);
-  }
+  if (concurrent.any_of({MapOp::zero}) && !keeps_states(map.value)) add(MapOp::zero);
+}
+
+bool is_worth_a_digest(const Map& map, const MapUsage& usage) {
+  return holds_stack(map.key) && usage.kernel.within({MapOp::update, MapOp::add}) &&
+         layout_size(map.key) >= least_digested_bytes &&
+         layout_size(map.key) <= most_digested_bytes;
 }
 
 }  // namespace
@@ -118,19 +127,30 @@ bool gets_shards(const Program& program) {
   return has_maps_to_spare(program) && program.possible_cpus > 1;
 }
 
-void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool serving) {
-  Map& map = program.maps[index];
-  const MapOps concurrent = concurrent_ops(map, usage);
-  map.loses_entries = loses_entries(map, usage, concurrent);
-  map.only_user_deletes = program.settings.fast_paths && !loses_entries(map, usage, {});
-  const bool is_walked = !map.is_keyless() && usage.kernel.any_of({MapOp::entries, MapOp::clear});
-  map.listed = is_walked || map.storage == Storage::lru_hash;
-  map.counted = map.listed || usage.counted_in_loop ||
-                (!map.is_keyless() && usage.kernel.any_of({MapOp::size}));
-  map.guarded = map.listed || (map.loses_entries && can_race(map, usage, concurrent));
-  if (map.guarded) add_services(program, index, usage, serving);
-  map.sharded = gets_shards(program) && !map.loses_entries && !map.preallocated &&
-                !map.is_keyless() && usage.tid_places == 0 && is_only_gathered(map, usage);
+Storage choose_hash(Program& program, uint32_t index, const MapUsage& usage,
+                    std::optional<Windows> windows) {
+  using enum storage::GuardedHash::Keys;
+  const Map& map = program.maps[index];
+  auto keys = usage.counted_in_loop ? counted : unknown;
+  if (!map.is_keyless() && usage.kernel.any_of({MapOp::size})) keys = counted;
+  if (!map.is_keyless() && usage.kernel.any_of({MapOp::entries, MapOp::clear, MapOp::zero}))
+    keys = listed;
+  if (map.declared && map.declared->evicts) keys = evicted;
+
+  const MapOps concurrent = concurrent_ops(usage, windows.has_value());
+  const bool frees_elements = loses_entries(map, usage, concurrent);
+  if (keys >= listed || (frees_elements && can_race(map, usage, concurrent))) {
+    storage::GuardedHash hash{windows, keys};
+    if (!windows) add_services(program, index, usage, hash);
+    return hash;
+  }
+  const bool may_grow = program.settings.fast_paths && !map.is_preallocated();
+  return storage::PlainHash{.windows = windows,
+                            .is_counted = keys == counted,
+                            .is_digested = may_grow && is_worth_a_digest(map, usage),
+                            .has_shards = may_grow && gets_shards(program) && !frees_elements &&
+                                          !map.is_keyless() && usage.tid_places == 0 &&
+                                          is_only_gathered(map, usage)};
 }
 
 }  // namespace corescope

@@ -73,16 +73,18 @@ void lay_out_shared_memory(Program& program) {
     return std::exchange(size, size + aligned(bytes, unit));
   };
   for (Map& map : program.maps) {
-    if (map.windowed) map.generation_offset = take(8, 8);
+    if (Windows* windows = windows_of(map.storage)) windows->generation_offset = take(8, 8);
   }
   size = aligned(size, cache_line);
   for (Map& map : program.maps) {
-    if (map.storage != Storage::mapped && map.storage != Storage::task) continue;
-    const uint64_t slots = map.storage == Storage::task ? 1 : map.capacity;
-    // Each CPU's slot has a cache line of its own.
-    map.slot_stride =
-        aligned(8 + layout_size(map.value), slots == program.possible_cpus ? cache_line : 8);
-    map.slots_offset = take(slots * map.slot_stride * (map.windowed ? 2 : 1), cache_line);
+    const uint32_t element = 8 + layout_size(map.value);
+    if (auto* task = std::get_if<storage::Task>(&map.storage)) {
+      task->idle_offset = take(element, cache_line);
+    } else if (auto* array = std::get_if<storage::SharedArray>(&map.storage)) {
+      // Each CPU's element has a cache line of its own.
+      array->stride = aligned(element, map.capacity == program.possible_cpus ? cache_line : 8);
+      array->offset = take(map.capacity * array->stride * map.generations(), cache_line);
+    }
   }
   uint32_t mailbox = 0;
   for (const Handoff& service : program.services) {
@@ -110,8 +112,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   hand_off(program, invocation.replaying, diagnostics);
   // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
   // along with some program, so a script that has none gets an empty one.
-  if (!program.needs_kernel() &&
-      std::ranges::count(program.maps, Storage::lru_hash, &Map::storage) != 0) {
+  if (!program.needs_kernel() && std::ranges::any_of(program.maps, &Map::evicts)) {
     program.services.push_back({Type::tuple({}), build::nothing()});
   }
   if (program.kernel_entries.size() + program.services.size() > program.settings.max_bpf_progs) {

@@ -86,7 +86,8 @@ void check_loop(const Program& program, const Node& loop, Diagnostics& diagnosti
     if (has_warned || access == nullptr || access->map != list->map || access->deferred) return;
     const bool writes_key =
         MapOps{access->op}.any_of({MapOp::set, MapOp::add, MapOp::update, MapOp::erase});
-    if (writes_key ? parts.path_of(node.operands[0]) == PartPath{0} : access->op != MapOp::clear) {
+    if (writes_key ? parts.path_of(node.operands[0]) == PartPath{0}
+                   : !MapOps{access->op}.any_of({MapOp::clear, MapOp::zero})) {
       return;
     }
     has_warned = true;

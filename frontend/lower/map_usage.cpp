@@ -128,7 +128,8 @@ void note(const Program& program, const Entry& entry, const Case& one, bool in_k
       usage.kernel.add(access->op);
       if (reads_sum) usage.kernel.add(MapOp::get);
       usage.kernel_entries.insert(&entry);
-      if (access->op == MapOp::clear) usage.cleared_by_probe_at = node.span;
+      if (access->op == MapOp::clear || access->op == MapOp::zero)
+        usage.cleared_by_probe_at = node.span;
       usage.tid_places &= has_key ? tid_places_of(node.operands[0]) : 0;
       usage.key_is_cpu &= has_key && unconverted(node.operands[0]).calls(Builtin::cpu);
       return;

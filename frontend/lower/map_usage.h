@@ -68,8 +68,9 @@ bool has_maps_to_spare(const Program& program);
 // Whether a hash that is only gathered gets shards.
 bool gets_shards(const Program& program);
 
-// Decides what a hash needs beside its values, and adds the services that user space then needs.
-void equip_hash(Program& program, uint32_t index, const MapUsage& usage, bool serving);
+// Decides which kind of hash the map needs, and adds the services that user space then needs.
+Storage choose_hash(Program& program, uint32_t index, const MapUsage& usage,
+                    std::optional<Windows> windows);
 
 // Warns of each loop in a kernel probe whose body could change which entries the loop sees.
 void check_map_loops(const Program& program, Diagnostics& diagnostics);

@@ -53,7 +53,7 @@ Node noticed_update(Program& program, Node update) {
   update.operands[1] = after;
   Node before = unsigned_word(0);
   Node succeeded;
-  if (program.maps[map].storage == Storage::local) {
+  if (program.maps[map].is_local()) {
     statements.push_back(std::move(update));
     succeeded = build::node(op::Map{MapOp::has, map}, Type::boolean(), key);
   } else {

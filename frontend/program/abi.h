@@ -31,7 +31,6 @@ struct Control {
   // space, but only if the ring is an eighth full or the script has called exit(). Wakeups are
   // costly, so programs send no others.
   uint64_t reader_asleep;
-  uint64_t user_deletes;  // set for good before the first delete; see codegen/guarded_hash.h
 };
 
 // The causes of the loss report, which docs/guarantees.md explains. The shared memory has a counter

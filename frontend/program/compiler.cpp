@@ -19,7 +19,7 @@ uint64_t estimated_size(const Program& program, const Node& body) {
   uint64_t size = 0;
   for_each_node(body, [&](const Node& node) {
     if (const auto* access = node.as<op::Map>()) {
-      size += program.maps[access->map].guarded ? 60 : 25;
+      size += program.maps[access->map].stored_in<storage::GuardedHash>() != nullptr ? 60 : 25;
     } else if (uses_walker(node, program.settings)) {
       size += 700;  // it is compiled already, but is verified again for each program
     } else if (node.as<op::Call>() != nullptr || node.as<op::Load>() != nullptr) {

@@ -17,7 +17,7 @@
 
 namespace corescope {
 
-// codegen/guarded_hash.h explains how these words are used. A new element is all zeros.
+// codegen/maps/guarded_hash.h explains how these words are used. A new element is all zeros.
 struct EntryHeader {
   static constexpr uint64_t one_pin = 1;
   static constexpr uint64_t writing = uint64_t{1} << 30;
@@ -27,18 +27,18 @@ struct EntryHeader {
   uint64_t state;    // an odd random id, the flags above, and the number of pins
   uint64_t version;  // 0 while the element has no value. Its lowest bit picks one of two copies
   // Only a listed map has the next two.
-  uint64_t slot;      // its place in the key list plus one, or 0
+  uint64_t position;  // its place in the key list plus one, or 0
   uint64_t was_used;  // since eviction last looked at it
 };
 
 // A counted or sharded map has one of these in the shared memory for each generation. In a listed
-// map, a bitmap of the taken slots follows it.
+// map, a bitmap of the taken positions follows it.
 struct Census {
-  uint64_t keys;         // signed, since a delete may be counted just before its insert
-  uint64_t slots_used;   // no slot from this one on has ever been taken
-  uint64_t search_from;  // the word of the bitmap at which to start looking for a free slot
-  uint64_t clock_hand;   // counts the slots that eviction has looked at
-  uint64_t shard_sets;   // counts the keys that were given shards
+  uint64_t keys;            // signed, since a delete may be counted just before its insert
+  uint64_t positions_used;  // no position from this one on has ever been taken
+  uint64_t search_from;     // the word of the bitmap at which to start looking for a free position
+  uint64_t clock_hand;      // counts the positions that eviction has looked at
+  uint64_t shard_sets;      // counts the keys that were given shards
 };
 
 // The home word of a sharded map's element is 0, or one more than the CPU that updated it last, or
@@ -50,6 +50,12 @@ struct ShardKey {
   uint64_t set;
   uint64_t cpu;
 };
+
+// Each is false for a kind of storage that cannot have that part.
+bool is_counted(const Map& map);
+bool is_listed(const Map& map);
+bool is_digested(const Map& map);
+bool has_shards(const Map& map);
 
 // A string or a tuple cannot be written in one step. So a guarded map keeps two copies of it, and a
 // writer fills the one that readers are not using.

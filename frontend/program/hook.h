@@ -47,7 +47,6 @@ struct HookKind {
   HookSharing sharing = HookSharing::none;
   bool recurs = true;            // it fires until the run ends, unlike `begin` or an iterator
   bool interrupts = false;       // it fires from an interrupt, whatever the task was doing
-  bool can_nest = false;         // its program may start again on a CPU where it is running
   bool is_return = false;        // it fires as a function returns
   bool knows_function = false;   // Hook::func is set
   bool has_kernel_stack = true;  // an empty kernel stack means that the stack was lost
@@ -106,7 +105,6 @@ struct Watchpoint {
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
                                     .interrupts = true,
-                                    .can_nest = true,
                                     .has_kernel_stack = false};
   bool is_in_process() const { return static_cast<int64_t>(address) >= 0; }
   static std::string describe() { return "a perf event"; }
@@ -184,7 +182,6 @@ struct Kprobe : KernelCode {
   static constexpr HookKind kind = {.section = "kprobe",
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
-                                    .can_nest = true,
                                     .knows_function = true};
   std::string describe() const { return "a kprobe on " + name; }
 };
@@ -193,7 +190,6 @@ struct Kretprobe : KernelCode {
   static constexpr HookKind kind = {.section = "kretprobe",
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
-                                    .can_nest = true,
                                     .is_return = true,
                                     .knows_function = true};
   std::string describe() const { return "a kretprobe on " + name; }
@@ -244,7 +240,6 @@ struct Uprobe : UserCode {
   static constexpr HookKind kind = {.section = "uprobe",
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
-                                    .can_nest = true,
                                     .knows_function = true,
                                     .has_kernel_stack = false};
   std::string describe() const { return "a uprobe" + at_address(offset) + " in " + path; }
@@ -255,7 +250,6 @@ struct Uretprobe : UserCode {
   static constexpr HookKind kind = {.section = "uretprobe",
                                     .context = HookContext::registers,
                                     .sharing = HookSharing::cookie,
-                                    .can_nest = true,
                                     .is_return = true,
                                     .knows_function = true,
                                     .has_kernel_stack = false};
@@ -275,7 +269,6 @@ struct Iterator {
                                     .typed_section = "iter/",
                                     .context = HookContext::iteration,
                                     .recurs = false,
-                                    .can_nest = true,
                                     .trusts_pointers = true};
   const std::string& target() const { return name; }
   std::string describe() const { return "the iterator " + name; }

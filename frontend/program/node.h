@@ -35,7 +35,7 @@ enum class MapOp {
   size,    // -> integer
   clear,
   entries,  // -> list of (key, value); in the kernel only as what an unsorted Each runs over
-  zero,     // user space only; but a service takes a key, and zeroes that one
+  zero,     // of the whole map; but a service takes a key, and zeroes that one
   print,    // (top, divisor), each 0 for none; user space only
 };
 

@@ -9,64 +9,43 @@
 // becomes an output, a Handoff that user space runs.
 #pragma once
 
-#include <map>
-
 #include "frontend/program/hook.h"
 #include "frontend/program/node.h"
 #include "frontend/program/settings.h"
+#include "frontend/program/storage.h"
 
 namespace corescope {
 
-// Where a map lives. A *slot* is a word that is non-zero if the key is present, and then the value.
-enum class Storage {
-  local,     // in the evaluator: the kernel never touches it
-  mapped,    // `capacity` slots in the shared memory, indexed by the key (0 if keyless)
-  per_cpu,   // the same slots in a per-CPU array; the kernel only adds to them or updates them
-  hash,      // laid out as hash_layout.h says; the empty key is one zero word
-  lru_hash,  // a hash that evicts an old key when it is full
-  // Task storage, keyed by the current tid, which user space never reads. The slot word is tid + 1,
-  // so a thread that changes its tid in exec finds nothing. The idle tasks all have tid 0, and
-  // share one slot in the shared memory.
-  task,
+// What `let @name = lruhash(N);` and its like ask for, besides the capacity.
+struct MapRequest {
+  bool is_preallocated = true;
+  bool evicts = false;
 };
 
 struct Map {
   std::string name;  // with its `@`
   Span span;
-  Type key;    // the empty tuple if it has none; a tuple if it has several
-  Type value;  // a summary for an aggregation
+  Type key;  // the empty tuple if it has none; a tuple if it has several
+  Type value;
   bool printed_at_exit = true;
   // These say what to do with two keys that print alike, such as two addresses in one function.
   bool is_counter = false;      // the script adds to its plain values, so theirs can be added up
   bool is_overwritten = false;  // the script never reads a key, so equal values say the same
 
-  Storage storage = Storage::local;
-  std::string storage_reason;
+  std::optional<MapRequest> declared;
   uint64_t capacity = 0;
-  bool is_declared = false;  // the script has chosen its storage and capacity
-  bool preallocated = false;
-  // The kernel writes one of two generations, chosen by the word at `generation_offset`. User space
-  // flips that word, waits for running programs and moves the idle generation into a local map, on
-  // which it does everything else.
-  bool windowed = false;
-  bool additive = false;   // the kernel only adds to it, so moving a plain value adds too
-  bool exclusive = false;  // per_cpu, and no writer can interrupt another, so atomics are needless
+  Storage storage;
+  std::string storage_reason;
 
-  // These are for hashes.
-  bool digested = false;           // the kernel's key is a digest of the script's (types/digest.h)
-  bool loses_entries = false;      // entries are deleted or replaced while probes run
-  bool only_user_deletes = false;  // so probes themselves neither delete nor evict
-  bool guarded = false;            // against the reuse of its elements (codegen/guarded_hash.h)
-  bool counted = false;            // the shared memory holds the number of its keys
-  bool listed = false;             // guarded, counted, and with a key list (codegen/key_list.h)
-  bool sharded = false;            // a busy key gets a share for each CPU (codegen/shards.h)
-  std::map<MapOp, uint32_t> services;  // into Program::services, for user space's own operations
-
-  uint32_t generation_offset = 0;
-  uint32_t slots_offset = 0;  // mapped and task; the second generation's slots follow the first's
-  uint32_t slot_stride = 0;
-
-  bool is_hash() const { return storage == Storage::hash || storage == Storage::lru_hash; }
+  template <typename Place>
+  const Place* stored_in() const {
+    return std::get_if<Place>(&storage);
+  }
+  bool is_local() const { return stored_in<storage::Local>() != nullptr; }
+  bool has_windows() const { return windows_of(storage) != nullptr; }
+  uint32_t generations() const { return has_windows() ? 2 : 1; }
+  bool is_preallocated() const { return declared && declared->is_preallocated; }
+  bool evicts() const { return !is_local() && declared && declared->evicts; }
   // Whether an assignment takes more than one store, as that of a string or a tuple does.
   bool is_replaced_whole() const {
     return !value.is_scalar() && !value.is(Kind::floating) && !value.is(Kind::summary);

@@ -43,7 +43,6 @@ struct Invocation {
   std::vector<std::string> include_files;      // --include
   bool unsafe = false;
   bool replaying = false;  // every probe runs in user space
-  bool serving = false;    // histograms keep their totals
   std::vector<const Extension*> extensions;
 };
 

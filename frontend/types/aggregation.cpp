@@ -309,6 +309,11 @@ bool keeps_states(const Type& type) {
   return type.is(Kind::summary) && type.aggregation().shape() == AggregationShape::states;
 }
 
+bool has_several_cells(const Type& type) {
+  return type.is(Kind::summary) &&
+         (type.aggregation().row().cells.size() > 1 || type.aggregation().cell(CellKind::series));
+}
+
 bool counts_events(const Type& type) {
   return type.is(Kind::summary) && type.aggregation().row().number == Statistic::count;
 }

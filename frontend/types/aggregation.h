@@ -173,6 +173,9 @@ struct Aggregation {
 
 // Whether values of this type are aggregations that keep a state, and the time spent in each.
 bool keeps_states(const Type& type);
+// Whether an update of one writes several words, so that emptying it in place could wipe half of an
+// update.
+bool has_several_cells(const Type& type);
 // Whether they are aggregations whose number is how often they were updated.
 bool counts_events(const Type& type);
 

@@ -105,7 +105,6 @@ std::vector<Flag> feature_flags() {
        [](CommandLine& line, Word address) {
          line.observers["serve"] = [address] { return metrics_publisher(address); };
          line.run.stays = true;
-         line.invocation.serving = true;
        }},
       {0, "replay", "FILE", "Run on a recording of trace-cmd or perf",
        [](CommandLine& line, Word path) {
@@ -138,11 +137,12 @@ void refuse_conflicting_features(const CommandLine& line) {
     throw UsageError("-G is for SystemTap scripts", "declare an `option`, or add --lang stap");
   }
   if (line.rewrite == turn_tests_into_probes &&
-      (line.format != test_report || line.invocation.serving)) {
+      (line.format != test_report || line.observers.contains("serve"))) {
     throw UsageError("--test cannot go with -f, --live or --serve");
   }
   if (!line.invocation.replaying) return;
-  if (line.command || line.invocation.serving || line.format == live_view || line.run.dry_run) {
+  if (line.command || line.observers.contains("serve") || line.format == live_view ||
+      line.run.dry_run) {
     throw UsageError("--replay cannot go with -c, --serve, --live or --dry-run");
   }
   if (!line.invocation.target.cgroup.empty()) {

@@ -176,7 +176,7 @@ class Command {
     const auto is_lifecycle = [](const Hook& hook) {
       return !hook.kind().runs_in_kernel() && !hook.kind().recurs;
     };
-    line_.run.quiet |= !ast->options.empty() && !line_.invocation.serving &&
+    line_.run.quiet |= !ast->options.empty() && !line_.run.stays &&
                        std::ranges::all_of(program->hooks, is_lifecycle);
     ast.reset();
     note("checked");

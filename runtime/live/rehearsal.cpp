@@ -43,7 +43,7 @@ Rehearsal::Rehearsal(Runner& run) : run_(run) {
   }
   // A script with a windowed map reports in an `interval`, and reading that map would cut its
   // windows short.
-  const auto is_windowed = [&](uint32_t index) { return program.maps[index].windowed; };
+  const auto is_windowed = [&](uint32_t index) { return program.maps[index].has_windows(); };
   const auto is_report = [](const auto& block) { return reads_a_map(block.first.body); };
   if (std::ranges::any_of(maps_, is_windowed) || std::ranges::none_of(blocks_, is_report)) {
     blocks_.clear();

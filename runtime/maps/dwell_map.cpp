@@ -45,10 +45,11 @@ const DwellMap::Cells& DwellMap::copy() {
 Words DwellMap::settled(const Value& key, Words cells) {
   aggregation_.settle(cells, host_.elapsed());
   const auto baseline = baselines_.find(key);
-  for (size_t i = 1; baseline != baselines_.end() && i + 1 < cells.size(); ++i) {
-    // A baseline counts a key's state up to the instant of its handler. If the key changed state
-    // just before that instant, the baseline is a little more than the true total.
-    cells[i] -= std::min(cells[i], baseline->second[i]);
+  for (size_t i = 1; i + 1 < cells.size(); ++i) {
+    if (baseline != baselines_.end()) cells[i] -= baseline->second[i];
+    // A `zero` counts a key's state up to its own instant. If the key changed state just before
+    // that instant, it takes off a little more than the true total.
+    cells[i] = std::max<int64_t>(static_cast<int64_t>(cells[i]), 0);
   }
   return cells;
 }

@@ -1,7 +1,7 @@
 // A dwell map that probes write. A handler works on one copy of it, in which each key's current
 // state has been given its time up to one common instant.
 //
-// The totals in the kernel only grow. `zero` does not touch them, since it would race with the
+// A `zero` in user space does not touch the totals in the kernel, since it would race with the
 // probes. It keeps the copy as a *baseline*, which later reads subtract: a total of 5 s at the
 // `zero` and of 7 s now reads as 2 s.
 #pragma once

@@ -1,19 +1,15 @@
-// A map that is a hash in the kernel, laid out as frontend/program/hash_layout.h says.
+// What the two kinds of hash share: the system calls on a hash of the kernel's, whose elements are
+// laid out as frontend/program/hash_layout.h says.
 #pragma once
-
-#include <functional>
-#include <optional>
-#include <vector>
 
 #include "frontend/program/hash_layout.h"
 #include "runtime/maps/kernel_map.h"
 
 namespace corescope {
 
-// An operation for which the map has a service goes through that. Any other is a system call.
 class HashMap : public MapStore {
  public:
-  HashMap(const Map& map, KernelMapParts parts);
+  explicit HashMap(const KernelMapParts& parts);
 
   std::optional<Value> get(const Value& key) override;
   bool set(const Value& key, Value value) override;
@@ -23,31 +19,35 @@ class HashMap : public MapStore {
   void clear() override;
   void zero() override;
 
+ protected:
+  // Nothing for a key that is too long to be in the map.
+  virtual std::optional<Words> hash_key(const Value& key) const { return encode_key(map_, key); }
+  virtual Value key_of(const uint64_t* key, const uint64_t* /*element*/) const {
+    return decode_words(map_.key, key);
+  }
+  virtual std::optional<Value> value_of(const uint64_t* element) const = 0;
+  // Writes all of a new element but the script's value.
+  virtual void prepare(uint64_t* element, const Value& key) const = 0;
+  // Comes before an element is replaced or deleted.
+  virtual void release(const uint64_t* /*element*/) const {}
+
+  const Map& map_;
+  const KernelMapParts parts_;
+  const size_t census_offset_;
+  const size_t header_words_;
+  const size_t copy_words_;
+
  private:
   using Visit = std::function<void(uint64_t* key, uint64_t* element)>;
   enum class Walk { read, take };
 
   void each_element(Walk walk, const Visit& visit);
-  std::optional<Words> hash_key(const Value& key) const;
-  bool has_value(const uint64_t* element) const;
-  Value key_of(const uint64_t* key, const uint64_t* element) const;
-  Value value_of(const uint64_t* element) const;
-  std::vector<Value> keys();
-
-  bool has_service(MapOp op) const { return map_.services.contains(op); }
-  Value serve(MapOp op, Value::List inputs) const;
-
-  std::vector<ShardKey> shards_of(const uint64_t* element) const;
-  void drop_shards(const uint64_t* element) const;
-  void drop_shards(const Words& key) const;
+  std::optional<Words> look_up(const Words& key) const;
   void count_keys(int64_t change) const;
 
-  const Map& map_;
-  KernelMapParts parts_;
+  int descriptor_;
   size_t key_words_;
   size_t element_words_;
-  size_t header_words_;
-  size_t copy_words_;
 };
 
 }  // namespace corescope

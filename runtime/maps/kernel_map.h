@@ -10,21 +10,29 @@
 
 namespace corescope {
 
-// What a run has loaded for one generation of a map.
+// What a run has loaded for one generation of Program::maps[index].
 struct KernelMapParts {
-  const SharedMemory* memory = nullptr;
-  size_t census_offset = 0;
-  size_t census_size = 0;
-  int descriptor = -1;  // of its BPF map, unless it is mapped
-  int shards = -1;      // of `map_N_shards`, if it is sharded
+  const Program& program;
+  uint32_t index;
+  uint32_t generation;
+  const SharedMemory& memory;
+  std::function<int(const std::string& name)> descriptor_of;
   std::function<Value(uint32_t service, const Value& inputs)> call_service;
-  std::function<void()> announce_deletes;  // comes before each delete by a service
+
+  const Map& map() const { return program.maps[index]; }
 };
 
-std::unique_ptr<MapStore> kernel_map(const Map& map, uint32_t generation, KernelMapParts parts);
+// One for each kind of Storage that user space can reach, each in a file of its own.
+std::unique_ptr<MapStore> kernel_map(const storage::SharedArray& array,
+                                     const KernelMapParts& parts);
+std::unique_ptr<MapStore> kernel_map(const storage::PerCpu& per_cpu, const KernelMapParts& parts);
+std::unique_ptr<MapStore> kernel_map(const storage::PlainHash& hash, const KernelMapParts& parts);
+std::unique_ptr<MapStore> kernel_map(const storage::GuardedHash& hash, const KernelMapParts& parts);
 
-// The rest is for the kinds of kernel map.
+// The rest is for those files.
 
+Value decode_words(const Type& type, const uint64_t* words);
+bool encode_words(const Type& type, const Value& value, uint64_t* words);
 // The key as the kernel lays it out, or nothing if it is too long to be in the map.
 std::optional<Words> encode_key(const Map& map, const Value& key);
 // Takes the result of a system call on the map. Throws Error for any failure but a missing key.

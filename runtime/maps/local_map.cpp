@@ -37,9 +37,9 @@ std::optional<Value> LocalMap::get(const Value& key) {
 }
 
 bool LocalMap::set(const Value& key, Value value) {
-  Value* slot = find_or_insert(key);
-  if (slot != nullptr) *slot = std::move(value);
-  return slot != nullptr;
+  Value* held = find_or_insert(key);
+  if (held != nullptr) *held = std::move(value);
+  return held != nullptr;
 }
 
 bool LocalMap::erase(const Value& key) { return values_.erase(key) != 0; }
@@ -61,16 +61,16 @@ void LocalMap::zero() {
 }
 
 std::optional<uint64_t> LocalMap::add(const Value& key, uint64_t amount) {
-  Value* slot = find_or_insert(key);
-  if (slot == nullptr) return std::nullopt;
-  uint64_t before = slot->bits();
-  *slot = before + amount;
+  Value* held = find_or_insert(key);
+  if (held == nullptr) return std::nullopt;
+  uint64_t before = held->bits();
+  *held = before + amount;
   return before;
 }
 
 bool LocalMap::update(const Value& key, uint64_t value) {
-  Value* slot = find_or_insert(key);
-  if (slot == nullptr) return false;
+  Value* held = find_or_insert(key);
+  if (held == nullptr) return false;
   const Aggregation& aggregation = map_.value.aggregation();
   uint64_t time = 0;
   if (aggregation.cell(CellKind::dwell)) time = host_.elapsed();
@@ -79,7 +79,7 @@ bool LocalMap::update(const Value& key, uint64_t value) {
     time = value >> 8;
     value &= 0xff;
   }
-  aggregation.update(std::get<Words>(slot->data), value, time);
+  aggregation.update(std::get<Words>(held->data), value, time);
   return true;
 }
 
@@ -89,7 +89,7 @@ void LocalMap::merge(MapEntry entry) {
     values_.emplace(std::move(entry.key), std::move(entry.value));
   } else if (map_.value.is(Kind::summary) && !keeps_states(map_.value)) {
     map_.value.aggregation().merge(std::get<Words>(found->second.data), entry.value.words());
-  } else if (map_.additive && map_.value.is_scalar()) {
+  } else if (map_.has_windows() && windows_of(map_.storage)->adds && map_.value.is_scalar()) {
     found->second = found->second.bits() + entry.value.bits();
   } else {
     found->second = std::move(entry.value);

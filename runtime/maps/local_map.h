@@ -25,8 +25,8 @@ class LocalMap : public MapStore {
   std::optional<uint64_t> add(const Value& key, uint64_t amount) override;
   bool update(const Value& key, uint64_t value) override;
 
-  // Takes in an entry of a generation, whatever the capacity. Summaries are merged, the values of
-  // an additive map are added, and any other value replaces the old one.
+  // Takes in an entry of a generation, whatever the capacity. Aggregations are merged, plain values
+  // are added if Windows::adds says so, and any other value replaces the old one.
   void merge(MapEntry entry);
 
  private:

@@ -26,8 +26,10 @@ class MapStore {
   virtual bool set(const Value& key, Value value) = 0;
   virtual bool erase(const Value& key) = 0;
   virtual std::vector<MapEntry> entries() = 0;  // in no order
-  virtual size_t size() = 0;
-  virtual void clear() = 0;
+  virtual size_t size() { return entries().size(); }
+  virtual void clear() {
+    for (const MapEntry& entry : entries()) erase(entry.key);
+  }
   virtual void zero() = 0;
 
   // Only for maps in this process. `add` gives the value before; both fail if the map is full.

@@ -18,7 +18,7 @@ class WindowedMap : public LocalMap {
   WindowedMap(const Map& map, RunClock& host, Generations generations, const SharedMemory& memory)
       : LocalMap(map, host),
         generations_(std::move(generations)),
-        written_(memory.word(map.generation_offset)) {}
+        written_(memory.word(windows_of(map.storage)->generation_offset)) {}
 
   // The caller must wait for running programs after `flip` and before `collect`, since those may
   // still be writing the old generation.

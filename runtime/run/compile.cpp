@@ -9,7 +9,7 @@
 namespace corescope {
 namespace {
 
-// Each part has scratch slots of its own on every CPU, so more parts would take more memory.
+// Each part has scratch areas of its own on every CPU, so more parts would take more memory.
 constexpr uint32_t most_parts = 4;
 
 ChildProcess start_part(const Program& program, const ObjectPart& part, Emit emit) {

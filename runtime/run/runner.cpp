@@ -132,7 +132,7 @@ void Runner::set_next_tick(Timer& timer, uint64_t until) {
   memory_.word(loss_offset(site, Loss::tick_missed)) += (recent - following) / timer.period;
   std::vector<uint32_t> maps;
   add_maps(*timer.fired, maps);
-  if (std::ranges::none_of(maps, [&](uint32_t map) { return program_.maps[map].windowed; })) {
+  if (std::ranges::none_of(maps, [&](uint32_t map) { return program_.maps[map].has_windows(); })) {
     timer.next = recent;
   }
 }

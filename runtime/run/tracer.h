@@ -32,7 +32,6 @@ class Tracer : public Runner {
 
  private:
   void open_maps();
-  void announce_deletes();
   void with_maps(const std::vector<uint32_t>& maps, const std::function<void()>& work) override;
 
   void attach();

@@ -1,41 +1,39 @@
 // How a live run reaches the kernel's maps: directly, through windows, and by services.
 #include <functional>
 
-#include "frontend/program/hash_layout.h"
-#include "frontend/program/kernel_maps.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "runtime/maps/kernel_map.h"
 #include "runtime/run/tracer.h"
 #include "system/base/clock.h"
+#include "system/base/overloaded.h"
 
 namespace corescope {
 
 void Tracer::open_maps() {
   windows_.resize(maps_.size());
   dwells_.resize(maps_.size());
-  for (size_t i = 0; i < maps_.size(); ++i) {
+  for (uint32_t i = 0; i < maps_.size(); ++i) {
     const Map& map = program_.maps[i];
-    // All that user space does to task storage is to clear it at the end, and that needs no work.
-    if (map.storage == Storage::local || map.storage == Storage::task) continue;
     const auto open = [&](uint32_t generation) {
-      KernelMapParts parts{.memory = &memory_,
-                           .census_offset = census_offset(program_, i, generation),
-                           .census_size = census_size(map, program_.possible_cpus),
-                           .call_service = std::bind_front(&Tracer::call_service, this),
-                           .announce_deletes = [this] { announce_deletes(); }};
-      if (map.storage != Storage::mapped) {
-        parts.descriptor = object_->map(map_name(i, map.is_hash() ? generation : 0));
-      }
-      if (map.sharded) parts.shards = object_->map(map_name(i) + "_shards");
-      return kernel_map(map, generation, std::move(parts));
+      const KernelMapParts parts{program_,
+                                 i,
+                                 generation,
+                                 memory_,
+                                 std::bind_front(&LoadedObject::map, object_),
+                                 std::bind_front(&Tracer::call_service, this)};
+      // All that user space does to task storage is to clear it at the end, and that needs no work.
+      const Overloaded by_kind{[&](const storage::Local&) { return std::move(maps_[i]); },
+                               [&](const storage::Task&) { return std::move(maps_[i]); },
+                               [&](const auto& kind) { return kernel_map(kind, parts); }};
+      return std::visit(by_kind, map.storage);
     };
-    if (map.windowed) {
+    if (map.has_windows()) {
       auto window = std::make_unique<WindowedMap>(
           map, *this, WindowedMap::Generations{open(0), open(1)}, memory_);
       windows_[i] = window.get();
       maps_[i] = std::move(window);
-    } else if (keeps_states(map.value)) {
+    } else if (keeps_states(map.value) && !map.is_local()) {
       auto dwell = std::make_unique<DwellMap>(map, *this, open(0));
       dwells_[i] = dwell.get();
       maps_[i] = std::move(dwell);
@@ -68,10 +66,6 @@ void Tracer::with_maps(const std::vector<uint32_t>& maps, const std::function<vo
   held_instant_ = copied_at;
   work();
   held_instant_ = 0;
-}
-
-void Tracer::announce_deletes() {
-  if (memory_.control(&Control::user_deletes).exchange(1) == 0) barrier_->wait();
 }
 
 Value Tracer::call_service(uint32_t index, const Value& inputs) {

@@ -121,15 +121,14 @@ void TimelinePrinter::map(const Map& map, std::vector<MapEntry> entries, MapView
 }
 
 void TimelinePrinter::cut_slices(uint32_t map, bool ring_overflowed) {
-  const Storage storage = program_.maps[map].storage;
+  const Map& described = program_.maps[map];
   MapHistory& history = histories_.at(map);
   std::ranges::sort(history.clears);
-  SliceEnds ends{
-      .clears = history.clears,
-      .end = run_->elapsed(),
-      .may_lack_changes = left_out_ != 0 || (ring_overflowed && storage != Storage::local)};
+  SliceEnds ends{.clears = history.clears,
+                 .end = run_->elapsed(),
+                 .may_lack_changes = left_out_ != 0 || (ring_overflowed && !described.is_local())};
   for (auto& [key, of_key] : history.keys) {
-    ends.was_evicted = storage == Storage::lru_hash && !run_->map(map).get(key);
+    ends.was_evicted = described.evicts() && !run_->map(map).get(key);
     of_key.slices = slices_of(std::exchange(of_key.changes, {}), ends, gaps_);
     if (!of_key.slices.empty()) timeline_.end = std::max(timeline_.end, of_key.slices.back().end());
   }

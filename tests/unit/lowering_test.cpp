@@ -66,17 +66,17 @@ TEST(Lowering, StorageFollowsTheUse) {
     tracepoint:syscalls:sys_enter_getppid { $id = tid; @start[$id] = nsecs; @all = count(); }
     tracepoint:syscalls:sys_exit_getppid { @by_cpu[cpu] = sum(nsecs - @start[tid]); }
     end { @report = 1; })");
-  EXPECT_EQ(translated.map("@start").storage, Storage::task);
-  EXPECT_EQ(translated.map("@all").storage, Storage::per_cpu);
-  EXPECT_EQ(translated.map("@by_cpu").storage, Storage::mapped);
-  EXPECT_EQ(translated.map("@report").storage, Storage::local);
+  EXPECT_TRUE(translated.map("@start").stored_in<storage::Task>());
+  EXPECT_TRUE(translated.map("@all").stored_in<storage::PerCpu>());
+  EXPECT_TRUE(translated.map("@by_cpu").stored_in<storage::SharedArray>());
+  EXPECT_TRUE(translated.map("@report").is_local());
 }
 
 TEST(Lowering, AnIntervalThatReadsAndClearsAMapGetsWindows) {
   NEEDS("root");
   const std::string counting = "profile:hz:99 { @[comm] = count(); } ";
-  EXPECT_TRUE(translate(counting + "interval:s:1 { print(@); clear(@); }").map("@").windowed);
-  EXPECT_FALSE(translate(counting + "interval:s:1 { print(@); }").map("@").windowed);
+  EXPECT_TRUE(translate(counting + "interval:s:1 { print(@); clear(@); }").map("@").has_windows());
+  EXPECT_FALSE(translate(counting + "interval:s:1 { print(@); }").map("@").has_windows());
 }
 
 TEST(Lowering, EachSideHandsOffWhatItCannotDo) {

@@ -47,15 +47,17 @@ end { print((len(@by_cpu), len(@zero), len(@gone), has_key(@by_cpu, 1), has_key(
 // expect: @by_cpu[0]: 50
 // expect: @zero[0]: 0
 
-// case: keyless_aggregations_without_atomics
+// case: a_counter_for_each_cpu
 // needs: two-cpus
-// command: compare 'getppid --threads 2 --spread 2 --calls 500' ' lock |atomic|cmpxchg'
+// command: compare 'getppid --threads 2 --spread 2 --calls 500' 'per-CPU'
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   @count = count(); @least = min(-5 - (int64)cpu); @most = max(cpu); @spread = lhist(cpu, 0, 2, 1);
   if (nsecs == 0) { @never = count(); }
+  @sum += 2;
 }
 // expect: @count: 1000
 // expect: @least: -6
+// expect: @sum: 2000
 // expect-absent: @never
 
 // case: task_storage_for_each_thread
@@ -106,8 +108,8 @@ end { clear(@before); }
 // command: compare 'getppid --calls 3' 'array|mapped'
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   $byte = (uint8)(200 + (pid == 0));
-  @signed[(int8)$byte] = count();
-  @unsigned[(uint8)$byte] = count();
+  @signed[(int8)$byte] = ++@calls;
+  @unsigned[(uint8)$byte] = @calls;
 }
 // expect: @signed[-56]: 3
 // expect: @unsigned[200]: 3

@@ -1,4 +1,4 @@
-#include "codegen/hash_table.h"
+#include "codegen/maps/hash_table.h"
 
 #include <cerrno>
 
@@ -45,7 +45,7 @@ HashTable::HashTable(Unit& unit, uint32_t index, uint32_t generation)
 Reg HashTable::census(size_t offset) const { return unit.shared(census_offset_ + offset); }
 
 void HashTable::count_if_done(Reg status, int64_t change) const {
-  if (!map.counted) return;
+  if (!is_counted(map)) return;
   unit.ir.when(status == 0, [&] { unit.ir.atomic_add(census(offsetof(Census, keys)), change); });
 }
 
@@ -61,7 +61,7 @@ Reg HashTable::insert(Reg key, Reg value) const {
 
 Reg HashTable::insert_or_replace(Reg key, Reg value) const {
   Ir& ir = unit.ir;
-  if (!map.counted) return update_element(ir, ir.symbol(name), key, value, BPF_ANY);
+  if (!is_counted(map)) return update_element(ir, ir.symbol(name), key, value, BPF_ANY);
   const Reg inserted = insert(key, value);
   const auto replace = [&] {
     // If the key is gone again, this assignment simply came before another CPU's delete.

@@ -9,6 +9,9 @@ namespace corescope {
 // The result is 0, unless Aggregation::is_given_time says otherwise.
 Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site);
 
+// Starts the time in each state of a dwell from zero, and keeps the current state.
+void restart_dwell(Frame& frame, const Aggregation& dwell, Reg cells, Reg site);
+
 // The index of the highest bit that is set, or 0 if there is none.
 Reg floor_log2(Reg value);
 

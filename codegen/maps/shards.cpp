@@ -1,6 +1,6 @@
-#include "codegen/shards.h"
+#include "codegen/maps/shards.h"
 
-#include "codegen/hash_table.h"
+#include "codegen/maps/hash_table.h"
 #include "frontend/program/hash_layout.h"
 
 namespace corescope {

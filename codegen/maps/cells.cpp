@@ -1,4 +1,4 @@
-#include "codegen/cells.h"
+#include "codegen/maps/cells.h"
 
 #include <algorithm>
 #include <optional>
@@ -180,6 +180,24 @@ Reg floor_log2(Reg value) {
     result = result | shift;
   }
   return result;
+}
+
+// The times must still add up to word 0, so they move to the time of "stopped". The open slice is
+// not in the cells yet, so its state starts below zero by as much as that slice has lasted.
+void restart_dwell(Frame& frame, const Aggregation& dwell, Reg cells, Reg site) {
+  Ir& ir = frame.ir;
+  const uint32_t states = dwell.states->values.size();
+  const Reg now = frame.instant();
+  const Reg last_change = ir.load_afresh(cells);
+  const Reg stopped = cells + 8;
+  ir.repeat(states,
+            [&](Reg state) { ir.atomic_add(stopped, ir.exchange(stopped + 8 + (state << 3), 0)); });
+  const Reg since = last_change >> 8;
+  ir.rarely(ir.load_afresh(stopped) != since, [&] { frame.unit.lose(site, Loss::contention); });
+  const Reg open_slice = ir.select(now < since, 0, now - since);
+  ir.atomic_add(stopped, open_slice);
+  ir.atomic_add(stopped + (ir.clamp(last_change & 0xff, states) << 3), 0 - open_slice);
+  ir.store(cells + 8 * uint64_t{2 + states}, now);  // user space then drops its own baseline
 }
 
 Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site) {

@@ -1,10 +1,11 @@
-// Emits the operations on the script's maps, for each kind of Storage. Keys and values are words or
-// addresses, as `is_word` says of their types.
+// Emits the operations on the script's maps. What differs between the kinds of Storage is in
+// `perform_on`, which has a file for each kind. Keys and values are words or addresses, as
+// `is_word` says of their types.
 #pragma once
 
 #include <functional>
 
-#include "codegen/hash_table.h"
+#include "codegen/maps/hash_table.h"
 
 namespace corescope {
 
@@ -22,38 +23,42 @@ class MapAccess {
   // `set` or `add` on the field of this type at `offset` in the key's value.
   Reg change_field(MapOp op, Reg key, uint32_t offset, const Type& type, Reg value);
   Reg size();
-  void clear();
+  // Performs `erase` or `zero` on every key.
+  void perform_on_all(MapOp op);
   // `body` runs in a callback of the frame.
   void each(const std::function<void(Reg key, Reg value)>& body);
 
  private:
-  enum class Absent { skip, create };
+  struct ChangedField {
+    uint32_t offset;
+    Type type;
+  };
+  // Gives the address of a key's value, or jumps to `failed`. It adds the key if `adds` is set.
+  using Finder = std::function<Reg(bool adds, Block failed)>;
 
   Reg perform_inline(MapOp op, Reg key, Reg value);
   // All such operations on the map call one function, where that is possible and shorter.
   Reg perform_by_call(MapOp op, Reg key, Reg value);
 
-  // The address of the value. Jumps to `failed` if there is none.
-  Reg find(Reg key, Absent absent, Block failed);
-  Reg locate(Reg key, Absent absent, Block failed);  // a slot, or the value in a hash
-  Reg find_slot(Reg key, Absent absent, Block failed);
-  Reg find_in_hash(Reg whole_key, Absent absent, Block failed);
-  Reg read(Reg key);
-  void set(Reg key, Reg value);
-  Reg erase(Reg key);
+  Reg perform_on(const storage::SharedArray& array, MapOp op, Reg key, Reg value);
+  Reg perform_on(const storage::PerCpu& per_cpu, MapOp op, Reg key, Reg value);
+  Reg perform_on(const storage::Task& task, MapOp op, Reg key, Reg value);
+  Reg perform_on(const storage::PlainHash& hash, MapOp op, Reg key, Reg value);
+  Reg perform_on(const storage::GuardedHash& hash, MapOp op, Reg key, Reg value);
 
+  // For storage in which a value stays where it is. `erase` takes that value's address, and gives 1
+  // if the key was there.
+  Reg perform_in_place(MapOp op, Reg value, const Finder& find,
+                       const std::function<Reg(Reg)>& erase = {});
   // Applies `set`, `add` or `update` to the value at this address. `add` gives the value before.
   Reg change(MapOp op, Reg address, Reg value);
-  Reg perform_guarded(const HashTable& table, MapOp op, Reg key, Reg value);
 
   bool gets_word() const { return is_word(map_.value) || word_offset_; }
   Reg generation();
   // Runs `use` on the generation that probes are writing.
   Reg with_hash(const std::function<Reg(const HashTable& table)>& use);
-  Reg hash_key(Reg key);
-  Reg digest(Reg key);
-  Reg first_value(Reg key);  // of a new entry in a hash
   Reg key_word(Reg key);
+  Reg key_address(Reg key);
 
   Frame& frame_;
   Unit& unit_;
@@ -63,6 +68,7 @@ class MapAccess {
   uint32_t value_size_;
   Reg site_;
   std::optional<uint32_t> word_offset_;
+  std::optional<ChangedField> field_;
 };
 
 }  // namespace corescope

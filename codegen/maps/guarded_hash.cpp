@@ -1,11 +1,12 @@
-#include "codegen/guarded_hash.h"
+#include "codegen/maps/guarded_hash.h"
 
 #include <fmt/core.h>
 
 #include <cerrno>
 
-#include "codegen/key_list.h"
-#include "frontend/program/hash_layout.h"
+#include "codegen/maps/access.h"
+#include "codegen/maps/cells.h"
+#include "codegen/maps/key_list.h"
 #include "system/arch/processor.h"
 
 namespace corescope {
@@ -21,7 +22,7 @@ constexpr uint32_t quick_tries = 3;
 
 constexpr size_t state_field = offsetof(EntryHeader, state);
 constexpr size_t version_field = offsetof(EntryHeader, version);
-constexpr size_t slot_field = offsetof(EntryHeader, slot);
+constexpr size_t position_field = offsetof(EntryHeader, position);
 constexpr size_t was_used_field = offsetof(EntryHeader, was_used);
 
 // What an operation shares with the callback that retries it.
@@ -87,22 +88,21 @@ void GuardedHash::check_key(Reg entry, Reg key, Block other) {
       differences = differences | (field(entry, header_key_offset(map_) + at) ^ ir_.load(key + at));
     }
     ir_.jump_if(differences != 0, other);
-  } else if (map_.loses_entries) {
+  } else {
     ir_.jump_if(ir_.launder(table_.look_up(key)) != ir_.launder(entry), other);
   }
 }
 
 // The element may already be another key's, which then merely stays a little longer.
 void GuardedHash::note_use(Reg entry) {
-  if (map_.storage != Storage::lru_hash) return;
+  if (!map_.evicts()) return;
   ir_.when(field(entry, was_used_field) == 0, [&] { ir_.store(entry + was_used_field, 1); });
 }
 
 // A firing often reads a key and then writes it. This local remembers the element in between.
 std::optional<Reg> GuardedHash::last_entry() {
-  if (header_key_size(map_) == 0 || map_.windowed || has_two_copies(map_)) return std::nullopt;
-  const std::optional<Frame::LastFound> last = frame_.last_found(table_.index);
-  return last ? std::optional(last->address) : std::nullopt;
+  if (header_key_size(map_) == 0 || map_.has_windows() || has_two_copies(map_)) return std::nullopt;
+  return frame_.last_found(table_.index);
 }
 
 Reg GuardedHash::try_to_read(Reg key, const Reading& reading, Block absent, Block torn) {
@@ -112,8 +112,8 @@ Reg GuardedHash::try_to_read(Reg key, const Reading& reading, Block absent, Bloc
   const Reg version = ordered_field(entry, version_field);
   ir_.jump_if(version == 0, absent);
   check_key(entry, key, absent);
-  if (reading.slot) {
-    ir_.jump_if(field(entry, slot_field) != *reading.slot + 1, absent);
+  if (reading.position) {
+    ir_.jump_if(field(entry, position_field) != *reading.position + 1, absent);
   }
 
   Reg value = reading.to;
@@ -124,21 +124,9 @@ Reg GuardedHash::try_to_read(Reg key, const Reading& reading, Block absent, Bloc
     if (has_two_copies(map_)) ir_.jump_if(ordered_field(entry, version_field) != version, torn);
   }
   ir_.jump_if(has_changed(state, ordered_field(entry, state_field)), absent);
-  if (!reading.slot) note_use(entry);
-  const std::optional<Reg> last = last_entry();
-  if (last && !may_be_stable()) ir_.store(*last, entry);
+  if (!reading.position) note_use(entry);
+  if (const std::optional<Reg> last = last_entry()) ir_.store(*last, entry);
   return value;
-}
-
-Reg GuardedHash::read_stable(Reg key, Block absent, Block unstable) {
-  if (map_.loses_entries) {
-    ir_.jump_if(ir_.load_afresh(unit_.shared(offsetof(Control, user_deletes))) != 0, unstable);
-  }
-  const Reg entry = table_.look_up(key);
-  ir_.jump_if(entry == 0, absent);
-  ir_.jump_if(ordered_field(entry, version_field) == 0, absent);
-  ir_.store(*last_entry(), entry);
-  return value_of(entry, 0);
 }
 
 Reg GuardedHash::read_consistently(Reg key, const Reading& reading, Block absent) {
@@ -147,11 +135,11 @@ Reg GuardedHash::read_consistently(Reg key, const Reading& reading, Block absent
   }
   const Frame::Mark mark(frame_);
   const Reg request = new_request(frame_, key, reading.to);
-  // A read pins nothing, so the word for the element is free to carry the slot.
-  if (reading.slot) ir_.store(request + offsetof(EntryRequest, entry), *reading.slot);
+  // A read pins nothing, so the word for the element is free to carry the position.
+  if (reading.position) ir_.store(request + offsetof(EntryRequest, entry), *reading.position);
   const auto attempt = [&](Reg /*round*/, Reg own) {
     Reading own_reading{true, ir_.load_pointer(own + offsetof(EntryRequest, buffer))};
-    if (reading.slot) own_reading.slot = ir_.load(own + offsetof(EntryRequest, entry));
+    if (reading.position) own_reading.position = ir_.load(own + offsetof(EntryRequest, entry));
     Block not_there = ir_.block();
     Block next_round = ir_.block();
     try_to_read(ir_.load_pointer(own + offsetof(EntryRequest, key)), own_reading, not_there,
@@ -161,8 +149,8 @@ Reg GuardedHash::read_consistently(Reg key, const Reading& reading, Block absent
     answer_request(ir_, own, -ENOENT);
     ir_.resume(next_round);
   };
-  retry(unit_, table_.name + (reading.slot ? "_read_slot" : "_read"), patient_rounds, request,
-        attempt);
+  retry(unit_, table_.name + (reading.position ? "_read_position" : "_read"), patient_rounds,
+        request, attempt);
   const Reg status = ir_.load(request + offsetof(EntryRequest, status));
   ir_.rarely(is_errno(status, EAGAIN), [&] { unit_.lose(site_, Loss::contention); });
   ir_.jump_if(status != 0, absent);
@@ -209,16 +197,16 @@ void GuardedHash::try_to_claim(Reg entry, Reg state, Purpose purpose, uint32_t t
 void GuardedHash::try_to_evict(Reg round, Reg key) {
   const KeyList list(table_);
   Block done = ir_.block();
-  const Reg slot = list.advance_clock_hand();
-  const Reg slot_address = ir_.local();
-  ir_.store(slot_address, slot);
-  list.copy_key(slot_address, key, done);
+  const Reg position = list.advance_clock_hand();
+  const Reg position_address = ir_.local();
+  ir_.store(position_address, position);
+  list.copy_key(position_address, key, done);
   const Reg entry = table_.look_up(key);
   ir_.jump_if(entry == 0, done);
   const Reg state = ordered_field(entry, state_field);
   ir_.jump_if(ordered_field(entry, version_field) == 0, done);
   check_key(entry, key, done);
-  ir_.jump_if(field(entry, slot_field) != slot + 1, done);
+  ir_.jump_if(field(entry, position_field) != position + 1, done);
   ir_.when(field(entry, was_used_field) != 0, [&] {
     ir_.store(entry + was_used_field, 0);
     ir_.jump_if(round < merciful_rounds, done);
@@ -235,7 +223,7 @@ void GuardedHash::try_to_insert(Reg round, Reg request) {
   Block next_round = ir_.block();
   ir_.jump_if(status == 0, next_round);
   ir_.jump_if(is_errno(status, EEXIST), next_round);
-  if (map_.storage == Storage::lru_hash) {
+  if (map_.evicts()) {
     ir_.when(is_errno(status, E2BIG), [&] {
       try_to_evict(round, ir_.load_pointer(request + offsetof(EntryRequest, buffer)));
       ir_.jump(next_round);
@@ -289,7 +277,7 @@ void GuardedHash::try_to_pin(Purpose purpose, Reg round, Reg request) {
 // is simply absent.
 Reg GuardedHash::pin(Reg key, Purpose purpose, Block failed) {
   const Frame::Mark mark(frame_);
-  const bool evicts = map_.storage == Storage::lru_hash && purpose == Purpose::write;
+  const bool evicts = map_.evicts() && purpose == Purpose::write;
   const Reg request = new_request(frame_, key, evicts ? frame_.temporary(hash_key_size(map_)) : 0);
   retry(unit_, fmt::format("{}_pin_{}", table_.name, static_cast<int>(purpose)), patient_rounds,
         request, [&](Reg round, Reg own) { try_to_pin(purpose, round, own); });
@@ -308,7 +296,6 @@ Reg GuardedHash::pin(Reg key, Purpose purpose, Block failed) {
 void GuardedHash::unpin(Reg entry, Reg key, Purpose purpose, const std::optional<Reg>& site) {
   const uint64_t claim = claim_of(purpose) & ~EntryHeader::dead;
   const Reg left = ir_.atomic_add(entry + state_field, 0 - claim) - claim;
-  if (!map_.loses_entries) return;
   ir_.when(extend(left, 4, false) == EntryHeader::dead, [&] { remove(entry, key, site); });
 }
 
@@ -317,10 +304,10 @@ void GuardedHash::unpin(Reg entry, Reg key, Purpose purpose, const std::optional
 void GuardedHash::remove(Reg entry, Reg key, const std::optional<Reg>& site) {
   const Reg version = field(entry, version_field);
   ir_.store(entry + version_field, 0);
-  if (map_.listed) {
-    const Reg slot = field(entry, slot_field);
-    ir_.store(entry + slot_field, 0);
-    ir_.when(slot != 0, [&] { KeyList(table_).remove(slot - 1); });
+  if (is_listed(map_)) {
+    const Reg position = field(entry, position_field);
+    ir_.store(entry + position_field, 0);
+    ir_.when(position != 0, [&] { KeyList(table_).remove(position - 1); });
   }
   ir_.rarely(table_.remove(key) != 0, [&] {
     // The bucket was busy. A dead element would block its key for ever, so it comes back to life.
@@ -334,13 +321,13 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
                                const std::function<void(Reg value)>& change, bool keeps_rest) {
   Block done = ir_.block();
   const Reg entry = pin(key, purpose, done);
-  if (map_.listed) {
-    ir_.rarely(field(entry, slot_field) == 0, [&] {
+  if (is_listed(map_)) {
+    ir_.rarely(field(entry, position_field) == 0, [&] {
       // Of several writers, the one that puts a stand-in here lists the key.
-      ir_.when(ir_.compare_exchange(entry + slot_field, 0, UINT32_MAX) == 0, [&] {
-        const Reg slot = KeyList(table_).add(frame_, key);
-        ir_.store(entry + slot_field, slot);
-        ir_.when(slot == 0, [&] { unit_.lose(site_, Loss::map_no_memory); });
+      ir_.when(ir_.compare_exchange(entry + position_field, 0, UINT32_MAX) == 0, [&] {
+        const Reg position = KeyList(table_).add(frame_, key);
+        ir_.store(entry + position_field, position);
+        ir_.when(position == 0, [&] { unit_.lose(site_, Loss::map_no_memory); });
       });
     });
   }
@@ -357,7 +344,7 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
       ir_.exchange(entry + version_field, version + 1);
     }
   };
-  if (map_.storage == Storage::lru_hash) ir_.when(version != 0, [&] { note_use(entry); });
+  if (map_.evicts()) ir_.when(version != 0, [&] { note_use(entry); });
   if (has_two_copies(map_)) {
     publish();
   } else {
@@ -367,31 +354,11 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
   ir_.resume(done);
 }
 
-void GuardedHash::write(Reg key, const std::function<void(Reg value)>& change) {
-  Block done = ir_.block();
-  if (!map_.loses_entries && !has_two_copies(map_)) {
-    // This map is guarded only for its key list, so a key that has a value needs no pin.
-    const Reg entry = table_.look_up(key);
-    ir_.when(entry != 0, [&] {
-      ir_.when(field(entry, version_field) != 0, [&] {
-        change(value_of(entry, 0));
-        ir_.jump(done);
-      });
-    });
-  }
-  change_value(key, Purpose::write, change);
-  ir_.resume(done);
-}
-
 // The element has a value, and so its place in the key list, and its value has one copy.
 void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>& change,
                                   Block elsewhere) {
   const Reg entry = ir_.load(*last_entry());
   ir_.jump_if(entry == 0, elsewhere);
-  if (may_be_stable()) {  // then only `read_stable` notes an element
-    check_key(entry, key, elsewhere);
-    return change(value_of(entry, 0));
-  }
   const Reg state = ordered_field(entry, state_field);
   ir_.jump_if(ordered_field(entry, version_field) == 0, elsewhere);
   check_key(entry, key, elsewhere);
@@ -400,13 +367,18 @@ void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>&
   unpin(entry, key, Purpose::write, site_);
 }
 
-void GuardedHash::amend(Reg key, const std::function<void(Reg value)>& change) {
-  change_value(key, Purpose::write, change, has_two_copies(map_));
-}
-
 void GuardedHash::zero(Reg key) {
-  change_value(key, Purpose::overwrite,
-               [&](Reg value) { unit_.zero(value, hash_copy_size(map_)); });
+  if (keeps_states(map_.value)) {
+    return change_value(key, Purpose::overwrite, [&](Reg cells) {
+      restart_dwell(frame_, map_.value.aggregation(), cells, site_);
+    });
+  }
+  if (!has_several_cells(map_.value)) {
+    return change_value(key, Purpose::overwrite,
+                        [&](Reg value) { unit_.zero(value, hash_copy_size(map_)); });
+  }
+  // Zeroing in place could wipe half of another CPU's update. A delete waits for all of it.
+  ir_.when(erase(key) != 0, [&] { write(key, [](Reg /*value*/) {}); });
 }
 
 Reg GuardedHash::erase(Reg key) {
@@ -419,29 +391,67 @@ Reg GuardedHash::erase(Reg key) {
   return ir_.load(erased);
 }
 
-void GuardedHash::each_key(const std::function<void(Reg key, Reg slot, Block skip)>& body) {
+void GuardedHash::each_key(const std::function<void(Reg key, Reg position, Block skip)>& body) {
   const KeyList list(table_);
-  list.each_slot(frame_, site_, [&](Reg slot) {
+  list.each_position(frame_, site_, [&](Reg position) {
     Block skip = ir_.block();
     // The body may loop too, so these stay off the stack.
     const Reg key = frame_.scratch(frame_.reserve_scratch(hash_key_size(map_)));
-    ir_.store(key, slot);
+    ir_.store(key, position);
     list.copy_key(key, key, skip);
-    body(key, slot, skip);
+    body(key, position, skip);
     ir_.resume(skip);
   });
 }
 
 void GuardedHash::each(const std::function<void(Reg key, Reg value)>& body) {
-  each_key([&](Reg key, Reg slot, Block skip) {
+  each_key([&](Reg key, Reg position, Block skip) {
     const Reg to =
         is_word(map_.value) ? 0 : frame_.scratch(frame_.reserve_scratch(hash_copy_size(map_)));
-    body(key, read_consistently(key, {.wants_value = true, .to = to, .slot = slot}, skip));
+    body(key, read_consistently(key, {.wants_value = true, .to = to, .position = position}, skip));
   });
 }
 
-void GuardedHash::clear() {
-  each_key([&](Reg key, Reg /*slot*/, Block /*skip*/) { erase(key); });
+void GuardedHash::perform_on_all(MapOp op) {
+  each_key([&](Reg key, Reg /*position*/, Block /*skip*/) {
+    if (op == MapOp::zero) return zero(key);
+    erase(key);
+  });
+}
+
+Reg MapAccess::perform_on(const storage::GuardedHash& /*hash*/, MapOp op, Reg key, Reg value) {
+  key = key_address(key);
+  const Reg answer = with_hash([&](const HashTable& table) {
+    GuardedHash hash(frame_, table, site_);
+    if (op == MapOp::erase) return hash.erase(key);
+    Reg result = ir_.local();
+    ir_.store(result, 0);
+    Block absent = ir_.block();
+    Block done = ir_.block();
+    if (op == MapOp::has) {
+      hash.require(key, absent);
+      ir_.store(result, 1);
+    } else if (op == MapOp::get || op == MapOp::find) {
+      if (gets_word()) {
+        ir_.store(op == MapOp::get ? result : value,
+                  hash.read_word(key, word_offset_.value_or(0), absent));
+      } else {
+        hash.read(key, value, absent);
+      }
+      if (op == MapOp::find) ir_.store(value + value_size_, 1);
+    } else if (op == MapOp::zero) {
+      hash.zero(key);
+    } else {
+      const auto apply = [&](Reg address) { ir_.store(result, change(op, address, value)); };
+      hash.write(key, apply, field_.has_value());
+    }
+    ir_.jump(done);
+    ir_.resume(absent);
+    if (copies_result(op)) unit_.zero(value, value_size_ + (op == MapOp::find ? 8 : 0));
+    ir_.resume(done);
+    return ir_.load(result);
+  });
+  return copies_result(op) ? value : answer;
 }
 
 }  // namespace corescope

@@ -16,12 +16,9 @@
 // - A writer makes the same check, and then *pins* the element by raising a count in `state` with
 //   a compare-and-exchange, which fails if the id has changed. Any number of writers can hold pins.
 // - A delete sets the flag `dead`. Whoever lets go of the last pin has the kernel delete the
-// element.
+//   element.
 // - A string or a tuple has two copies. Its writer sets the flag `writing`, fills the spare copy
 //   and raises `version`. A reader that sees the version change copies again.
-//
-// Where only user space deletes, it first sets Control::user_deletes and waits for the programs
-// that are running. So a program that finds that word clear needs no pin. Many runs never delete.
 //
 // Readers and deletes wait for nobody. A writer waits while its key is dead but not yet gone, or is
 // being written whole. It cannot wait for ever, since it may have interrupted the other program, so
@@ -32,7 +29,8 @@
 #include <optional>
 #include <string>
 
-#include "codegen/hash_table.h"
+#include "codegen/maps/hash_table.h"
+#include "frontend/program/hash_layout.h"
 
 namespace corescope {
 
@@ -47,18 +45,14 @@ class GuardedHash {
   Reg read_word(Reg key, uint32_t offset, Block absent);  // of a value that has only one copy
 
   // Adds the key if it is absent. `change` gets the address of the value, and must not jump away.
-  void write(Reg key, const std::function<void(Reg value)>& change);
-  // The same, for a change to only a part of the value.
-  void amend(Reg key, const std::function<void(Reg value)>& change);
+  // If it changes only a part of a tuple, `keeps_rest` must be set.
+  void write(Reg key, const std::function<void(Reg value)>& change, bool keeps_rest = false) {
+    change_value(key, Purpose::write, change, keeps_rest && has_two_copies(map_));
+  }
   // Whether a read notes its element for `write_last_read`, which then needs no lookup. That jumps
   // to `elsewhere` unless the element is still this key's.
   bool remembers_reads() { return last_entry().has_value(); }
   void write_last_read(Reg key, const std::function<void(Reg value)>& change, Block elsewhere);
-  // A map is stable as long as none of its elements can go. If it `remembers_reads`, then
-  // `read_stable` gives the address of the key's value, or jumps to `unstable` if that time is
-  // over.
-  bool may_be_stable() const { return !map_.loses_entries || map_.only_user_deletes; }
-  Reg read_stable(Reg key, Block absent, Block unstable);
   // Does nothing if the key is absent.
   void zero(Reg key);
   // Gives 1 if the key was there, and otherwise 0.
@@ -66,7 +60,7 @@ class GuardedHash {
 
   // Only for a listed map. `body` runs in a callback of the frame.
   void each(const std::function<void(Reg key, Reg value)>& body);
-  void clear();
+  void perform_on_all(MapOp op);  // `erase` or `zero`
 
  private:
   enum class Purpose { write, overwrite, erase };  // only `write` adds a key
@@ -76,7 +70,8 @@ class GuardedHash {
     bool wants_value = false;
     Reg to;
     std::optional<uint32_t> word_offset;  // it wants only this word, in a register
-    std::optional<Reg> slot;  // a loop takes the key only if it has this slot in the key list
+    std::optional<Reg>
+        position;  // a loop takes the key only if it has this position in the key list
   };
 
   Reg field(Reg entry, size_t offset) { return ir_.load_afresh(entry + offset); }
@@ -99,7 +94,7 @@ class GuardedHash {
   void remove(Reg entry, Reg key, const std::optional<Reg>& site);
   void change_value(Reg key, Purpose purpose, const std::function<void(Reg value)>& change,
                     bool keeps_rest = false);
-  void each_key(const std::function<void(Reg key, Reg slot, Block skip)>& body);
+  void each_key(const std::function<void(Reg key, Reg position, Block skip)>& body);
 
   Frame& frame_;
   Unit& unit_;
