@@ -184,7 +184,7 @@ void convert_into(Frame& frame, const Type& from, const Type& to, Reg value, Reg
       from_offset += layout_size(element);
       to_offset += layout_size(to.elements()[i]);
     }
-  } else if (to.is(Kind::summary)) {
+  } else if (to.is(Kind::aggregation)) {
     unit.copy(address, value, size);
   } else {
     uint32_t to_start = to.is(Kind::buffer) ? 8 : 0;

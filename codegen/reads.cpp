@@ -100,12 +100,13 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   const Type& container = node.operands[0].type;
   const Value* known_offset = node.operands[1].constant();
   uint32_t size = c_size(node.type);
-  uint32_t room = container.is(Kind::summary) || container.is(Kind::tuple) ? layout_size(container)
-                                                                           : container.size;
+  uint32_t room = container.is(Kind::aggregation) || container.is(Kind::tuple)
+                      ? layout_size(container)
+                      : container.size;
   // A read of a guarded map would copy the whole aggregation first.
   const auto* read = node.operands[0].as<op::Map>();
   if (read && unit_.program.maps[read->map].stored_in<storage::GuardedHash>() &&
-      container.is(Kind::summary) && known_offset && is_word(node.type) && size == 8) {
+      container.is(Kind::aggregation) && known_offset && is_word(node.type) && size == 8) {
     MapAccess access(frame_, read->map, node.operands[0].site);
     access.narrow_to_word(known_offset->bits());
     return access.perform(MapOp::get, evaluate_operands(node.operands[0])[0], 0, wants_short_code_);

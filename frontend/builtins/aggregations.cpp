@@ -101,7 +101,7 @@ Node dwell(const Call& call) {
 // The arguments are checked in every output format, so that all formats accept the same scripts.
 Node histogram(const Call& call) {
   Node cells = call.value(0);
-  if (!cells.type.is(Kind::summary) || !cells.type.aggregation().is_histogram()) {
+  if (!cells.type.is(Kind::aggregation) || !cells.type.aggregation().is_histogram()) {
     throw Error(call[0].span,
                 fmt::format("expected a hist() or an lhist(), but this is {}", cells.type.name()));
   }

@@ -61,7 +61,7 @@ void add_aggregation_columns(std::vector<MapColumn>& columns, const MapColumn& w
 void add_columns(std::vector<MapColumn>& columns, const MapColumn& whole) {
   const Type& type = whole.type;
   if (type.is_stack()) throw Error("a stack does not fit in a table's row", "print() shows it");
-  if (type.is(Kind::summary)) return add_aggregation_columns(columns, whole);
+  if (type.is(Kind::aggregation)) return add_aggregation_columns(columns, whole);
   if (!type.is(Kind::tuple) || type.is_deferred()) return add_column(columns, whole);
   const std::vector<std::string>& names = type.details->names;
   for (uint32_t i = 0; i < type.elements().size(); ++i) {

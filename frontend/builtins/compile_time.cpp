@@ -67,7 +67,7 @@ const char* base_type_name(const Type& type) {
       return "c_struct";
     case Kind::tuple:
       return type.details->names.empty() ? "tuple" : "record";
-    case Kind::summary:
+    case Kind::aggregation:
       return "aggregation";
     case Kind::list:
       break;

@@ -19,14 +19,14 @@ Type held_type(const Type& assigned) {
   if (aggregation.shape() == AggregationShape::states && !aggregation.states) {
     aggregation.states = std::make_shared<Enumeration>();
   }
-  Type state = Type::summary(aggregation);
+  Type state = Type::aggregated(aggregation);
   state.clock = assigned.clock;
   return state;
 }
 
 // Whether `value[i]` means something for a value of this type.
 bool can_be_indexed(const Type& type) {
-  if (type.is(Kind::summary)) return keeps_states(type);
+  if (type.is(Kind::aggregation)) return keeps_states(type);
   return type.is(Kind::pointer) || !(type.is_number() || type.is(Kind::unknown));
 }
 
@@ -139,7 +139,7 @@ Node Maps::read(const MapPlace& place) {
 }
 
 Node Maps::write(const std::string& name, Node key, Computed value) {
-  if (value.node.type.is(Kind::summary)) {
+  if (value.node.type.is(Kind::aggregation)) {
     throw Error(fmt::format("a {} cannot be copied", value.node.type.name()));
   }
   Node stored =

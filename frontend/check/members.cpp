@@ -29,7 +29,7 @@ Node part_at(Node whole, uint64_t offset, Type type) {
   if (const auto* context = whole.as<op::Context>()) {
     return build::context(std::move(type), context->offset + offset);
   }
-  if (whole.constant() != nullptr && !whole.type.is(Kind::summary) &&
+  if (whole.constant() != nullptr && !whole.type.is(Kind::aggregation) &&
       offset + type.size <= whole.constant()->bytes().size()) {
     return build::constant(type, read_c_value(type, &whole.constant()->bytes()[offset]));
   }
@@ -74,7 +74,7 @@ Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span
 Node read_member(Checker& checker, Node object, const std::string& name, Span span,
                  size_t macros = 0) {
   if (is_reference(object)) object = dereference(checker, std::move(object));
-  if (object.type.is(Kind::summary)) {
+  if (object.type.is(Kind::aggregation)) {
     return aggregation_field(checker, std::move(object), name, span);
   }
   if (object.type.is(Kind::tuple)) {
@@ -135,7 +135,8 @@ Node read_argument(Checker& checker, const ast::Member& member) {
 
 Node read_element(Checker& checker, Node object, Node index) {
   const Type type = object.type;
-  if (type.is(Kind::summary)) return time_in_state(checker, std::move(object), std::move(index));
+  if (type.is(Kind::aggregation))
+    return time_in_state(checker, std::move(object), std::move(index));
   if (!index.type.is_scalar()) throw Error(fmt::format("an index cannot be {}", index.type.name()));
   index = as_integer(std::move(index));
   const Value* position = index.constant();
@@ -187,7 +188,7 @@ uint32_t tuple_index(const Type& tuple, const std::string& name, Span span) {
 }
 
 Node readable(Checker& checker, Node value) {
-  if (value.type.is(Kind::summary)) return aggregation_number(checker, std::move(value));
+  if (value.type.is(Kind::aggregation)) return aggregation_number(checker, std::move(value));
   if (value.type.is(Kind::array) && value.type.element().is_char && value.type.size > 0) {
     return as_string(checker, std::move(value));
   }

@@ -169,7 +169,7 @@ std::vector<MapUsage> survey_maps(const Program& program) {
 }
 
 bool is_only_gathered(const Map& map, const MapUsage& usage) {
-  if (!map.value.is(Kind::summary)) {
+  if (!map.value.is(Kind::aggregation)) {
     return usage.kernel.within({MapOp::add}) && !usage.user_reads_sum;
   }
   const Aggregation& aggregation = map.value.aggregation();

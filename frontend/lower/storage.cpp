@@ -74,8 +74,9 @@ bool delete_could_tear(const Map& map, const MapUsage& usage) {
 // Whether the map only carries values from one firing of a thread to a later one. Scripts keep such
 // a map from being printed by clearing it in `end`.
 bool is_private_to_threads(const Map& map, const MapUsage& usage) {
-  return usage.key_is_tid() && !map.value.is(Kind::summary) && usage.user.within({MapOp::clear}) &&
-         !usage.used_outside_end && (!map.printed_at_exit || usage.cleared_in_end);
+  return usage.key_is_tid() && !map.value.is(Kind::aggregation) &&
+         usage.user.within({MapOp::clear}) && !usage.used_outside_end &&
+         (!map.printed_at_exit || usage.cleared_in_end);
 }
 
 void choose(Program& program, uint32_t index, const MapUsage& usage, bool replaying,
@@ -97,7 +98,7 @@ void choose(Program& program, uint32_t index, const MapUsage& usage, bool replay
   if (map.declared) return take_hash("the script declares it");
 
   const uint32_t size = layout_size(map.value);
-  const bool is_aggregation = map.value.is(Kind::summary);
+  const bool is_aggregation = map.value.is(Kind::aggregation);
   // A larger plain value cannot be written in one step, and only a hash hides that from readers.
   const bool has_words =
       (is_aggregation || map.value.is_scalar()) && !delete_could_tear(map, usage);
@@ -144,7 +145,7 @@ void note_how_keys_merge(Program& program, const std::vector<MapUsage>& usages) 
   for (Map& map : program.maps) {
     map.is_counter = map.value.is(Kind::integer) && counters.contains(map.name);
     map.is_overwritten =
-        !map.value.is(Kind::summary) && !map.is_counter && !read.contains(map.name);
+        !map.value.is(Kind::aggregation) && !map.is_counter && !read.contains(map.name);
   }
 }
 

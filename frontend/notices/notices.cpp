@@ -125,7 +125,7 @@ void add_notices(Program& program) {
     if (!keeps_states(map.value)) continue;
     Aggregation timed = map.value.aggregation();
     timed.is_given_time = true;
-    map.value = Type::summary(timed);
+    map.value = Type::aggregated(timed);
   }
   const auto is_wanted = [&](const Node& node) {
     return prints(node) || changes_states(program, node);

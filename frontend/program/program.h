@@ -48,7 +48,7 @@ struct Map {
   bool evicts() const { return !is_local() && declared && declared->evicts; }
   // Whether an assignment takes more than one store, as that of a string or a tuple does.
   bool is_replaced_whole() const {
-    return !value.is_scalar() && !value.is(Kind::floating) && !value.is(Kind::summary);
+    return !value.is_scalar() && !value.is(Kind::floating) && !value.is(Kind::aggregation);
   }
   bool is_keyless() const { return key.is(Kind::tuple) && key.elements().empty(); }
 };

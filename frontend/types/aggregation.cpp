@@ -306,16 +306,16 @@ std::span<const uint64_t> Aggregation::state_times(const Words& cells) const {
 }
 
 bool keeps_states(const Type& type) {
-  return type.is(Kind::summary) && type.aggregation().shape() == AggregationShape::states;
+  return type.is(Kind::aggregation) && type.aggregation().shape() == AggregationShape::states;
 }
 
 bool has_several_cells(const Type& type) {
-  return type.is(Kind::summary) &&
+  return type.is(Kind::aggregation) &&
          (type.aggregation().row().cells.size() > 1 || type.aggregation().cell(CellKind::series));
 }
 
 bool counts_events(const Type& type) {
-  return type.is(Kind::summary) && type.aggregation().row().number == Statistic::count;
+  return type.is(Kind::aggregation) && type.aggregation().row().number == Statistic::count;
 }
 
 }  // namespace corescope

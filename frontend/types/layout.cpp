@@ -51,7 +51,7 @@ bool encode_over_zeros(const Type& type, const Value& value, char* out) {
       }
       return whole;
     }
-    case Kind::summary:
+    case Kind::aggregation:
       std::memcpy(out, value.words().data(), value.words().size() * 8);
       return true;
     case Kind::unknown:
@@ -79,7 +79,7 @@ uint32_t layout_size(const Type& type) {
       return 8 + whole_words(type.size);
     case Kind::tuple:
       return layout_offset(type, type.elements().size());
-    case Kind::summary:
+    case Kind::aggregation:
       return 8 * type.aggregation().words();
     case Kind::unknown:
     case Kind::nothing:
@@ -124,7 +124,7 @@ Value decode(const Type& type, const char* in) {
       }
       return parts;
     }
-    case Kind::summary: {
+    case Kind::aggregation: {
       Words words(type.aggregation().words());
       std::memcpy(words.data(), in, words.size() * 8);
       return words;
@@ -159,7 +159,7 @@ Value read_c_value(const Type& type, const char* memory) {
     case Kind::array:
     case Kind::record:
     case Kind::tuple:
-    case Kind::summary:
+    case Kind::aggregation:
     case Kind::list:
       break;
   }
@@ -181,7 +181,7 @@ Value zero_value(const Type& type) {
       for (const Type& element : type.elements()) parts.push_back(zero_value(element));
       return parts;
     }
-    case Kind::summary:
+    case Kind::aggregation:
       return Words(type.aggregation().words());
     case Kind::list:
       return Value::List();

@@ -111,7 +111,7 @@ Value saturate(const Type& to, double number) {
 
 Value to_scalar(const Type& from, const Type& to, const Value& value) {
   if (from.is(Kind::floating)) return saturate(to, value.number());
-  if (from.is(Kind::summary)) return cut_to_width(to, from.aggregation().number(value.words()));
+  if (from.is(Kind::aggregation)) return cut_to_width(to, from.aggregation().number(value.words()));
   if (from.is_scalar()) return cut_to_width(to, value.bits());
   uint64_t bits = 0;
   value.bytes().copy(reinterpret_cast<char*>(&bits), sizeof bits);
@@ -169,7 +169,7 @@ int compare(const Type& type, const Value& left, const Value& right) {
       }
       return order(left.parts().size(), right.parts().size());
     }
-    case Kind::summary:
+    case Kind::aggregation:
       return order(type.aggregation().number(left.words()),
                    type.aggregation().number(right.words()));
     case Kind::unknown:

@@ -114,8 +114,8 @@ Type Type::rendered(Rendering rendering, std::vector<Type> elements) {
   return type;
 }
 
-Type Type::summary(const Aggregation& aggregation) {
-  return with_details(Kind::summary, 8 * aggregation.words(),
+Type Type::aggregated(const Aggregation& aggregation) {
+  return with_details(Kind::aggregation, 8 * aggregation.words(),
                       {.aggregation = std::make_shared<Aggregation>(aggregation)});
 }
 
@@ -155,7 +155,7 @@ std::string Type::name() const {
       return fmt::format("{}[{}]", element().name(), count());
     case Kind::list:
       return "list of " + element().name();
-    case Kind::summary:
+    case Kind::aggregation:
       return aggregation().name();
     case Kind::integer:
       break;
@@ -175,7 +175,7 @@ bool Type::operator==(const Type& other) const {
   if (details == other.details) return true;
   if (!details || !other.details) return false;
   if (is_sample() != other.is_sample()) return false;
-  if (is(Kind::summary) || is_sample()) return aggregation() == other.aggregation();
+  if (is(Kind::aggregation) || is_sample()) return aggregation() == other.aggregation();
   // An enum read twice from BTF gives two objects.
   if (is(Kind::integer)) {
     return enumeration()->name == other.enumeration()->name &&

@@ -62,13 +62,13 @@ enum class Kind {
   integer,
   floating,
   pointer,
-  string,   // NUL-terminated and zero-filled to its size
-  buffer,   // bytes with a length
-  array,    // C
-  record,   // a C struct or union
-  tuple,    // also records of the language (names) and values with a Rendering
-  summary,  // the state of an aggregation
-  list,     // user space only; what `for` runs over
+  string,       // NUL-terminated and zero-filled to its size
+  buffer,       // bytes with a length
+  array,        // C
+  record,       // a C struct or union
+  tuple,        // also records of the language (names) and values with a Rendering
+  aggregation,  // its state: the cells of aggregation.h
+  list,         // user space only; what `for` runs over
 };
 
 struct Type {
@@ -112,7 +112,7 @@ struct Type {
   static Type record(std::string name, uint32_t size, std::shared_ptr<btf> types, uint32_t id);
   static Type tuple(std::vector<Type> elements, std::vector<std::string> names = {});
   static Type rendered(Rendering rendering, std::vector<Type> elements);
-  static Type summary(const Aggregation& aggregation);
+  static Type aggregated(const Aggregation& aggregation);
   // While checking only: an integer on its way into an aggregation, as the value of `avg(n)` is.
   static Type sample(const Aggregation& aggregation, Type integer);
   static Type list(Type element);

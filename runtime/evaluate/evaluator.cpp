@@ -229,7 +229,7 @@ Value Interpreter::compute(const op::Tuple&, const Node&, Operands operands) {
 Value Interpreter::compute(const op::Extract&, const Node& node, Operands operands) {
   const Type& from = node.operands[0].type;
   std::string_view memory;
-  if (from.is(Kind::summary)) {
+  if (from.is(Kind::aggregation)) {
     const Words& words = operands[0].words();
     memory = {reinterpret_cast<const char*>(words.data()), words.size() * 8};
   } else {

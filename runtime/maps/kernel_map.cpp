@@ -31,7 +31,7 @@ bool key_was_found(int result, const Map& map) {
 }
 
 void add_share(const Type& type, Value& sum, const Value& share) {
-  if (type.is(Kind::summary)) {
+  if (type.is(Kind::aggregation)) {
     type.aggregation().merge(std::get<Words>(sum.data), share.words());
   } else {
     sum = sum.bits() + share.bits();

@@ -87,7 +87,7 @@ void LocalMap::merge(MapEntry entry) {
   auto found = values_.find(entry.key);
   if (found == values_.end()) {
     values_.emplace(std::move(entry.key), std::move(entry.value));
-  } else if (map_.value.is(Kind::summary) && !keeps_states(map_.value)) {
+  } else if (map_.value.is(Kind::aggregation) && !keeps_states(map_.value)) {
     map_.value.aggregation().merge(std::get<Words>(found->second.data), entry.value.words());
   } else if (map_.has_windows() && windows_of(map_.storage)->adds && map_.value.is_scalar()) {
     found->second = found->second.bits() + entry.value.bits();

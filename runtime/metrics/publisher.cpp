@@ -38,7 +38,7 @@ struct Shape {
 };
 
 Shape shape_of(const Type& value) {
-  if (!value.is(Kind::summary)) return {};
+  if (!value.is(Kind::aggregation)) return {};
   const Aggregation& aggregation = value.aggregation();
   switch (aggregation.shape()) {
     case AggregationShape::stats:
@@ -112,7 +112,7 @@ std::vector<ClientMetric::Label> labels_of(Renderer& renderer, const Map& map, c
 
 void add_entry(MetricFamily& family, ClientMetric metric, Renderer& renderer, const Type& type,
                const Value& value) {
-  if (type.is(Kind::summary)) {
+  if (type.is(Kind::aggregation)) {
     return add_summary(family, std::move(metric), type.aggregation(), value.words());
   }
   if (type.is_scalar() || type.is(Kind::floating)) {
@@ -126,7 +126,7 @@ void add_entry(MetricFamily& family, ClientMetric metric, Renderer& renderer, co
 
 // A counter that exists from the start lets Prometheus see its first rise.
 bool starts_at_zero(const Map& map) {
-  return map.is_keyless() && map.value.is(Kind::summary) &&
+  return map.is_keyless() && map.value.is(Kind::aggregation) &&
          (shape_of(map.value).type != MetricType::Gauge ||
           map.value.aggregation().row().number == Statistic::total);
 }

@@ -17,7 +17,7 @@ bool has_rendering(const Type& type) {
 }
 
 bool adds_up(const Map& map) {
-  return map.is_counter || (map.value.is(Kind::summary) && !keeps_states(map.value));
+  return map.is_counter || (map.value.is(Kind::aggregation) && !keeps_states(map.value));
 }
 
 std::string printed_key(const Map& map, Renderer& renderer, const Value& key) {

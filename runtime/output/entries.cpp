@@ -16,7 +16,7 @@ constexpr uint64_t sign_bit = uint64_t{1} << 63;
 // map most of its visits to the entries, which lie all over the memory.
 __int128 rank(const Type& type, const Value& value) {
   if (type.is_scalar()) return value.bits() ^ (type.is_signed ? sign_bit : 0);
-  if (type.is(Kind::summary)) return type.aggregation().number(value.words());
+  if (type.is(Kind::aggregation)) return type.aggregation().number(value.words());
   if (type.is(Kind::floating)) {
     auto bits = std::bit_cast<uint64_t>(value.number());
     return (bits & sign_bit) != 0 ? ~bits : bits ^ sign_bit;
@@ -71,8 +71,8 @@ std::vector<MapEntry*> in_print_order(const Map& map, std::vector<MapEntry>& ent
                                       Renderer& renderer) {
   if (AlikeKeys::may_occur_in(map)) const AlikeKeys added_up(map, renderer, entries);
   drop_repeated_rows(map, renderer, entries);
-  bool by_value =
-      map.value.is(Kind::summary) || map.value.is(Kind::integer) || map.value.is(Kind::floating);
+  bool by_value = map.value.is(Kind::aggregation) || map.value.is(Kind::integer) ||
+                  map.value.is(Kind::floating);
   return sorted(map, entries, by_value, top);
 }
 

@@ -77,7 +77,7 @@ void append_json_summary(std::string& out, const Aggregation& aggregation, const
 }
 
 std::string_view record_type(const Type& value) {
-  return value.is(Kind::summary) ? value.aggregation().row().json_type : "map";
+  return value.is(Kind::aggregation) ? value.aggregation().row().json_type : "map";
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ void JsonPrinter::notice(const Node& /*call*/, std::span<Value> operands) {
 void JsonPrinter::append_value(std::string& out, const Type& type, const Value& value,
                                uint64_t divisor) {
   bool is_text = type.is(Kind::array) && type.element().is_char;
-  if (type.is(Kind::summary)) {
+  if (type.is(Kind::aggregation)) {
     append_json_summary(out, type.aggregation(), value.words(), divisor);
   } else if (type.is(Kind::nothing) ||
              (type.is(Kind::floating) && !std::isfinite(value.number()))) {

@@ -275,7 +275,7 @@ void Renderer::append(std::string& out, const Type& type, const Value& value, Lo
     case Kind::buffer:
       append_buffer(out, value.bytes());
       return;
-    case Kind::summary:
+    case Kind::aggregation:
       append_summary(out, type.aggregation(), value.words());
       return;
     case Kind::array:

@@ -99,7 +99,7 @@ bool print_table(Printer& printer, const Node& call, std::span<const Value> oper
   }
   const Type& value = call.operands[0].type.element().elements()[1];
   // An average always fits, though the total behind it may not.
-  if (!value.is(Kind::summary) || value.aggregation().function == Aggregator::avg) return true;
+  if (!value.is(Kind::aggregation) || value.aggregation().function == Aggregator::avg) return true;
   return std::ranges::none_of(entries, [&](const Value* entry) {
     return value.aggregation().total_is_too_large(entry->parts()[1].words());
   });

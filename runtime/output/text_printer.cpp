@@ -42,7 +42,7 @@ void append_entry(std::string& out, Renderer& renderer, const Map& map, const Ma
     renderer.append(out, types[i], parts[i], {.stack_indent = 4});
   }
   if (!parts.empty()) out += ']';
-  if (map.value.is(Kind::summary)) {
+  if (map.value.is(Kind::aggregation)) {
     out += is_chart(map.value.aggregation()) ? ":\n" : ": ";
     append_summary(out, map.value.aggregation(), entry.value.words(), divisor);
   } else {

@@ -17,7 +17,7 @@ bool is_profile(const Map& map) {
   const bool has_stack = is_plain_tuple(map.key)
                              ? std::ranges::any_of(map.key.elements(), &Type::is_stack)
                              : map.key.is_stack();
-  return has_stack && (map.value.is(Kind::summary) || map.value.is(Kind::integer));
+  return has_stack && (map.value.is(Kind::aggregation) || map.value.is(Kind::integer));
 }
 
 }  // namespace
@@ -74,8 +74,8 @@ void StackPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vi
     rest_.map(map, std::move(entries), view);
     return;
   }
-  bool is_signed = map.value.is(Kind::summary) ? map.value.aggregation().number_is_signed()
-                                               : map.value.is_signed;
+  bool is_signed = map.value.is(Kind::aggregation) ? map.value.aggregation().number_is_signed()
+                                                   : map.value.is_signed;
   Profile profile;
   size_t negative = 0;
   for (const MapEntry* entry : in_print_order(map, entries, view.top, renderer())) {

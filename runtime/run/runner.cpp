@@ -186,7 +186,7 @@ void Runner::with_printed_maps(const std::function<void()>& work) {
 // A new window would make a map look empty to probes that read it, so only aggregations get one.
 std::vector<MapEntry> Runner::peek_at(uint32_t index) {
   std::vector<MapEntry> entries;
-  const bool is_aggregation = program_.maps[index].value.is(Kind::summary);
+  const bool is_aggregation = program_.maps[index].value.is(Kind::aggregation);
   with_maps(is_aggregation ? std::vector{index} : std::vector<uint32_t>(),
             [&] { entries = map(index).entries(); });
   return entries;
