@@ -8,9 +8,10 @@ uretprobe:./server:price { @returns = count(); }
 end { cat("prices"); }
 
 // case: overwritten_while_corescope_cannot_run
-// The writer, which even refuses to block, goes ahead. The new program waits for corescope.
+// Writers and readers go ahead, even one that refuses to block. The new program waits for corescope.
 // kernels: all
-// during: kill -STOP $TRACER; dd if=new of=server oflag=nonblock status=none; ./server >> prices & new=$!
+// during: kill -STOP $TRACER; dd if=new of=server oflag=nonblock status=none; cp new server; cmp new server
+// during: ./server >> prices & new=$!
 // during: while [ -e /proc/$new/exe ] && ! grep -q fanotify /proc/$new/wchan; do sleep 0.02; done
 // during: kill -CONT $TRACER; wait $new
 // expect: price 3
