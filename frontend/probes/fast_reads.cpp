@@ -43,7 +43,7 @@ std::optional<Node> trampoline_read(const Hook& fast, uint32_t offset, const Typ
     return std::nullopt;
   }
   if (!result.type.is(Kind::pointer)) result.type = Type::uint64();
-  return build::convert(slot_value(result), type);
+  return build::convert(parameter_value(result), type);
 }
 
 }  // namespace

@@ -80,11 +80,11 @@ std::optional<Arguments> fentry_arguments(const Hook& hook, const ProbeEnvironme
   if (hook.kind().is_return && !prototype.result.type.is(Kind::nothing)) {
     prototype.parameters.push_back(prototype.result);
   }
-  return slot_arguments(prototype);
+  return parameter_values(prototype);
 }
 
 Node fentry_argument(const Hook& hook, uint32_t index, const ProbeEnvironment& environment) {
-  return numbered_slot(hook, fentry_prototype(hook, environment.kernel), index);
+  return numbered_parameter(hook, fentry_prototype(hook, environment.kernel), index);
 }
 
 Node fentry_result(const Hook& hook, const ProbeEnvironment& environment) {
@@ -92,7 +92,7 @@ Node fentry_result(const Hook& hook, const ProbeEnvironment& environment) {
   if (prototype.result.type.is(Kind::nothing)) {
     throw Error(fmt::format("`{}` has no `retval`, since it returns void", hook.name));
   }
-  return slot_value(prototype.result);
+  return parameter_value(prototype.result);
 }
 
 }  // namespace

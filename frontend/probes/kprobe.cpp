@@ -129,9 +129,9 @@ std::optional<Arguments> kprobe_arguments(const Hook& hook, const ProbeEnvironme
   if (!prototype || prototype->result.type.size > 16) return std::nullopt;
   Arguments result;
   for (const Parameter& parameter : prototype->parameters) {
-    if (parameter.type.size > 16) break;  // passed in memory, so the later slots are wrong
+    if (parameter.type.size > 16) break;  // passed in memory, so the later words are wrong
     if (!parameter.type.is_scalar()) continue;
-    result.push_back({parameter.name, narrowed(call_argument(parameter.slot), parameter.type),
+    result.push_back({parameter.name, narrowed(call_argument(parameter.word), parameter.type),
                       parameter.declaration});
   }
   return result;

@@ -21,13 +21,13 @@ uint32_t first_own_id(const btf* types) {
   return base != nullptr ? btf__type_cnt(base) : 1;
 }
 
-uint32_t slots_of(const Type& type) { return type.is_scalar() ? 1 : (type.size + 7) / 8; }
+uint32_t words_of(const Type& type) { return type.is_scalar() ? 1 : (type.size + 7) / 8; }
 
-// Copies a slot with a helper call. The verifier refuses a direct load of some pointers, and
+// Copies a word with a helper call. The verifier refuses a direct load of some pointers, and
 // forbids arithmetic on others, but it sees a copy as a plain number.
-Node copied_slot(const Type& type, uint32_t slot) {
+Node copied_word(const Type& type, uint32_t word) {
   return build::load(type, build::node(op::ContextAddress{}, Type::pointer(Type::nothing())),
-                     int64_t{8} * slot);
+                     int64_t{8} * word);
 }
 
 }  // namespace
@@ -121,10 +121,10 @@ std::vector<std::string> bare_names(const std::vector<KernelName>& names) {
 Prototype read_prototype(const std::shared_ptr<btf>& types, uint32_t id, uint32_t skipped) {
   const btf_type* function = btf__type_by_id(types.get(), id);
   while (!btf_is_func_proto(function)) function = btf__type_by_id(types.get(), function->type);
-  uint32_t slot = 0;
+  uint32_t word = 0;
   const auto describe = [&](const std::string& name, uint32_t type) {
     return Parameter{name, type_from_btf(types, type),
-                     c_declaration(types.get(), type) + " " + name, slot};
+                     c_declaration(types.get(), type) + " " + name, word};
   };
   Prototype prototype;
   for (uint32_t index = skipped; index < btf_vlen(function); index++) {
@@ -134,7 +134,7 @@ Prototype read_prototype(const std::shared_ptr<btf>& types, uint32_t id, uint32_
     const std::string name = btf__name_by_offset(types.get(), parameter.name_off);
     prototype.parameters.push_back(
         describe(name.empty() ? fmt::format("arg{}", index - skipped) : name, parameter.type));
-    slot += slots_of(prototype.parameters.back().type);
+    word += words_of(prototype.parameters.back().type);
   }
   prototype.result = describe("retval", function->type);
   return prototype;
@@ -148,39 +148,39 @@ std::optional<Prototype> find_prototype(const KernelName& function, Kernel& kern
   return read_prototype(types, id, skipped);
 }
 
-Node slot_value(const Parameter& parameter) {
+Node parameter_value(const Parameter& parameter) {
   const Type& type = parameter.type;
   // A pointer to a struct is the only kind that every kernel lets a program load directly.
   if (type.is(Kind::pointer) && type.element().btf_id != 0) {
-    return build::context(type, 8 * parameter.slot);
+    return build::context(type, 8 * parameter.word);
   }
   if (type.is(Kind::integer) || type.is(Kind::boolean)) {
-    // The slot's bits beyond the type's width may hold anything, so they are cut off.
+    // The word's bits beyond the type's width may hold anything, so they are cut off.
     const Type whole = Type::integer(type.is(Kind::boolean) ? 1 : type.size, type.is_signed);
-    return build::convert(build::convert(build::context(Type::uint64(), 8 * parameter.slot), whole),
+    return build::convert(build::convert(build::context(Type::uint64(), 8 * parameter.word), whole),
                           type);
   }
-  return copied_slot(type, parameter.slot);
+  return copied_word(type, parameter.word);
 }
 
-Arguments slot_arguments(const Prototype& prototype) {
+Arguments parameter_values(const Prototype& prototype) {
   Arguments arguments;
   for (const Parameter& parameter : prototype.parameters) {
-    arguments.push_back({parameter.name, slot_value(parameter), parameter.declaration});
+    arguments.push_back({parameter.name, parameter_value(parameter), parameter.declaration});
   }
   return arguments;
 }
 
-Node numbered_slot(const Hook& hook, const Prototype& prototype, uint32_t index) {
+Node numbered_parameter(const Hook& hook, const Prototype& prototype, uint32_t index) {
   if (index >= prototype.parameters.size()) {
     throw Error(fmt::format("`{}` has no `arg{}`", hook.name, index),
                 fmt::format("it has {} arguments, counted from 0", prototype.parameters.size()));
   }
   const Parameter& parameter = prototype.parameters[index];
   if (!parameter.type.is(Kind::integer) && !parameter.type.is(Kind::boolean)) {
-    return copied_slot(Type::untyped(), parameter.slot);
+    return copied_word(Type::untyped(), parameter.word);
   }
-  return build::convert(slot_value(parameter),
+  return build::convert(parameter_value(parameter),
                         parameter.type.is_signed ? Type::int64() : Type::uint64());
 }
 

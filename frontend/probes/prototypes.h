@@ -36,12 +36,12 @@ struct Parameter {
   std::string name;
   Type type;
   std::string declaration;
-  uint32_t slot;  // the first of its 8-byte registers
+  uint32_t word;  // the index of the first of its 8-byte words
 };
 
 struct Prototype {
   std::vector<Parameter> parameters;
-  Parameter result;  // its slot follows the parameters'
+  Parameter result;  // its word follows the parameters'
   bool is_variadic = false;
 };
 
@@ -55,9 +55,9 @@ std::optional<Prototype> find_prototype(const KernelName& function, Kernel& kern
 Prototype read_prototype(const std::shared_ptr<btf>& types, uint32_t id, uint32_t skipped);
 
 // These read arguments from the context of fentry, fexit or a raw tracepoint, which is an array of
-// 8-byte slots.
-Node slot_value(const Parameter& parameter);
-Arguments slot_arguments(const Prototype& prototype);
-Node numbered_slot(const Hook& hook, const Prototype& prototype, uint32_t index);
+// 8-byte words.
+Node parameter_value(const Parameter& parameter);
+Arguments parameter_values(const Prototype& prototype);
+Node numbered_parameter(const Hook& hook, const Prototype& prototype, uint32_t index);
 
 }  // namespace corescope

@@ -55,12 +55,12 @@ Prototype raw_tracepoint_prototype(const Hook& hook, Kernel& kernel) {
 
 std::optional<Arguments> raw_tracepoint_arguments(const Hook& hook,
                                                   const ProbeEnvironment& environment) {
-  return slot_arguments(raw_tracepoint_prototype(hook, environment.kernel));
+  return parameter_values(raw_tracepoint_prototype(hook, environment.kernel));
 }
 
 Node raw_tracepoint_argument(const Hook& hook, uint32_t index,
                              const ProbeEnvironment& environment) {
-  return numbered_slot(hook, raw_tracepoint_prototype(hook, environment.kernel), index);
+  return numbered_parameter(hook, raw_tracepoint_prototype(hook, environment.kernel), index);
 }
 
 }  // namespace

@@ -16,9 +16,9 @@ Node read_register(std::string_view name) {
 Node call_argument(uint32_t index) {
   const Processor::Names call_arguments = native_processor.call_arguments;
   if (index < call_arguments.size()) return read_register(call_arguments[index]);
-  const int64_t slot = index - static_cast<int64_t>(call_arguments.size());
+  const int64_t word = index - static_cast<int64_t>(call_arguments.size());
   return build::load(Type::untyped(), read_register("sp"),
-                     native_processor.first_stack_argument + 8 * slot);
+                     native_processor.first_stack_argument + 8 * word);
 }
 
 Node call_result() { return read_register(native_processor.call_result); }
