@@ -123,19 +123,19 @@ fn __place_in_queue($task) {
   return !replaying && is_handled("thread:throttled") && is_throttled($task) ? __HELD : __QUEUED;
 }
 
-fn __count_held($was, $place, $cpu) {
+fn __count_held($was, $place, queue) {
   if (replaying || !is_handled("thread:throttled")) { return; }
   if (__place($was) == __HELD) { @__held_threads--; }
   if ($place == __HELD) {
     @__held_threads++;
-    @__has_held[$cpu % ncpus] = true;
+    @__has_held[queue % ncpus] = true;
   }
 }
 
 fn __may_hold_threads($cpu) { return @__held_threads > 0 && @__has_held[$cpu % ncpus]; }
 
-fn __move($thread, $was, $place, $cpu) {
-  __count_held($was, $place, $cpu);
+fn __move($thread, $was, $place, queue) {
+  __count_held($was, $place, queue);
   __set_record($thread, (firing_time + 1) << 3 | (uint64)$place);
 }
 
@@ -152,9 +152,9 @@ fn __lose_track($record) {
 fn __is_followed($task) { return $task.pid != 0 && is_target($task); }
 fn __pid_of($task) { return replaying ? __recorded_process($task.pid) : task_pid($task); }
 
-fn __introduce($task, $thread, $place, state, $cpu) {
+fn __introduce($task, $thread, $place, state, queue) {
   __claim_slot($thread);
-  fire thread:found($thread, task_tid($task), __pid_of($task), $task.comm, state, $cpu, $place == __ON_CPU,
+  fire thread:found($thread, task_tid($task), __pid_of($task), $task.comm, state, queue, $place == __ON_CPU,
                     $place != __ASLEEP);
 }
 
@@ -171,18 +171,18 @@ fn __find_thread($task, $state, $cpu) {
 }
 
 // The kernel also reports a wakeup that comes before the thread has left its CPU or its queue.
-fn __wake_thread($task, $is_on_cpu, state, $cpu) {
+fn __wake_thread($task, is_on_cpu, state, queue) {
   $thread = thread_key($task);
   $was = __record_of($thread);
   if (__unlikely(__place($was) != __ASLEEP)) {
-    if ($is_on_cpu || __is_queued($was)) { return; }
+    if (is_on_cpu || __is_queued($was)) { return; }
     // A recording does not say whether the thread is still on another CPU.
     if (replaying && $was != 0) { return; }
-    if ($was == 0) { __introduce($task, $thread, __ASLEEP, Sleeping, $cpu); }
+    if ($was == 0) { __introduce($task, $thread, __ASLEEP, Sleeping, queue); }
     __lose_track($was);
   }
-  __move($thread, $was, __place_in_queue($task), $cpu);
-  fire thread:woken($thread, task_tid($task), __pid_of($task), $task.comm, state, $cpu, __time_in(__ASLEEP, $was));
+  __move($thread, $was, __place_in_queue($task), queue);
+  fire thread:woken($thread, task_tid($task), __pid_of($task), $task.comm, state, queue, __time_in(__ASLEEP, $was));
 }
 
 fn __start_thread($task, $thread) {

@@ -49,7 +49,12 @@ Node event_argument(Checker& checker, FiredEvent& fired, size_t position) {
     Declaration declaration = {.name = variable, .site = &parameter, .is_parameter = true};
     if (parameter.type) declaration.type = checker.names.type_of(*parameter.type);
     const Inference::Mark since = value.since;
-    fired.sets[position] = declare_variable(checker, declaration, std::move(value));
+    try {
+      fired.sets[position] = declare_variable(checker, declaration, std::move(value));
+    } catch (const Error& error) {  // the mistake is in the `fire`, not in the block that reads
+      throw Error(fired.arguments[position]->span, error.what(),
+                  "it is " + signature_of(fired.event));
+    }
     checker.inference.forget(since);
   }
   return read_variable(checker, variable);
