@@ -80,7 +80,6 @@ std::optional<Reg> Frame::last_found(uint32_t map) {
 }
 
 Reg Frame::instant() {
-  if (unit.frugal) return unit.elapsed();
   std::optional<Reg>& known = functions_.back().instant;
   if (!known) known = ir.local();
   ir.when(ir.load(*known) == 0, [&] { ir.store(*known, unit.elapsed()); });

@@ -31,6 +31,16 @@ bool needs_types(const Node& node) {
          any_node(node, [](const Node& part) { return part.as<op::Context>() != nullptr; });
 }
 
+// A branch that is seldom taken gets short code in any case, so its size does not count.
+size_t usual_map_operations(const Node& node) {
+  const bool has_rare_branch = node.as<op::If>() && node.operands[0].calls(Builtin::unlikely);
+  size_t count = node.as<op::Map>() ? 1 : 0;
+  for (size_t i = 0; i < node.operands.size(); ++i) {
+    if (i != 1 || !has_rare_branch) count += usual_map_operations(node.operands[i]);
+  }
+  return count;
+}
+
 ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
   size_t map_operations = 0;
   size_t decisions = 0;
@@ -38,8 +48,8 @@ ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
   bool is_typed = kind.is_always_typed();
   for (const std::vector<const Node*>& of_case : bodies) {
     for (const Node* body : of_case) {
+      map_operations += usual_map_operations(*body);
       any_node(*body, [&](const Node& node) {
-        if (node.as<op::Map>()) ++map_operations;
         if (node.as<op::If>() ||
             (node.as<op::Convert>() && node.operands[0].type.is(Kind::boolean))) {
           ++decisions;

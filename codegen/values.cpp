@@ -9,6 +9,7 @@
 #include "codegen/maps/access.h"
 #include "codegen/packing.h"
 #include "frontend/program/tree.h"
+#include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 
@@ -290,6 +291,11 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
     return access.change_field(map.op, operands[0], *offset, node.operands[1].type, operands[1]);
   }
   operands.resize(2, to);
+  if (const Type& cells = unit_.program.maps[map.map].value;
+      map.op == MapOp::update && keeps_states(cells) && !cells.aggregation().is_given_time) {
+    // The update may be a function of its own, which would read the clock again.
+    operands[1] = frame_.instant() << 8 | ir_.select(operands[1] <= 0xff, operands[1], 0);
+  }
   return access.perform(map.op, operands[0], operands[1], wants_short_code_);
 }
 

@@ -30,7 +30,7 @@ Reg linear_bucket(Ir& ir, const Aggregation& aggregation, Reg value) {
 class Updater {
  public:
   Updater(Frame& frame, const Aggregation& aggregation, Reg site)
-      : frame_(frame), unit_(frame.unit), ir_(frame.ir), aggregation_(aggregation), site_(site) {}
+      : unit_(frame.unit), ir_(frame.ir), aggregation_(aggregation), site_(site) {}
 
   void update(const Cell& cell, Reg word, Reg value) {
     switch (cell.kind) {
@@ -132,12 +132,11 @@ class Updater {
     ir_.resume(done);
   }
 
-  void update_dwell(Reg words, Reg state, uint32_t states) {
-    Reg now = aggregation_.is_given_time ? state >> 8 : frame_.instant();
-    if (aggregation_.is_given_time) {
-      state = state & 0xff;
-      ir_.store(replaced_.emplace(ir_.local()), 0);
-    }
+  // `change` has the new state in its low byte, and the time above that.
+  void update_dwell(Reg words, Reg change, uint32_t states) {
+    Reg now = change >> 8;
+    Reg state = change & 0xff;
+    if (aggregation_.is_given_time) ir_.store(replaced_.emplace(ir_.local()), 0);
     state = ir_.select(state <= states, state, 0);
     Reg before = ir_.local();
     Reg slice = ir_.local();
@@ -160,7 +159,6 @@ class Updater {
     ir_.resume(done);
   }
 
-  Frame& frame_;
   Unit& unit_;
   Ir& ir_;
   const Aggregation& aggregation_;

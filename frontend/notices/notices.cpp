@@ -1,7 +1,7 @@
 // Adds the notices to every handler. `@time[tid] = dwell(Busy)` becomes:
 //
 //   $key = tid;
-//   $after = elapsed << 8 | Busy;
+//   $after = firing_time << 8 | Busy;
 //   $before = update(@time, $key, $after);
 //   if ($before != 0) { notice(state_changed, @time, $key, $before, $after); }
 //
@@ -16,7 +16,7 @@ namespace corescope {
 namespace {
 
 Node unsigned_word(uint64_t value) { return build::constant(Type::uint64(), value); }
-Node time_now() { return build::node(op::Call{Builtin::elapsed}, Type::uint64()); }
+Node time_now() { return build::node(op::Call{Builtin::firing_time}, Type::uint64()); }
 Node stopped_now() { return build::binary(BinaryOp::shift_left, time_now(), unsigned_word(8)); }
 
 template <typename... Nodes>
