@@ -22,22 +22,24 @@ fn is_shown() { return args.thread != 0 && (args.is_target || has_cpid); }  // -
 fn busy($thread) { return @threads[$thread][Busy] - @reported[$thread]; }
 
 // Of the threads that have ended, only the busiest can still be shown. Forgetting the rest keeps memory flat.
-cpu:switch /args.prev_has_ended && has_key(@on_cpu, args.cpu)/ {
-  $least = @on_cpu[args.cpu];
-  @ended[$least] = true;
-  @threads[$least] = dwell();
-  delete(@on_cpu, args.cpu);
-  if (len(@ended) <= top) { return; }
+fn forget_least_busy($least) {
   for ($thread, $_ : @ended) { $least = busy($thread) < busy($least) ? $thread : $least; }
-  delete(@threads, $least); delete(@name, $least); delete(@reported, $least); delete(@migrations, $least);
+  delete(@threads, $least);
+  delete(@name, $least);
+  delete(@migrations, $least);
+  delete(@reported, $least);
   delete(@ended, $least);
 }
 
 // A thread's clock runs from the switch that puts it on a CPU to the one that takes it off.
-cpu:switch, cpu:found, cpu:offline /has_key(@on_cpu, args.cpu)/ {
-  @threads[@on_cpu[args.cpu]] = dwell();
-  delete(@on_cpu, args.cpu);
+cpu:switch, cpu:found, cpu:offline /has_key(@on_cpu, args.cpu)/ { @threads[@on_cpu[args.cpu]] = dwell(); }
+cpu:switch /has_key(@on_cpu, args.cpu)/ {
+  $thread = @on_cpu[args.cpu];
+  @name[$thread] = args.prev_name;  // another thread may have renamed it
+  if (args.prev_has_ended) { @ended[$thread] = true; }
+  if (args.prev_has_ended && len(@ended) > top) { forget_least_busy($thread); }
 }
+cpu:switch, cpu:found /!is_shown()/ { delete(@on_cpu, args.cpu); }
 cpu:switch, cpu:found /is_shown()/ {
   @on_cpu[args.cpu] = (args.thread, args.tid);
   @threads[args.thread, args.tid] = dwell(Busy);
@@ -51,7 +53,7 @@ cpu:switch, cpu:migration { @events = count(); }
 
 cpu:online { @cpus[args.cpu] = dwell(Idle); name_track(@cpus[args.cpu], sprintf("CPU %d", args.cpu)); }
 cpu:switch, cpu:found { @cpus[args.cpu] = dwell(args.thread != 0 ? Busy : Idle); }
-cpu:offline { @cpus[args.cpu] = dwell(); }
+cpu:offline { @cpus[args.cpu] = dwell(); delete(@on_cpu, args.cpu); }
 
 fn report() {
   heading(columns);
@@ -71,6 +73,7 @@ fn report() {
   row("Total {total:%27.2f} %%\nEvents {events:%26d}\n", percent($all.busy, $all.online), @events);
 
   for ($thread, $time : @threads) { @reported[$thread] = $time[Busy]; }
+  for ($thread, $_ : @reported) { if (!has_key(@name, $thread)) { delete(@reported, $thread); } }
   zero(@cpus);
   clear(@migrations);
   clear(@events);

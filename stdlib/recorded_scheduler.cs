@@ -9,7 +9,7 @@ const __may_lack_wakeups = __has_waking && !is_recorded("sched:sched_wakeup");
 const __wakeup = __may_lack_wakeups ? "waking" : "wakeup";
 
 global @__recorded_names;  // the tid and name that each thread was last seen with
-global @__zombies;         // the first threads of processes, once they have ended
+global @__zombies;         // by tid, the first threads of processes that have ended
 
 // The low byte of `prev_state` has a bit for each letter that ps shows, and none for a runnable thread.
 fn __has_ended($letters) { return ($letters & 0x30) != 0; }  // X or Z
@@ -35,7 +35,7 @@ fn __notice_name($task) {
 fn __notice_exec($prev, $has_ended) {
   $noted = __last_task().pid;
   if ($noted == 0 || $prev.pid == 0 || __is_last_task($prev)) { return; }
-  if (has_key(@__zombies, thread_key($prev)) || ($has_ended && __recorded_process($prev.pid) == $noted)) {
+  if (@__zombies[$prev.pid] == thread_key($prev) || ($has_ended && __recorded_process($prev.pid) == $noted)) {
     __swap_recorded_tids($noted, $prev.pid);
   }
 }
@@ -50,7 +50,7 @@ tracepoint:sched:sched_switch /replaying && (__follows_switches || is_handled("t
   __switch($prev, $has_ended, (args.prev_state & 0xff) == 0, __recorded_state(args.prev_state), $next);
   __notice_name($next);
   if ($has_ended) { delete(@__recorded_names, thread_key($prev)); }
-  if ((args.prev_state & 0x20) != 0) { @__zombies[thread_key($prev)] = true; }
+  if ((args.prev_state & 0x20) != 0) { @__zombies[$prev.pid] = thread_key($prev); }
 }
 
 tracepoint:sched:sched_process_exec /__follows_switches && is_recorded("sched:sched_process_exec")/ {

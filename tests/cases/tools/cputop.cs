@@ -44,6 +44,18 @@
 // expect-regex: ^sleeper +20001 
 // expect-regex: ^spinner +20001 
 
+// case: a new thread is shown after more have ended than a map holds
+// needs: root
+// command: CORESCOPE_MAX_MAP_KEYS=1000 scripts/cputop.cs -n 20 -c "sh -c 'for i in 1 2 3 4 5 6 7 8; do
+// command:   sleeper --threads 250 --times 1 --ms 1; done; spinner --ms 500'"
+// expect-regex: ^spinner +\d+ +\d+\.\d\d %
+// expect-stderr-absent: max_map_keys
+
+// case: forgetting ended threads does not change the top
+// command: top() { scripts/cputop.cs -q -i 0.4 -n $1 --replay recordings/workloads.dat | grep -A3 ^NAME; }
+// command: diff <(top 3) <(top 1000) && top 3 | grep -c %
+// expect: 15
+
 // case: a wrong value
 // command: scripts/cputop.cs -n many
 // expect-error: usage: cputop.cs

@@ -82,6 +82,50 @@
 // expect-regex: ^DiskIO +[1-9][\d.]+ m?s
 // expect-range (interrupt): 30..
 
+// case: a thread never holds the CPU that it waits for
+// command: taskset -c 0 yes | taskset -c 0 cat >/dev/null & pid=$!; started+=($pid)
+// command: until grep -q ^cat /proc/$pid/comm; do sleep 0.01; done
+// command: scripts/schedwhy.cs -n 1000 -p $pid --duration 0.5 | sed -n '/^Who held/,/^$/p' |
+// command:   awk '{ print } /%$/ { sum += $NF } END { print "charged", int(sum + 0.5) }'
+// expect-count ^  yes : 1
+// expect-count ^  cat : 0
+// expect-range charged: 90..101
+
+// case: a wait in io_uring is not the disk's
+// needs: program:python3
+// command: scripts/schedwhy.cs -c "python3 $SCRATCH/data/uring_wait.py" | in_ms
+// expect-range Sleeping ms: 990..1500
+// expect-range DiskIO ms: 0..900
+
+// case: idle threads do not dilute the verdict
+// Forty threads sleep throughout, and one is stopped.
+// command: sleeper --threads 40 --times 1 --ms 60000 & idle=$!; started+=($idle); held sleeper --hold
+// command: until [[ $(grep -ls '^State:.S' /proc/$idle/task/*/status | wc -l) == 40 ]]; do sleep 0.01; done
+// command: scripts/schedwhy.cs -p $idle,$pid --duration 0.5
+// expect-regex: ^Stopped .* 2\.4%
+// expect: The largest cause of delay, at 100.0% of the time of the threads that worked (1 of 41), was being stopped.
+
+// case: a wait for a vfork child is uninterruptible
+// needs: program:python3
+// command: mkfifo $SCRATCH/pipe; { until grep -qs '^State:.D' /proc/$(cat $SCRATCH/pid 2>/dev/null)/status; do sleep 0.01; done; sleep 0.5; : >$SCRATCH/pipe; } &
+// command: echo "import os; open('$SCRATCH/pid', 'w').write(str(os.getpid()))
+// command: os.posix_spawn('/bin/true', ['true'], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, '$SCRATCH/pipe', os.O_RDONLY, 0)])" >$SCRATCH/spawn.py
+// command: scripts/schedwhy.cs -c "python3 $SCRATCH/spawn.py" | in_ms
+// expect-range Uninterruptible ms: 400..5000
+
+// case: a deadline thread is over its budget, and nobody holds its CPU
+// needs: guest
+// command: scripts/schedwhy.cs -c 'chrt -d --sched-runtime 10000000 --sched-period 100000000 0 spinner --ms 1500'
+// expect-regex: ^OverBudget +\S+ m?s +[6-9]\d\.\d%
+// expect-regex: ^The largest cause of delay.* was being throttled by its real-time budget
+
+// case: a cgroup above memory.high waits for memory
+// needs: guest
+// command: echo +memory >$top/cgroup.subtree_control; make_groups small; echo 4M >$top/small/memory.high
+// command: held bash -c 'kill -STOP $$; exec dd if=/dev/zero of=/dev/null bs=64M'; echo $pid >$top/small/cgroup.procs
+// command: trace scripts/schedwhy.cs -p $pid --duration 3; kill -CONT $pid; finish
+// expect-regex: ^The largest cause of delay.* was waiting for memory
+
 // case: it needs a target
 // command: scripts/schedwhy.cs
 // expect-error: name a process with -p PID
