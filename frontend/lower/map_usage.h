@@ -72,7 +72,4 @@ bool gets_shards(const Program& program);
 Storage choose_hash(Program& program, uint32_t index, const MapUsage& usage,
                     std::optional<Windows> windows);
 
-// Warns of each loop in a kernel probe whose body could change which entries the loop sees.
-void check_map_loops(const Program& program, Diagnostics& diagnostics);
-
 }  // namespace corescope

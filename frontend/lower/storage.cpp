@@ -6,6 +6,7 @@
 #include <set>
 #include <string_view>
 
+#include "frontend/advice/map_loops.h"
 #include "frontend/lower/lower.h"
 #include "frontend/lower/map_usage.h"
 #include "frontend/types/aggregation.h"

@@ -30,6 +30,7 @@ constexpr KnownCause known_causes[] = {
      "it takes a kernel built with CONFIG_BPF_KPROBE_OVERRIDE, which Debian's are not"},
     {"program is too large", too_complex, simplify},
     {"too complex", too_complex, simplify},
+    {"the limit on cost or memory", too_complex, simplify},
     {"unknown opcode 06", "this probe passes the limit of 16000 instructions of kernels before 6.6",
      simplify},
     {"unknown func", forbidden, use_another, true},

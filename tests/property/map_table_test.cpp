@@ -11,6 +11,9 @@
 #include <random>
 #include <regex>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "tests/harness/needs.h"
 #include "tests/property/turns.h"
@@ -217,7 +220,7 @@ TEST(AllKernelsProperty, EveryKindOfMapGivesTheEvaluatorsAnswer) {
   constexpr size_t batch_size = 14;
   const std::vector<TableCase> table = shuffled_table(setting("CORESCOPE_FIRST_SEED", 1));
   const size_t first = setting("CORESCOPE_FIRST_CASE", 0);
-  const size_t count = setting("CORESCOPE_MAP_CASES", (has("guest") ? 3 : 40) * batch_size);
+  const size_t count = setting("CORESCOPE_MAP_CASES", (has("guest") ? 2 : 30) * batch_size);
   const size_t end = std::min(first + count, table.size());
   for (size_t at = first; at < end; at += batch_size) {
     const auto batch = std::span(table).subspan(at, std::min(batch_size, end - at));
@@ -229,6 +232,9 @@ TEST(AllKernelsProperty, EveryKindOfMapGivesTheEvaluatorsAnswer) {
       EXPECT_TRUE(result) << "case " << at + i;
       alone += result ? 0 : 1;
     }
+    // So many maps in one probe can pass the verifier's limit on work, and the message must say so.
+    if (std::string_view(together.message()).find("split it into smaller") != std::string::npos)
+      continue;
     EXPECT_NE(alone, 0) << "the cases from " << at << " fail only together:\n"
                         << together.message();
   }

@@ -6,14 +6,15 @@
 //
 // The second kind gets a warning. To tell them apart, this finds out whether a key is the loop's
 // own.
+#include "frontend/advice/map_loops.h"
+
 #include <fmt/core.h>
 
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "frontend/lower/lower.h"
-#include "frontend/lower/map_usage.h"
+#include "frontend/program/tree.h"
 
 namespace corescope {
 namespace {
@@ -84,12 +85,11 @@ void check_loop(const Program& program, const Node& loop, Diagnostics& diagnosti
   for_each_node(body, [&](const Node& node) {
     const auto* access = node.as<op::Map>();
     if (has_warned || access == nullptr || access->map != list->map || access->deferred) return;
+    const MapOp what = access->op;
     const bool writes_key =
-        MapOps{access->op}.any_of({MapOp::set, MapOp::add, MapOp::update, MapOp::erase});
-    if (writes_key ? parts.path_of(node.operands[0]) == PartPath{0}
-                   : !MapOps{access->op}.any_of({MapOp::clear, MapOp::zero})) {
-      return;
-    }
+        what == MapOp::set || what == MapOp::add || what == MapOp::update || what == MapOp::erase;
+    const bool writes_all = what == MapOp::clear || what == MapOp::zero;
+    if (!writes_all && (!writes_key || parts.path_of(node.operands[0]) == PartPath{0})) return;
     has_warned = true;
     diagnostics.warning(
         node.span,
