@@ -8,7 +8,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   @name = comm;
   @pair = (7, comm);
   @text[1] = (string[1024])"long";
-  @where[1] = kstack;
+  @where[1] = ustack;
   @sizes[1] = hist(1);
   delete(@sizes, 2);
   @ready = true;
