@@ -91,7 +91,7 @@ constexpr FunctionRow machine_rows[] = {
     {"replaying",
      {0, 0},
      " -> bool",
-     [](const Call& call) { return build::boolean(call.invocation().replaying); },
+     [](const Call& call) { return build::boolean(call.kernel().is_recording()); },
      "Whether the events come from a recording. A constant.",
      "begin { print(replaying); }"},
     {"ncpus",

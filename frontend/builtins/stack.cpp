@@ -7,7 +7,7 @@ namespace {
 
 // The part of a user address that says whose it is. Without `pid`, that is the current process.
 Node process(Checker& checker, std::optional<Node> pid = std::nullopt) {
-  const bool has_task = checker.probe.in_kernel() && !checker.environment.invocation.replaying;
+  const bool has_task = checker.probe.in_kernel();
   if (has_task && !pid) return call_library(checker, "__current_process", {});
   return call_library(checker, has_task ? "__process_in_probe" : "__process",
                       nodes(pid ? std::move(*pid) : task_number(checker, Builtin::pid, false)));

@@ -26,7 +26,7 @@ Node nsecs(const Call& call) {
 }
 
 Node current_task(const Call& call) {
-  if (call.invocation().replaying) throw Error("a recording has no `curtask`");
+  if (call.kernel().is_recording()) throw Error("a recording has no `curtask`");
   kernel_types(call.kernel());
   const Type task =
       call.checker.environment.c_names.kernel_type("struct task_struct").value_or(Type::nothing());
@@ -108,8 +108,7 @@ constexpr FunctionRow task_rows[] = {
 // A kernel probe sees the numbers of the initial PID namespace, and user space those of its own.
 // The others have to be looked up in the task.
 Node task_number(Checker& checker, Builtin which, bool is_initial) {
-  if (checker.environment.invocation.replaying || checker.environment.kernel.pid_namespace() == 0 ||
-      checker.probe.in_kernel() == is_initial) {
+  if (checker.environment.kernel.pid_namespace() == 0 || checker.probe.in_kernel() == is_initial) {
     return builtin(which, Type::integer(4, false));
   }
   const bool is_thread = which == Builtin::tid;

@@ -111,7 +111,7 @@ std::optional<CheckedScript> check(const ScriptFiles& files, const Settings& set
   pass_on(round.diagnostics, diagnostics);
   if (diagnostics.failed()) return std::nullopt;
   Program& program = round.program;
-  if (program.probe_count == 0 && !invocation.replaying) {
+  if (program.probe_count == 0 && kernel.runs_programs()) {
     throw Error("none of the script's probes is left to attach");
   }
   refuse_references(program);

@@ -73,7 +73,8 @@ Node Checker::check(const ast::Expr& expr, bool is_used) {
                                  limits::tree_depth));
   }
   const Scoped start(site_start_, inference.mark());
-  Node node = dispatch(expr, is_used);
+  const auto usual = [&] { return dispatch(expr, is_used); };
+  Node node = environment.interposer().expression(*this, expr, std::ref(usual));
   if (node.constant() != nullptr) inference.inspect(site_start_);
   if (node.type.is(Kind::tuple) && layout_size(node.type) > limits::value_bytes) {
     throw FatalError(reporter.span,

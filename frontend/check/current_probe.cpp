@@ -8,7 +8,7 @@ namespace corescope {
 
 bool CurrentProbe::in_kernel() const {
   return hook_if_any() != nullptr && firing_->hook->kind().runs_in_kernel() &&
-         !environment_.invocation.replaying;
+         environment_.kernel.runs_programs();
 }
 
 Firing& CurrentProbe::firing(const char* what) const {

@@ -4,6 +4,7 @@
 #include "frontend/check/c_names.h"
 #include "frontend/check/definitions.h"
 #include "frontend/events/wiring.h"
+#include "frontend/interposer/interposer.h"
 #include "frontend/probes/providers.h"
 
 namespace corescope {
@@ -19,6 +20,7 @@ struct CheckEnvironment {
   Kernel& kernel;
   const EventWiring* events = nullptr;  // none while the wiring itself is being worked out
 
+  Interposer& interposer() const { return Interposer::or_none(invocation.interposer); }
   ProbeEnvironment probes() const {
     return {kernel, invocation.target, settings, invocation.unsafe};
   }

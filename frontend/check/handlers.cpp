@@ -189,17 +189,20 @@ Node check_handler(Checker& checker, const ast::Probe& probe, Firing& firing, bo
       facts.instance(firing.event != nullptr ? firing.event->values.instance : 0, &probe);
   const uint32_t instance = facts.instance(block, firing.hook);
   const Span place = checker.environment.events->place_of(probe);
+  Interposer& interposer = checker.environment.interposer();
   return check_in_frame(checker, instance, place, firing, [&] {
     std::vector<Node> statements = prologue(checker, probe, firing, block, is_limited);
     if (probe.predicate) {
       const Inference::Mark since = checker.inference.mark();
-      statements.push_back(leave_unless(checker, check_guard(checker, *probe.predicate)));
+      const auto test = [&] { return check_guard(checker, *probe.predicate); };
+      statements.push_back(leave_unless(checker, interposer.predicate(checker, probe, test)));
       checker.inference.take_as_condition(since);
     }
+    const auto body = [&] { return checker.statement(*probe.body); };
     if (always_leaves(statements.back())) {
-      checker.check_dropped([&] { checker.statement(*probe.body); });
+      checker.check_dropped(body);
     } else {
-      statements.push_back(checker.statement(*probe.body));
+      statements.push_back(interposer.body(checker, probe, body));
     }
     return build::sequence(std::move(statements));
   });

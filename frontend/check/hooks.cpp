@@ -69,19 +69,19 @@ std::vector<ast::ProbeName> live_names(const ast::Probe& probe,
 }
 
 // `place` is where messages point. It is empty for a probe that the user has not asked for.
-void Hooks::add(const ast::ProbeName& name, Span place, Checker& checker,
+void Hooks::add(const ast::Probe& probe, const ast::ProbeName& name, Span place, Checker& checker,
                 std::vector<uint32_t>& indexes) {
-  const std::string pattern = interpolated(name, checker);
-  if (environment_.events->catalog().is_about_events(pattern)) return;
-  const bool is_library = !is_users(place);
+  const ast::ProbeName full = {place, interpolated(name, checker), name.optional, name.sufficient};
   const MissingProbes missing =
-      is_library ? MissingProbes::error : environment_.settings.missing_probes;
-  const bool replaying = environment_.invocation.replaying;
+      is_users(place) ? environment_.settings.missing_probes : MissingProbes::error;
   ProbeEnvironment probes = environment_.probes();
-  probes.ignores_missing = name.optional || name.sufficient ||
-                           (replaying ? is_library : missing == MissingProbes::ignore);
+  probes.ignores_missing = name.optional || name.sufficient || missing == MissingProbes::ignore;
+  const auto resolve = [&] {
+    const bool is_event = environment_.events->catalog().is_about_events(full.text);
+    return is_event ? std::vector<Hook>() : resolve_probe(full.text, probes);
+  };
   try {
-    for (Hook& hook : resolve_probe(pattern, probes)) {
+    for (Hook& hook : environment_.interposer().hooks(checker, probe, full, resolve)) {
       const std::string identity = hook.name + " " + hook.describe();
       const auto [entry, is_new] = by_identity_.try_emplace(identity, hooks_.size());
       indexes.push_back(entry->second);
@@ -89,7 +89,7 @@ void Hooks::add(const ast::ProbeName& name, Span place, Checker& checker,
     }
   } catch (const MissingProbe& error) {
     if (probes.ignores_missing) return;
-    if (missing != MissingProbes::warn && !replaying) throw;
+    if (missing != MissingProbes::warn) throw;
     diagnostics_.warning(place, error.what(), error.help);
   }
   if (hooks_.size() > environment_.settings.max_probes) {
@@ -118,7 +118,7 @@ const std::vector<uint32_t>& Hooks::of(const ast::Probe& probe) {
       continue;
     }
     try {
-      add(name, span, checker, indexes);
+      add(probe, name, span, checker, indexes);
     } catch (const UsageError&) {
       throw;
     } catch (const MissingProbe& error) {

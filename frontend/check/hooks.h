@@ -30,7 +30,7 @@ class Hooks {
   uint32_t size() const { return hooks_.size(); }
 
  private:
-  void add(const ast::ProbeName& name, Span place, Checker& checker,
+  void add(const ast::Probe& probe, const ast::ProbeName& name, Span place, Checker& checker,
            std::vector<uint32_t>& indexes);
 
   const CheckEnvironment& environment_;

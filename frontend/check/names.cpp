@@ -40,11 +40,7 @@ Node Names::value_of(const std::string& name, const ast::Expr& expr, bool is_use
   if (const std::optional<Enumerator> found = environment.c_names.enumerator(name)) {
     return build::constant(found->type, found->value);
   }
-  if (is_in_library && environment.invocation.replaying) {
-    throw Error("a recording cannot answer this, since it needs the live kernel");
-  }
-  // The headers describe this machine, which need not be the one that made a recording.
-  if (!is_in_library && !environment.invocation.replaying) {
+  if (!is_in_library && environment.kernel.has_our_headers()) {
     if (const ast::ExprPtr constant = environment.c_names.public_constant(name)) {
       return expand(*constant);
     }

@@ -4,6 +4,7 @@
 #include "frontend/builtins/builtins.h"
 #include "frontend/check/check.h"
 #include "frontend/config/config.h"
+#include "frontend/interposer/interposer.h"
 #include "frontend/lower/lower.h"
 
 namespace corescope {
@@ -16,6 +17,7 @@ std::optional<Program> make_program(const Ast& ast, const Invocation& invocation
     std::optional<CheckedScript> script =
         check(files, settings, builtin_functions(), invocation, kernel, diagnostics);
     if (!script) return std::nullopt;
+    Interposer::or_none(invocation.interposer).finish(*script);
     advise_on_strings(script->program, diagnostics);
     Program program = lower(std::move(*script), invocation, kernel, diagnostics);
     if (!diagnostics.failed()) return program;

@@ -18,7 +18,7 @@ constexpr size_t most_dispatched_cases = 64;
 
 }  // namespace
 
-void make_entries(CheckedScript& script, bool replaying) {
+void make_entries(CheckedScript& script, const Kernel& kernel) {
   share_equal_handlers(script);
   Program& program = script.program;
   using Group = std::pair<const HookKind*, bool>;  // stdlib/'s probes never share with the script's
@@ -31,7 +31,7 @@ void make_entries(CheckedScript& script, bool replaying) {
     const Hook& hook = program.hooks[index];
     const HookKind& kind = hook.kind();
     const Group group = {&kind, is_library};
-    const bool in_kernel = kind.runs_in_kernel() && !replaying;
+    const bool in_kernel = kind.runs_in_kernel() && kernel.runs_programs();
     std::vector<Entry>& entries = in_kernel ? program.kernel_entries : program.user_entries;
     const auto alike = cases.find({group, handlers});
     if (alike != cases.end() && in_kernel && kind.sharing != HookSharing::none) {

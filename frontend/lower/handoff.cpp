@@ -260,22 +260,10 @@ bool needs_kernel(const Program& program, const Node& node) {
   return node.as<op::Load>() != nullptr || (call != nullptr && needs_kernel(call->builtin));
 }
 
-// A recording does not hold these. User space would give corescope's own ids and today's date.
-bool is_about_this_machine(const Node& node) {
-  return node.calls(Builtin::uid) || node.calls(Builtin::gid) || node.calls(Builtin::time) ||
-         node.type.rendering == Rendering::timestamp ||
-         node.type.rendering == Rendering::user_symbol ||
-         node.type.rendering == Rendering::user_module;
-}
-
-void cut_services(Program& program, Node& body, bool replaying) {
+void cut_services(Program& program, Node& body) {
   std::map<std::pair<uint32_t, bool>, uint32_t> by_map;
   for_each_node(body, [&](Node& node) {
-    if (!needs_kernel(program, node) && !(replaying && is_about_this_machine(node))) return;
-    if (replaying) {
-      throw Error(node.span, "a recording cannot answer this, since it needs the live kernel",
-                  "use the event's own fields, or put this behind `!replaying`");
-    }
+    if (!needs_kernel(program, node)) return;
     Inputs inputs;
     const auto* access = changed_field(node) ? nullptr : node.as<op::Map>();
     for (Node& operand : node.operands) {
@@ -300,13 +288,13 @@ void cut_services(Program& program, Node& body, bool replaying) {
 
 }  // namespace
 
-void hand_off(Program& program, bool replaying, Diagnostics& diagnostics) {
+void hand_off(Program& program, Diagnostics& diagnostics) {
   for (const auto* entries : {&program.kernel_entries, &program.user_entries}) {
     for (const uint32_t index : handlers_of(*entries)) {
       try {
         Node& body = program.handlers[index].body;
         entries == &program.kernel_entries ? cut_outputs(program, body)
-                                           : cut_services(program, body, replaying);
+                                           : cut_services(program, body);
       } catch (const Error& error) {
         diagnostics.error(error);
       }

@@ -98,8 +98,8 @@ void lay_out_shared_memory(Program& program) {
 
 Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel,
               Diagnostics& diagnostics) {
-  if (script.program.settings.fast_paths && !invocation.replaying) take_fast_paths(script, kernel);
-  make_entries(script, invocation.replaying);
+  if (script.program.settings.fast_paths && kernel.runs_programs()) take_fast_paths(script, kernel);
+  make_entries(script, kernel);
   Program program = std::move(script.program);
   program.possible_cpus = kernel.possible_cpus();
   program.stack_frames = kernel.stack_frames();
@@ -107,9 +107,9 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
   use_known_pointers(program, kernel);
   defer_map_reports(program, diagnostics);
   number_maps_and_sites(program);
-  choose_storage(program, invocation, diagnostics);
+  choose_storage(program, diagnostics);
   for (const Extension* extension : invocation.extensions) extension->apply(program);
-  hand_off(program, invocation.replaying, diagnostics);
+  hand_off(program, diagnostics);
   // Only the kernel evicts keys, so an lruhash is always one of its maps. Maps are loaded only
   // along with some program, so a script that has none gets an empty one.
   if (!program.needs_kernel() && std::ranges::any_of(program.maps, &Map::evicts)) {

@@ -19,7 +19,7 @@ Program lower(CheckedScript script, const Invocation& invocation, Kernel& kernel
 // Replaces hooks by cheaper ones for the same events, where their handlers allow it.
 void take_fast_paths(CheckedScript& script, Kernel& kernel);
 // Groups the hooks into BPF programs, and into events of the evaluator.
-void make_entries(CheckedScript& script, bool replaying);
+void make_entries(CheckedScript& script, const Kernel& kernel);
 // Replaces variables by the repeatable values that they hold. A node is repeatable if it is cheap,
 // and gives the same value throughout a firing.
 void replace_copies(Node& body);
@@ -28,8 +28,8 @@ bool is_repeatable(const Node& node);
 void use_known_pointers(Program& program, Kernel& kernel);
 // Marks the map operations that kernel probes leave to user space.
 void defer_map_reports(Program& program, Diagnostics& diagnostics);
-void choose_storage(Program& program, const Invocation& invocation, Diagnostics& diagnostics);
+void choose_storage(Program& program, Diagnostics& diagnostics);
 // Cuts out of each handler what its side cannot do.
-void hand_off(Program& program, bool replaying, Diagnostics& diagnostics);
+void hand_off(Program& program, Diagnostics& diagnostics);
 
 }  // namespace corescope

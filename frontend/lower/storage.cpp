@@ -80,8 +80,7 @@ bool is_private_to_threads(const Map& map, const MapUsage& usage) {
          (!map.printed_at_exit || usage.cleared_in_end);
 }
 
-void choose(Program& program, uint32_t index, const MapUsage& usage, bool replaying,
-            Diagnostics& diagnostics) {
+void choose(Program& program, uint32_t index, const MapUsage& usage, Diagnostics& diagnostics) {
   const Settings& settings = program.settings;
   Map& map = program.maps[index];
   const auto take = [&](Storage storage, const char* reason) {
@@ -89,7 +88,7 @@ void choose(Program& program, uint32_t index, const MapUsage& usage, bool replay
     map.storage_reason = reason;
   };
   if (!map.declared) map.capacity = map.is_keyless() ? 1 : settings.max_map_keys;
-  if (usage.kernel.empty() && (!map.declared || !map.declared->evicts || replaying)) {
+  if (usage.kernel.empty() && (!map.declared || !map.declared->evicts)) {
     return take(storage::Local{}, "no kernel probe uses it");
   }
   const std::optional<Windows> windows = choose_windows(map, usage, diagnostics);
@@ -152,12 +151,12 @@ void note_how_keys_merge(Program& program, const std::vector<MapUsage>& usages) 
 
 }  // namespace
 
-void choose_storage(Program& program, const Invocation& invocation, Diagnostics& diagnostics) {
+void choose_storage(Program& program, Diagnostics& diagnostics) {
   check_map_loops(program, diagnostics);
   const std::vector<MapUsage> usages = survey_maps(program);
   note_how_keys_merge(program, usages);
   for (uint32_t i = 0; i < usages.size(); ++i) {
-    choose(program, i, usages[i], invocation.replaying, diagnostics);
+    choose(program, i, usages[i], diagnostics);
   }
 }
 

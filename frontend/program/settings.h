@@ -26,6 +26,7 @@ struct Target {
   std::vector<std::string> command;  // of the -c child, which has not started it yet
 };
 
+class Interposer;
 struct Program;
 
 // How an optional feature adds code of its own to a script, such as a message for each change of a
@@ -42,8 +43,8 @@ struct Invocation {
   std::vector<std::string> include_folders;    // -I
   std::vector<std::string> include_files;      // --include
   bool unsafe = false;
-  bool replaying = false;  // every probe runs in user space
   std::vector<const Extension*> extensions;
+  Interposer* interposer = nullptr;
 };
 
 // Scripts list the names that a function has in several kernels, so unless they say otherwise, a

@@ -178,7 +178,7 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
     case Builtin::regex_replace:
       return fit(node, regex(node, operands[1]).replace(operands[0].bytes(), operands[2].bytes()));
     case Builtin::notice:
-      printer_.notice(node, operands);
+      printer_.notify(node, operands);
       break;
     case Builtin::process_of:
     case COMMON_BUILTINS:

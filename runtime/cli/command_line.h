@@ -41,12 +41,12 @@ struct CommandLine {
 
   // What the run is handed. Without a `source`, the events are the running kernel's. Observers are
   // kept under the name of their flag, so that a repeated flag replaces the earlier one.
-  std::function<std::unique_ptr<EventSource>()> source;
+  std::function<std::unique_ptr<EventSource>(CommandLine& line)> source;
   OutputFormat format = plain_text;
   std::map<std::string, std::function<std::unique_ptr<Observer>()>> observers;
 
   // Changes the script before it is checked.
-  void (*rewrite)(Ast& ast, const Invocation& invocation) = nullptr;
+  void (*rewrite)(Ast& ast, bool has_source) = nullptr;
 
   std::vector<std::string> rest;  // the words after the script, for the second step
 };

@@ -108,8 +108,11 @@ std::vector<Flag> feature_flags() {
        }},
       {0, "replay", "FILE", "Run on a recording of trace-cmd or perf",
        [](CommandLine& line, Word path) {
-         line.source = [path] { return events_of_recording(path); };
-         line.invocation.replaying = true;
+         line.source = [path](CommandLine& whole) {
+           std::unique_ptr<RecordingSource> source = events_of_recording(path);
+           whole.invocation.interposer = &source->interposer();
+           return source;
+         };
        }},
       {0, "test", "", "Run the script's test:NAME blocks",
        [](CommandLine& line, Word) {
@@ -140,7 +143,7 @@ void refuse_conflicting_features(const CommandLine& line) {
       (line.format != test_report || line.observers.contains("serve"))) {
     throw UsageError("--test cannot go with -f, --live or --serve");
   }
-  if (!line.invocation.replaying) return;
+  if (!line.source) return;
   if (line.command || line.observers.contains("serve") || line.format == live_view ||
       line.run.dry_run) {
     throw UsageError("--replay cannot go with -c, --serve, --live or --dry-run");

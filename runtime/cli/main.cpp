@@ -160,7 +160,7 @@ class Command {
     if (const std::optional<std::string> text = describe_corescope()) return show(*text);
     refuse_surplus_words(line_, *ast);
     enforce_rules(options, line_.invocation);
-    if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.invocation);
+    if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.source != nullptr);
     note("parsed");
 
     open_source();
@@ -205,12 +205,13 @@ class Command {
     for (const std::unique_ptr<Observer>& observer : observers) observer->observe(*runner);
 
     const int status = runner->run();
+    for (const std::unique_ptr<Observer>& observer : observers) observer->finish();
     note("ended");
     return status;
   }
 
   void open_source() {
-    if (line_.source) source_ = line_.source();
+    if (line_.source) source_ = line_.source(line_);
     source_->find_target(line_.invocation.target, line_.command);
   }
 

@@ -20,8 +20,14 @@
 namespace corescope {
 namespace {
 
+std::map<int, uint64_t>& fixed_offsets() {
+  static std::map<int, uint64_t> offsets;
+  return offsets;
+}
+
 uint64_t offset_to_wall(int clock) {
   if (clock == CLOCK_REALTIME) return 0;
+  if (fixed_offsets().contains(clock)) return fixed_offsets().at(clock);
   static std::map<int, ClockOffset> offsets;
   return offsets[clock].update(now(CLOCK_REALTIME) - now(clock));
 }
@@ -43,6 +49,8 @@ uint64_t ClockOffset::update(uint64_t measured) {
   if (std::abs(static_cast<int64_t>(measured - offset_)) > 20'000'000) offset_ = measured;
   return offset_;
 }
+
+void fix_wall_clock(int clock, uint64_t offset) { fixed_offsets()[clock] = offset; }
 
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock) {
   nanoseconds += offset_to_wall(clock);

@@ -20,6 +20,10 @@ class ClockOffset {
 // `format` is strftime's, with `%f` for microseconds. `nanoseconds` is a reading of `clock`.
 std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock);
 
+// From now on, the wall clock is taken to be `offset` ahead of `clock`, as it was on another
+// machine.
+void fix_wall_clock(int clock, uint64_t offset);
+
 // Gives the user's name, or the number itself if there is no such user.
 std::string user_name(uint32_t uid);
 

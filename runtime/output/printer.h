@@ -82,6 +82,14 @@ class Printer {
     emptying_watcher_ = std::move(watcher);
   }
 
+  // The evaluator hands in its notices here. One for which the watcher gives true goes no further.
+  void notify(const Node& call, std::span<Value> operands) {
+    if (!notice_watcher_ || !notice_watcher_(operands)) notice(call, operands);
+  }
+  void watch_notices(std::function<bool(std::span<Value>)> watcher) {
+    notice_watcher_ = std::move(watcher);
+  }
+
   Sink& sink() { return sink_; }
   Renderer& renderer() { return renderer_; }
 
@@ -93,6 +101,7 @@ class Printer {
   Sink& sink_;
   Renderer& renderer_;
   std::function<void(const Map&)> emptying_watcher_;
+  std::function<bool(std::span<Value>)> notice_watcher_;
 };
 
 // A `print` in a kernel probe may print a copy of a map. This gives the map itself.

@@ -56,7 +56,7 @@ class Renderer {
   // A frame as its function alone, and escaped. An interpreted one keeps its file and line.
   static std::string function_name(const Symbol& frame);
 
-  const Symbols& symbols() const { return symbols_; }
+  Symbols& symbols() { return symbols_; }
   Kernel& kernel() { return kernel_; }
 
  private:

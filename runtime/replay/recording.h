@@ -35,6 +35,8 @@ class Recording : public Kernel {
   std::vector<uint32_t> online_cpus() override;  // those that have events
 
   bool is_recording() const override { return true; }
+  bool runs_programs() const override { return false; }
+  bool has_our_headers() const override { return false; }
   std::shared_ptr<btf> types(const std::string& /*module*/) override { return nullptr; }
   std::vector<std::string> modules() override { return {}; }
   const std::vector<KernelFunction>& functions() override { return no_functions_; }

@@ -1,5 +1,6 @@
 #include "runtime/replay/replay.h"
 
+#include "runtime/replay/limits.h"
 #include "runtime/replay/perf_data.h"
 #include "runtime/replay/replayer.h"
 #include "runtime/symbols/symbols.h"
@@ -7,11 +8,12 @@
 namespace corescope {
 namespace {
 
-class RecordedSource : public EventSource {
+class RecordedSource : public RecordingSource {
  public:
   explicit RecordedSource(const std::string& path) : recording_(path) {}
 
   Kernel& kernel() override { return recording_; }
+  Interposer& interposer() override { return limits_; }
 
   // The ids are those of the recorded machine, so there is nothing to look up.
   void find_target(Target& target, const std::optional<std::string>& /*command*/) override {
@@ -33,12 +35,13 @@ class RecordedSource : public EventSource {
 
  private:
   Recording recording_;
+  ReplayLimits limits_;
   std::optional<SharedMemory> memory_;
 };
 
 }  // namespace
 
-std::unique_ptr<EventSource> events_of_recording(const std::string& path) {
+std::unique_ptr<RecordingSource> events_of_recording(const std::string& path) {
   return std::make_unique<RecordedSource>(path);
 }
 

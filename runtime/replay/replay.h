@@ -4,12 +4,19 @@
 
 #include <string_view>
 
+#include "frontend/interposer/interposer.h"
 #include "runtime/run/event_source.h"
 
 namespace corescope {
 
+class RecordingSource : public EventSource {
+ public:
+  // The script must be checked with this.
+  virtual Interposer& interposer() = 0;
+};
+
 // Throws Error if the file is not a recording that can be read.
-std::unique_ptr<EventSource> events_of_recording(const std::string& path);
+std::unique_ptr<RecordingSource> events_of_recording(const std::string& path);
 
 // Whether a file that begins with these bytes is a recording.
 bool starts_like_recording(std::string_view bytes);

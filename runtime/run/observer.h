@@ -18,6 +18,7 @@ class Observer {
   // Called once, before the run starts. The observer can register timers with `run.every` and
   // descriptors with `run.events()`. It is destroyed before the run is.
   virtual void observe(Runner& run) = 0;
+  virtual void finish() {}  // after the run, unless that has thrown
 };
 
 // Gives the run to a printer, which is made before the run is.

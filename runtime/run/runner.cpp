@@ -142,6 +142,7 @@ void Runner::set_next_tick(Timer& timer, uint64_t until) {
 void Runner::run_next_ticks(uint64_t until) {
   const uint64_t due = next_tick();
   if (due > until || should_end()) return;
+  last_tick_ = until;
   std::vector<uint32_t> maps;
   for (const Timer& timer : timers_) {
     if (timer.next == due && timer.fired != nullptr) add_maps(*timer.fired, maps);

@@ -45,6 +45,7 @@ class Runner : public Host {
   const RunOptions& options() const { return options_; }
   Printer& printer() { return printer_; }
   EventLoop& events() { return events_; }
+  uint64_t last_tick() const { return last_tick_; }  // when timers last ran, as `elapsed`
   virtual std::vector<LossRecord> losses();
   // Gives the status that the script has asked to exit with, or 0, and forgets it.
   int take_exit_status();
@@ -99,7 +100,7 @@ class Runner : public Host {
 
   std::vector<Timer> timers_;
   bool is_ending_ = false;
-  uint64_t concluding_since_ = 0;
+  uint64_t concluding_since_ = 0, last_tick_ = 0;
   std::map<std::pair<std::string, uint32_t>, uint64_t> reported_;  // by cause and line
 };
 

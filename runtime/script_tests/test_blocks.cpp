@@ -81,7 +81,7 @@ bool needs_no_events(const ast::ProbeName& name) {
 
 }  // namespace
 
-void turn_tests_into_probes(Ast& ast, const Invocation& invocation) {
+void turn_tests_into_probes(Ast& ast, bool has_recording) {
   std::vector<ast::Probe> probes;
   for (ast::Probe& probe : ast.probes) {
     for (const ast::ProbeName& name : probe.names) {
@@ -92,7 +92,7 @@ void turn_tests_into_probes(Ast& ast, const Invocation& invocation) {
       probes.push_back(at_end(name.span, probe.predicate, with_checked_returns(probe.body)));
     }
     std::erase_if(probe.names, [&](const ast::ProbeName& name) {
-      return name.text.starts_with(test_prefix) || !(invocation.replaying || needs_no_events(name));
+      return name.text.starts_with(test_prefix) || !(has_recording || needs_no_events(name));
     });
   }
   if (probes.empty()) {

@@ -18,7 +18,7 @@ namespace corescope {
 
 // Throws Error if the script has no test. Of its other probes only `begin` and `end` are kept,
 // unless they are to run on a recording.
-void turn_tests_into_probes(Ast& ast, const Invocation& invocation);
+void turn_tests_into_probes(Ast& ast, bool has_recording);
 
 // Whether a message from this place is a marker.
 bool is_test_marker(Span place);

@@ -128,6 +128,7 @@ struct Symbols::State {
   uint32_t target = 0;
 
   const std::string* recorded_kallsyms = nullptr;
+  RecordedNames* recorded = nullptr;
   SymbolTable kernel;
   std::vector<std::string> kernel_modules;
   time_t kernel_checked_at = 0;
@@ -326,6 +327,7 @@ Symbols::~Symbols() = default;
 
 Symbol Symbols::kernel(uint64_t address) {
   State& state = *state_;
+  if (state.recorded != nullptr) return state.recorded->kernel(address);
   if (const time_t now = time(nullptr); now != state.kernel_checked_at) {
     std::vector<std::string> modules = list_folder("/sys/module");
     if (state.kernel_checked_at == 0 || modules != state.kernel_modules) {
@@ -351,6 +353,7 @@ Symbol Symbols::kernel(uint64_t address) {
 
 Symbol Symbols::user(const ProcessId& process, uint64_t address) {
   if (address >> 63 != 0) return kernel(address);
+  if (state_->recorded != nullptr) return state_->recorded->user(process, address, false).back();
   // In a probe that fires in corescope itself, the process has its start.
   const bool is_unknown = process.pid == static_cast<uint32_t>(getpid()) && process.started_at == 0;
   return state_->counted(
@@ -366,6 +369,11 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
   for (const uint64_t address : addresses) {
     if (address == incomplete_frame) {
       frames.push_back(incomplete_mark());
+      continue;
+    }
+    if (state_->recorded != nullptr) {
+      std::ranges::move(state_->recorded->user(process, address, !frames.empty()),
+                        std::back_inserter(frames));
       continue;
     }
     if ((address & interpreted_frame_bit) != 0 && state_->name_interpreted) {
@@ -403,6 +411,8 @@ std::vector<NameLoss> Symbols::losses() const {
 }
 
 void Symbols::use_recording(const std::string& kallsyms) { state_->recorded_kallsyms = &kallsyms; }
+
+void Symbols::use_recording(RecordedNames& names) { state_->recorded = &names; }
 
 void Symbols::follow_processes(const Program& program) {
   const auto needs_names = [](const auto& code) { return makes_user_address(code.body); };

@@ -50,6 +50,16 @@ struct NameLoss {
   std::string text;
 };
 
+// The names that a recording has brought along, in place of those of this machine.
+class RecordedNames {
+ public:
+  virtual ~RecordedNames() = default;
+  virtual Symbol kernel(uint64_t address) = 0;
+  // The frames at one address, innermost first. There is at least one.
+  virtual std::vector<Symbol> user(const ProcessId& process, uint64_t address,
+                                   bool is_return_address) = 0;
+};
+
 class Symbols {
  public:
   explicit Symbols(bool demangle = true);
@@ -71,6 +81,7 @@ class Symbols {
   // For a replay. The kernel's names then come from this text, which must outlive us, and user
   // addresses get no names, since this machine's processes are not the recorded ones.
   void use_recording(const std::string& kallsyms);
+  void use_recording(RecordedNames& names);  // all names then come from there
 
   // If the program can print a user stack or symbol, starts to record what processes map, so that
   // their names outlive them. Call it before the gate opens.

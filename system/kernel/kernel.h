@@ -27,6 +27,10 @@ class Kernel {
   virtual ~Kernel() = default;
 
   virtual bool is_recording() const { return false; }
+  // Without programs in the kernel, the evaluator runs every probe and holds every map.
+  virtual bool runs_programs() const { return true; }
+  // Whether the C headers of this machine describe the traced one.
+  virtual bool has_our_headers() const { return true; }
   virtual const Machine& machine() = 0;
 
   // The types of vmlinux, or of a module on top of them. None if there is no such BTF.
