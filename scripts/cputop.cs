@@ -14,9 +14,10 @@ enum State { Busy, Idle }
 const period = (int64)(interval * 1e9);
 const columns = "{NAME:%-16s} {TID:%8d} {CPU:%7.2f %%} {MIGRATIONS:%11d}  %s";
 global @threads, @name, @migrations, @reported, @ended;  // by thread and tid, since exec can change a tid
-global @cpus, @on_cpu, @events, @start = nsecs;
+global @cpus, @on_cpu, @events, @start;
 
 begin /interval != 0 && interval < 0.001/ { usage("-i must be 0, or at least 0.001"); }
+begin { @start = nsecs; }
 
 fn is_shown() { return args.thread != 0 && (args.is_target || has_cpid); }  // -c is just a timer
 fn busy($thread) { return @threads[$thread][Busy] - @reported[$thread]; }

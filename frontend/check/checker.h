@@ -80,6 +80,7 @@ class Checker {
   // Runs `work` on code that a constant rules out, in those rounds in which inference needs to know
   // what such code assigns. Nothing of the result is kept.
   void check_dropped(const std::function<void()>& work);
+  bool in_dropped_code() const { return inference.in_dropped_code; }
 
   // The expression that is being checked, if any, and where its reads begin in inference's log.
   const ast::Expr* site() const { return site_; }

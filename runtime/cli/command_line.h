@@ -42,6 +42,11 @@ struct CommandLine {
   // What the run is handed. Without a `source`, the events are the running kernel's. Observers are
   // kept under the name of their flag, so that a repeated flag replaces the earlier one.
   std::function<std::unique_ptr<EventSource>(CommandLine& line)> source;
+  // Such a source may answer --info and -l itself. `source` fills these in.
+  std::function<std::string()> describe_source;
+  std::function<std::optional<std::string>(const std::string& pattern)> list_source;
+  std::shared_ptr<Interposer> interposer;             // for one that no source owns
+  std::map<std::string, std::string> feature_values;  // of flags that work only together
   OutputFormat format = plain_text;
   std::map<std::string, std::function<std::unique_ptr<Observer>()>> observers;
 

@@ -14,6 +14,7 @@
 #include "runtime/profiles/folded.h"
 #include "runtime/profiles/pprof.h"
 #include "runtime/python/python.h"
+#include "runtime/record/record.h"
 #include "runtime/replay/replay.h"
 #include "runtime/script_tests/test_blocks.h"
 #include "runtime/script_tests/test_report.h"
@@ -106,11 +107,22 @@ std::vector<Flag> feature_flags() {
          line.observers["serve"] = [address] { return metrics_publisher(address); };
          line.run.stays = true;
        }},
-      {0, "replay", "FILE", "Run on a recording of trace-cmd or perf",
+      {0, "record", "FILE", "Also write the script's events to FILE",
+       [](CommandLine& line, Word path) { line.feature_values["record"] = path; }},
+      {0, "keep", "TIME", "Record only the last TIME, such as 10s; snapshot() saves it",
+       [](CommandLine& line, Word time) { line.feature_values["keep"] = time; }},
+      {0, "keep-megabytes", "N", "The most memory for --keep; 256 by default",
+       [](CommandLine& line, Word size) { line.feature_values["keep-megabytes"] = size; }},
+      {0, "replay", "FILE", "Run on a recording of corescope, trace-cmd or perf",
        [](CommandLine& line, Word path) {
          line.source = [path](CommandLine& whole) {
            std::unique_ptr<RecordingSource> source = events_of_recording(path);
-           whole.invocation.interposer = &source->interposer();
+           RecordingSource* file = source.get();
+           whole.invocation.interposer = &file->interposer();
+           whole.describe_source = [file] { return file->summary().text(file->kernel()); };
+           whole.list_source = [file, &whole](Word pattern) {
+             return file->list(pattern, whole.run.verbose);
+           };
            return source;
          };
        }},
@@ -143,7 +155,11 @@ void refuse_conflicting_features(const CommandLine& line) {
       (line.format != test_report || line.observers.contains("serve"))) {
     throw UsageError("--test cannot go with -f, --live or --serve");
   }
+  if (!line.feature_values.empty() && !line.feature_values.contains("record")) {
+    throw UsageError("--keep needs --record FILE");
+  }
   if (!line.source) return;
+  if (line.feature_values.contains("record")) throw UsageError("--replay cannot go with --record");
   if (line.command || line.observers.contains("serve") || line.format == live_view ||
       line.run.dry_run) {
     throw UsageError("--replay cannot go with -c, --serve, --live or --dry-run");
@@ -151,6 +167,15 @@ void refuse_conflicting_features(const CommandLine& line) {
   if (!line.invocation.target.cgroup.empty()) {
     throw UsageError("--replay cannot go with --cgroup", "name the processes with -p");
   }
+}
+
+void combine_features(CommandLine& line) {
+  if (!line.feature_values.contains("record")) return;
+  Recorder recorder = make_recorder(record_options(line.feature_values, CORESCOPE_VERSION));
+  line.interposer = recorder.interposer;
+  line.invocation.interposer = recorder.interposer.get();
+  line.invocation.extensions.push_back(&room_for_recording);
+  line.observers["record"] = std::move(recorder.make_observer);
 }
 
 void refuse_feature_input(const std::string& name, std::string_view text) {

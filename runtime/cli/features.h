@@ -29,6 +29,9 @@ std::unique_ptr<InterpreterFrames> interpreter_in_stacks(bpf_object* object);
 // Throws UsageError if the command line asks for features that cannot work together.
 void refuse_conflicting_features(const CommandLine& line);
 
+// Sets up the features that several flags describe, once all flags have been read.
+void combine_features(CommandLine& line);
+
 // Throws Error if what was given as a script is the input of some feature.
 void refuse_feature_input(const std::string& name, std::string_view text);
 

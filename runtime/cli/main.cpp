@@ -109,7 +109,9 @@ class Command {
       case Action::version:
         return version();
       case Action::info:
-        return machine_info(kernel());
+        if (!line_.source) return machine_info(kernel());
+        open_source();
+        return line_.describe_source();
       case Action::tools:
         return list_tools();
       case Action::reference:
@@ -132,6 +134,9 @@ class Command {
       throw UsageError("-l takes one pattern", "quote it, so that the shell leaves it alone");
     }
     open_source();
+    if (line_.list_source) {
+      if (const auto text = line_.list_source(line_.file.value_or("*"))) return show(*text);
+    }
     return show(list_probes(line_.file.value_or("*"), line_.run.verbose, library_events(),
                             {kernel(), line_.invocation.target, Settings()}));
   }
@@ -161,6 +166,7 @@ class Command {
     refuse_surplus_words(line_, *ast);
     enforce_rules(options, line_.invocation);
     if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.source != nullptr);
+    combine_features(line_);
     note("parsed");
 
     open_source();

@@ -88,11 +88,16 @@ struct WaitingEvent {
 
 // Every tracepoint's record starts with its id, two bytes of flags and the thread's id.
 uint16_t tracepoint_id_of(const TracepointSample& sample) {
-  return ByteReader(sample.fields).read<uint16_t>();
+  return sample.fields.empty() ? SampleNews::id : ByteReader(sample.fields).read<uint16_t>();
 }
 
 uint32_t kernel_tid_of(const TracepointSample& sample) {
-  return ByteReader(sample.fields, 4).read<uint32_t>();
+  return sample.fields.empty() ? sample.tid : ByteReader(sample.fields, 4).read<uint32_t>();
+}
+
+template <typename News>
+std::string record_of(const News& news, std::string_view following = "") {
+  return std::string(reinterpret_cast<const char*>(&news), sizeof news).append(following);
 }
 
 class PerfData : public TraceFile {
@@ -104,8 +109,11 @@ class PerfData : public TraceFile {
     index_records(read_header());
     is_unpacked_ = true;
     index_records({file_size_, unpacked_size_});
+    std::ranges::sort(chunks_, {}, &PerfChunk::first_time);
     if (!decoder_.has_tracepoints()) {
-      throw Error("it holds no tracepoints", "record some, as with `perf sched record`");
+      if (decoder_.sampling().has_samples) return;
+      throw Error("it holds neither tracepoints nor samples with their times",
+                  "record some, as with `perf sched record` or `perf record -g`");
     }
     if (formats_.empty()) throw Error("it lacks the formats of its tracepoints");
     // The formats start with trace-cmd's magic, a version, the byte order and two sizes.
@@ -113,11 +121,13 @@ class PerfData : public TraceFile {
     sizes.c_string();
     long_size_ = sizes.skip(1).read<uint8_t>();
     page_size_ = sizes.read<uint32_t>();
-    std::ranges::sort(chunks_, {}, &PerfChunk::first_time);
   }
 
   bool skips_hits() const { return decoder_.skips_hits(); }
 
+  bool has_other_samples() const { return decoder_.has_other_samples(); }
+
+  Sampling sampling() const override { return decoder_.sampling(); }
   uint32_t cpus() const override { return busy_cpus_.size(); }
   std::string busy_cpus() const override { return busy_cpus_; }
   std::string uname() const override {
@@ -128,7 +138,9 @@ class PerfData : public TraceFile {
   std::string clock() const override { return "perf"; }
   std::string statistics() const override { return ""; }
   // Older versions of perf end before the table of task names, so we add an empty one.
-  std::string header() const override { return formats_ + std::string(sizeof(uint64_t), '\0'); }
+  std::string header() const override {
+    return formats_.empty() ? "" : formats_ + std::string(sizeof(uint64_t), '\0');
+  }
 
   bool read(Batch& batch) const override {
     // The turn of the last event that was handed out is all that one batch passes to the next.
@@ -268,6 +280,7 @@ class PerfData : public TraceFile {
   // Gives the record's time if it is one that a replay can see.
   std::optional<uint64_t> note_event(const PerfRecord& record) {
     if (const auto change = decoder_.thread_change(record)) return change->time;
+    if (const auto change = decoder_.mapping_change(record)) return change->time;
     const std::optional<TracepointSample> sample = decoder_.tracepoint_sample(record);
     if (!sample) return std::nullopt;
     first_time_ = has_samples_ ? std::min(first_time_, sample->time) : sample->time;
@@ -336,19 +349,39 @@ class PerfData : public TraceFile {
     return found != kernel_tids_.end() ? found->second : 0;
   }
 
-  std::optional<WaitingEvent> event_of(const PerfRecord& record, uint64_t offset,
-                                       const EventIds& wanted) const {
+  // One record can be two events. Records lie 8 bytes apart or more, so the second gets the next
+  // turn.
+  std::vector<WaitingEvent> events_of(const PerfRecord& record, uint64_t offset,
+                                      const EventIds& wanted) const {
+    std::vector<WaitingEvent> events;
+    const auto add = [&](uint64_t time, uint32_t cpu, std::string bytes) {
+      if (time <= last_time_)
+        events.push_back({{time, offset + events.size()}, cpu, std::move(bytes)});
+    };
     if (const auto sample = decoder_.tracepoint_sample(record)) {
-      if (!wanted[tracepoint_id_of(*sample)]) return std::nullopt;
-      return WaitingEvent{{sample->time, offset}, sample->cpu, std::string(sample->fields)};
+      if (!wanted[tracepoint_id_of(*sample)]) return events;
+      add(sample->time, sample->cpu,
+          sample->fields.empty() ? record_of(SampleNews{.tid = kernel_tid(sample->tid)})
+                                 : std::string(sample->fields));
+      if (wanted[StackNews::id] && sample->chain) {
+        add(sample->time, sample->cpu, record_of(StackNews{}, *sample->chain));
+      }
+      return events;
     }
-    const auto change = wanted[ThreadNews::id] ? decoder_.thread_change(record) : std::nullopt;
-    if (!change || change->time > last_time_) return std::nullopt;
-    ThreadNews news{.tid = kernel_tid(change->tid),
-                    .process = kernel_tid(change->pid),
-                    .parent = kernel_tid(change->parent_tid)};
-    change->name.copy(news.name.data(), news.name.size() - 1);
-    return WaitingEvent{{change->time, offset}, 0, {reinterpret_cast<char*>(&news), sizeof news}};
+    if (const auto change =
+            wanted[ThreadNews::id] ? decoder_.thread_change(record) : std::nullopt) {
+      ThreadNews news{.tid = kernel_tid(change->tid),
+                      .process = kernel_tid(change->pid),
+                      .parent = kernel_tid(change->parent_tid)};
+      change->name.copy(news.name.data(), news.name.size() - 1);
+      add(change->time, 0, record_of(news));
+    }
+    if (auto change = wanted[MappingNews::id] ? decoder_.mapping_change(record) : std::nullopt) {
+      change->news.process = kernel_tid(change->news.process);
+      change->news.parent = kernel_tid(change->news.parent);
+      add(change->time, 0, record_of(change->news, change->path));
+    }
+    return events;
   }
 
   // In order, and just enough of them to fill a batch.
@@ -362,12 +395,13 @@ class PerfData : public TraceFile {
       }
       if (chunk.last_time < done.first) continue;
       visit_records(chunk.part, [&](const PerfRecord& record, uint64_t offset) {
-        std::optional<WaitingEvent> event = event_of(record, offset, wanted);
-        if (!event || event->turn <= done) return 0;
-        bytes += event->stride();
-        heap.push_back(std::move(*event));
-        std::push_heap(heap.begin(), heap.end());
-        while (bytes - heap.front().stride() >= Batch::bytes) {
+        for (WaitingEvent& event : events_of(record, offset, wanted)) {
+          if (event.turn <= done) continue;
+          bytes += event.stride();
+          heap.push_back(std::move(event));
+          std::push_heap(heap.begin(), heap.end());
+        }
+        while (!heap.empty() && bytes - heap.front().stride() >= Batch::bytes) {
           bytes -= heap.front().stride();
           std::pop_heap(heap.begin(), heap.end());
           heap.pop_back();
@@ -388,7 +422,7 @@ class PerfData : public TraceFile {
 
   PerfRecordDecoder decoder_;
   std::string formats_, release_, processor_, busy_cpus_;
-  uint32_t long_size_ = 0, page_size_ = 0;
+  uint32_t long_size_ = sizeof(uint64_t), page_size_ = 4096;
 
   std::vector<PerfChunk> chunks_;  // sorted by their first times
   EventIds seen_;
@@ -417,6 +451,11 @@ std::unique_ptr<TraceFile> open_perf_data(Descriptor file, const std::string& na
   if (data->skips_hits()) {
     warn_about_file(fmt::format("{} holds only a sample of its tracepoints' hits", name),
                     "for whole counts, record with `-c 1`");
+  }
+  if (data->has_other_samples()) {
+    warn_about_file(
+        fmt::format("{} has samples of several events, and `profile` sees only the first", name),
+        "record one event at a time");
   }
   return data;
 }

@@ -24,6 +24,12 @@ void skip_counter_values(ByteReader& sample, uint64_t format) {
               (sizeof(uint64_t) + size_of_fields(format, PERF_FORMAT_ID | perf_format_lost)));
 }
 
+// perf adds a dummy event, which takes no samples, to learn of mappings.
+bool is_sampled(const perf_event_attr& event) {
+  return event.type != PERF_TYPE_TRACEPOINT && (event.sample_type & PERF_SAMPLE_TIME) != 0 &&
+         (event.type != PERF_TYPE_SOFTWARE || event.config != PERF_COUNT_SW_DUMMY);
+}
+
 }  // namespace
 
 void PerfRecordDecoder::add_event(std::string_view attributes, std::string_view ids) {
@@ -41,6 +47,32 @@ void PerfRecordDecoder::add_event(std::string_view attributes, std::string_view 
 
 bool PerfRecordDecoder::has_tracepoints() const {
   return std::ranges::count(events_, PERF_TYPE_TRACEPOINT, &perf_event_attr::type) != 0;
+}
+
+bool PerfRecordDecoder::is_profile(const perf_event_attr& event) const {
+  const auto first = std::ranges::find_if(events_, is_sampled);
+  return is_sampled(event) && event.type == first->type && event.config == first->config;
+}
+
+bool PerfRecordDecoder::has_other_samples() const {
+  return std::ranges::any_of(events_, [&](const perf_event_attr& event) {
+    return is_sampled(event) && !is_profile(event);
+  });
+}
+
+Sampling PerfRecordDecoder::sampling() const {
+  Sampling sampling;
+  for (const perf_event_attr& event : events_) {
+    if (is_profile(event)) {
+      sampling.has_samples = true;
+      sampling.frequency = event.freq != 0 ? event.sample_freq : 0;
+      sampling.lacks_cpus = (event.sample_type & PERF_SAMPLE_CPU) == 0;
+    }
+    if ((event.sample_type & PERF_SAMPLE_CALLCHAIN) == 0) continue;
+    sampling.has_kernel_stacks |= event.exclude_callchain_kernel == 0;
+    sampling.has_user_stacks |= event.exclude_callchain_user == 0;
+  }
+  return sampling;
 }
 
 bool PerfRecordDecoder::skips_hits() const {
@@ -78,20 +110,23 @@ std::optional<TracepointSample> PerfRecordDecoder::tracepoint_sample(
     const PerfRecord& record) const {
   if (record.header.type != PERF_RECORD_SAMPLE) return std::nullopt;
   const perf_event_attr& event = event_of_sample(record.body);
-  if (event.type != PERF_TYPE_TRACEPOINT) return std::nullopt;
+  if (event.type != PERF_TYPE_TRACEPOINT && !is_profile(event)) return std::nullopt;
   const uint64_t present = event.sample_type;
   TracepointSample sample;
   ByteReader reader(record.body, size_of_fields(present, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
   if ((present & PERF_SAMPLE_TID) != 0) sample.tid = reader.skip(4).read<uint32_t>();
   sample.time = reader.read<uint64_t>();
   reader.skip(size_of_fields(present, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
-  sample.cpu = reader.read<uint32_t>();
-  reader.skip(4 + size_of_fields(present, PERF_SAMPLE_PERIOD));
+  if ((present & PERF_SAMPLE_CPU) != 0) sample.cpu = static_cast<uint32_t>(reader.read<uint64_t>());
+  reader.skip(size_of_fields(present, PERF_SAMPLE_PERIOD));
   if ((present & PERF_SAMPLE_READ) != 0) skip_counter_values(reader, event.read_format);
   if ((present & PERF_SAMPLE_CALLCHAIN) != 0) {
-    reader.skip(std::min<uint64_t>(reader.read<uint64_t>(), UINT32_MAX) * sizeof(uint64_t));
+    sample.chain =
+        reader.bytes(std::min<uint64_t>(reader.read<uint64_t>(), UINT32_MAX) * sizeof(uint64_t));
   }
+  if (event.type != PERF_TYPE_TRACEPOINT) return sample;
   sample.fields = reader.bytes(reader.read<uint32_t>());
+  if (sample.fields.empty()) throw ReadPastEnd();
   return sample;
 }
 
@@ -123,6 +158,37 @@ std::optional<ThreadChange> PerfRecordDecoder::thread_change(const PerfRecord& r
     change.parent_tid = reader.read<uint32_t>();
   }
   return change;
+}
+
+std::optional<MappingChange> PerfRecordDecoder::mapping_change(const PerfRecord& record) const {
+  constexpr uint16_t has_build_id = 1 << 14;  // PERF_RECORD_MISC_MMAP_BUILD_ID
+  constexpr uint8_t longest_build_id = 20;
+  const uint32_t type = record.header.type;
+  const bool is_exec =
+      type == PERF_RECORD_COMM && (record.header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+  const bool is_mapping = type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2;
+  if (!is_exec && !is_mapping && type != PERF_RECORD_FORK) return std::nullopt;
+  ByteReader reader(record.body);
+  MappingChange change{.time = time_in_trailer(record.body)};
+  MappingNews& news = change.news;
+  news.process = reader.read<uint32_t>();
+  if (type == PERF_RECORD_FORK) news.parent = reader.read<uint32_t>();
+  if (news.parent == news.process && !is_mapping) return std::nullopt;  // a new thread
+  if (!is_mapping) return change;
+  reader.skip(4);  // the tid
+  for (uint64_t* word : {&news.start, &news.length, &news.offset}) *word = reader.read<uint64_t>();
+  if (type == PERF_RECORD_MMAP2) {
+    ByteReader identity(reader.bytes(24));
+    if ((record.header.misc & has_build_id) != 0) {
+      news.build_id_size = std::min(identity.read<uint8_t>(), longest_build_id);
+      identity.skip(3).bytes(longest_build_id).copy(news.build_id.data(), longest_build_id);
+    } else {
+      news.inode = identity.skip(8).read<uint64_t>();  // after the device
+    }
+    reader.skip(8);  // the protection and the flags
+  }
+  change.path = reader.c_string();
+  return change.path.empty() ? std::nullopt : std::optional(change);
 }
 
 }  // namespace corescope

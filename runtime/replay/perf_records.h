@@ -11,6 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/replay/trace_file.h"
+
 namespace corescope {
 
 struct PerfRecord {
@@ -23,7 +25,8 @@ struct TracepointSample {
   uint64_t time = 0;
   uint32_t cpu = 0;
   uint32_t tid = 0;
-  std::string_view fields;  // as the tracepoint's format lays them out
+  std::string_view fields;  // as the tracepoint's format lays them out; empty for a timer's sample
+  std::optional<std::string_view> chain;  // 64-bit words
 };
 
 // A thread that was born or renamed. Those that ran before the recording began have time 0.
@@ -35,21 +38,32 @@ struct ThreadChange {
   std::string_view name;    // otherwise
 };
 
+struct MappingChange {
+  uint64_t time = 0;
+  MappingNews news;
+  std::string_view path;
+};
+
 class PerfRecordDecoder {
  public:
   // `attributes` is a perf_event_attr of any version, and `ids` is an array of 64-bit numbers.
   void add_event(std::string_view attributes, std::string_view ids);
 
   bool has_tracepoints() const;
+  Sampling sampling() const;
+  // Whether perf has sampled several kinds of event, of which only the first fires `profile`.
+  bool has_other_samples() const;
   // Whether perf kept only some of a tracepoint's hits, as its options -c and -F ask.
   bool skips_hits() const;
 
   // Each gives nothing for a record of another kind.
   std::optional<TracepointSample> tracepoint_sample(const PerfRecord& record) const;
   std::optional<ThreadChange> thread_change(const PerfRecord& record) const;
+  std::optional<MappingChange> mapping_change(const PerfRecord& record) const;
 
  private:
   const perf_event_attr& first_event() const;
+  bool is_profile(const perf_event_attr& event) const;
   const perf_event_attr& event_with_id(uint64_t id) const;
   const perf_event_attr& event_of_sample(std::string_view body) const;
   uint64_t time_in_trailer(std::string_view body) const;

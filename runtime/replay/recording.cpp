@@ -50,7 +50,7 @@ Recording::Recording(std::string path) : path_(std::move(path)) {
   try {
     if (starts_like_perf_data(start)) {
       file_ = open_perf_data(std::move(file), path_);
-      parse_header(file_->header());
+      if (const std::string header = file_->header(); !header.empty()) parse_header(header);
     } else if (start.starts_with(magic)) {
       open_trace_cmd_file(start);
     } else if (is_compressed_file(start)) {

@@ -20,6 +20,8 @@ class Recording : public Kernel {
 
   const std::string& kallsyms() const { return kallsyms_; }
   const std::string& task_names() const { return task_names_; }  // lines of "TID NAME"
+  const std::string& path() const { return path_; }
+  Sampling sampling() const { return file_->sampling(); }
   std::string clock() const { return file_->clock(); }
   uint64_t events_lost() const;  // as the kernel counted them when the recording ended
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "frontend/interposer/interposer.h"
+#include "runtime/replay/summary.h"
 #include "runtime/run/event_source.h"
 
 namespace corescope {
@@ -13,6 +14,11 @@ class RecordingSource : public EventSource {
  public:
   // The script must be checked with this.
   virtual Interposer& interposer() = 0;
+  virtual RecordingSummary summary() = 0;
+  // The lines of -l. Nothing if the providers can list the file's probes by asking `kernel()`.
+  virtual std::optional<std::string> list(const std::string& /*pattern*/, bool /*verbose*/) {
+    return std::nullopt;
+  }
 };
 
 // Throws Error if the file is not a recording that can be read.

@@ -34,6 +34,44 @@ struct ThreadNews {
   std::array<char, 16> name{};
 };
 
+// So are perf's samples of a timer or a counter, the call chain that follows an event, and the
+// changes to what a process has mapped.
+struct SampleNews {
+  static constexpr uint16_t id = 0xffff;
+
+  uint32_t id_and_flags = id;
+  uint32_t tid = 0;
+};
+
+// The words of the chain follow it.
+struct StackNews {
+  static constexpr uint16_t id = 0xfffe;
+
+  uint32_t id_and_flags = id;
+  uint32_t tid = 0;
+};
+
+// The path of the file follows it. Without one, the process has been forked or has called exec.
+struct MappingNews {
+  static constexpr uint16_t id = 0xfffd;
+
+  uint32_t id_and_flags = id;
+  uint32_t process = 0;
+  uint32_t parent = 0;  // after a fork
+  uint32_t build_id_size = 0;
+  uint64_t start = 0, length = 0, offset = 0;
+  uint64_t inode = 0;  // 0 if there is a build id
+  std::array<char, 24> build_id{};
+};
+
+// What a file of perf has besides the fields of tracepoints.
+struct Sampling {
+  bool has_samples = false;
+  uint64_t frequency = 0;  // 0 if they are taken by a count
+  bool lacks_cpus = false;
+  bool has_kernel_stacks = false, has_user_stacks = false;
+};
+
 using EventIds = std::bitset<1 << 16>;
 
 // A part of the file's events. It lies in memory that is shared with the child that fills it, and
@@ -72,7 +110,8 @@ class TraceFile {
   virtual std::string clock() const = 0;
   virtual std::string statistics() const = 0;  // the kernel's per_cpu/*/stats files
   virtual std::string header() const = 0;      // as file version 6 lays it out
-  virtual bool read(Batch& batch) const = 0;   // false if the file is damaged
+  virtual Sampling sampling() const { return {}; }
+  virtual bool read(Batch& batch) const = 0;  // false if the file is damaged
 };
 
 // Exported as "corescope_open_recording". Gives null for a file that is cut or damaged.

@@ -12,8 +12,10 @@
 #include <string_view>
 
 #include "runtime/python/versions.h"
+#include "runtime/recordings/chunks.h"
 #include "runtime/replay/perf_data.h"
 #include "runtime/replay/recording.h"
+#include "runtime/replay/stored_run.h"
 #include "system/binaries/binary_symbols.h"
 #include "system/binaries/debug_files.h"
 #include "system/binaries/file_warnings.h"
@@ -71,6 +73,35 @@ void fuzz_perf_data(std::string_view bytes) {
   for (batch.has_ended = false; !batch.has_ended;) data->read(batch);
 }
 
+void read_stored_run(std::string_view bytes) {
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  if (write(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) abort();
+  const StoredRun run(std::move(file), "input");
+  const std::vector<recording::Field>& fields = run.contents().fields;
+  run.read([&](const recording::Firing& firing) {
+    for (const recording::Record& record : firing.records) {
+      recording::each_value(record, fields.size(), [&](uint32_t field, std::string_view value) {
+        ByteReader in(value);
+        recording::take_value(in, fields[field].type, 0);
+      });
+    }
+    return true;
+  });
+}
+
+// No mutation of a packed chunk passes its checksum. So an input that is no whole file is taken for
+// the contents of two chunks, with the size of the first in front.
+void fuzz_recording(std::string_view bytes) {
+  if (bytes.starts_with(recording::signature)) return read_stored_run(bytes);
+  ByteReader in(bytes);
+  std::string entries;
+  recording::put_fact(entries, "possible_cpus", "1");
+  entries += recording::take_text(in);
+  read_stored_run(recording::file_opening() +
+                  recording::packed_chunk(recording::entries_tag, entries) +
+                  recording::packed_chunk(recording::firings_tag, in.bytes(in.remaining())));
+}
+
 using FileFuzzer = void (*)(std::string_view bytes);
 const std::map<std::string, FileFuzzer> file_targets = {
     {"elf", fuzz_elf},
@@ -79,6 +110,7 @@ const std::map<std::string, FileFuzzer> file_targets = {
     {"go_table", fuzz_go_table},
     {"demangle", [](std::string_view bytes) { demangle(std::string(bytes).c_str()); }},
     {"perf_data", fuzz_perf_data},
+    {"recording", fuzz_recording},
 };
 
 }  // namespace

@@ -23,4 +23,16 @@ CORESCOPE_EXPORT void corescope_start_zstd(ZstdStream& stream) {
   };
 }
 
+CORESCOPE_EXPORT bool corescope_pack_zstd(std::string_view content, std::string& packed) {
+  constexpr int level = 3;
+  static const std::shared_ptr<ZSTD_CCtx> state(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!state) return false;
+  packed.resize(ZSTD_compressBound(content.size()));
+  const size_t size = ZSTD_compressCCtx(state.get(), packed.data(), packed.size(), content.data(),
+                                        content.size(), level);
+  if (ZSTD_isError(size) != 0) return false;
+  packed.resize(size);
+  return true;
+}
+
 }  // namespace corescope

@@ -1,7 +1,9 @@
-// Unpacks zstd. libzstd is linked into a module, so only the runs that meet such data load it.
+// Packs and unpacks zstd. libzstd is linked into a module, so only the runs that meet such data
+// load it.
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace corescope {
@@ -12,5 +14,9 @@ using ZstdStream =
 
 // "corescope_start_zstd" in the module zstd_stream.
 using StartZstd = void(ZstdStream& stream);
+
+// "corescope_pack_zstd" in the same module. It makes one whole frame, and fails only without
+// memory.
+using PackZstd = bool(std::string_view content, std::string& packed);
 
 }  // namespace corescope

@@ -55,15 +55,31 @@ tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
 tracepoint:syscalls:sys_enter_getppid { @calls = count(); }
 // expect-stderr-contains: sampled holds only a sample of its tracepoints' hits
 
+// case: samples_and_their_stacks_equal_those_of_perf_report
+// command: perf record -N -g -e cpu-clock -F 999 -o samples -- sh -c 'spinner --ms 200; functions --calls 1 --spin-ms 200' >/dev/null
+// command: perf report -i samples --stdio --no-children -g none -n -s comm -F sample,comm | awk '/^ *[0-9]/ { print $2, $1 }' | sort >expected
+// command: corescope -q --replay samples $OLDPWD/scripts/profile.cs -F 999 -f folded >folded; cat folded
+// command: awk '{ split($0, frames, ";"); n[frames[1]] += $NF } END { for (name in n) print name, n[name] }' folded | sort | diff expected - && echo same
+// expect-regex: ^functions;.*main;
+// expect: same
+
+// case: stacks_of_tracepoints
+// command: perf record -N -g -e syscalls:sys_enter_getppid -o calls -- getppid --calls 9
+// command: corescope -q --replay calls $SCRIPT; corescope -q --replay sched.perf -e 't:sched:sched_switch { @[kstack] = count(); }'
+tracepoint:syscalls:sys_enter_getppid { @[ustack(1)] = count(); }
+// expect-regex: ^ +_*getppid\+\d+$
+// expect: ]: 9
+// expect-error: the recording has no kernel stacks
+
 // case: files_that_cannot_be_replayed
 // command: head -c 60000 sched.perf >cut; { printf 2ELIFREP; tail -c +9 sched.perf; } >swapped
 // command: { head -c 48 sched.perf; head -c 8 /dev/zero; tail -c +57 sched.perf; } >killed
-// command: perf record -N -e cpu-clock -o profile -- true; gzip <sched.perf >zipped
+// command: perf record -N -e dummy -o profile -- true; gzip <sched.perf >zipped
 // command: for file in cut swapped killed profile zipped; do corescope --replay $file $SCRIPT; done
 tracepoint:sched:sched_switch { @ = count(); }
 // expect-stderr: error: the recording cut is cut short or damaged
 // expect-stderr: error: cannot replay swapped: it is from a big-endian machine
 // expect-stderr: error: cannot replay killed: perf did not finish writing it
-// expect-stderr: error: cannot replay profile: it holds no tracepoints
+// expect-stderr: error: cannot replay profile: it holds neither tracepoints nor samples with their times
 // expect-stderr: error: zipped is compressed; unpack it first
 // expect-status: 1

@@ -9,6 +9,7 @@ cd "$SCRATCH" || exit
 declare -A needed_by=(
   [core_frequency.cs]='--cycles cpu-clock --ref-cycles cpu-clock'
   [funclatency.cs]='-b libc getppid'
+  [record.cs]='--record made.rec'
   [tpoint.cs]='sched:sched_process_exit')
 # A value for each option that takes text. One that takes a number gets 1.
 declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)

@@ -1,0 +1,114 @@
+#include "runtime/record/gatherer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/recordings/chunks.h"
+
+namespace corescope {
+
+void Gatherer::add(recording::RecordDraft& record, const Taps::Saved& saved, const Value& value) {
+  const Type& type = saved.field.type;
+  record.add(saved.index, type, value, origin_ + time_);
+  if (AddressNames::has_addresses(type)) names_.note(type, value, time_);
+}
+
+// Each block of an event sends a start of its own, and they must become one record. This gives the
+// record that `draft_` continues. An event's blocks always run in the same order, so one that has
+// fired again shows by an earlier block, or by other arguments.
+std::optional<size_t> Gatherer::continued(const Taps::Start& start) const {
+  for (size_t index = used_; index-- > 0;) {
+    if (records_[index].event != draft_.event) continue;
+    const OpenRecord& state = states_[index];
+    const bool is_next_block =
+        state.last_rank < start.rank &&
+        std::string_view(records_[index].values).substr(0, state.argument_bytes) == draft_.values;
+    return is_next_block ? std::optional(index) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+void Gatherer::start(uint32_t message, std::span<Value> values, uint64_t tick) {
+  const auto& start = std::get<Taps::Start>(taps_.messages[message]);
+  const Value::List& head = values[0].parts();
+  const bool is_probe = start.event_name.empty();
+  draft_.event = is_probe ? taps_.event_of_hook.at(values[1].bits()) : start.event;
+
+  // A kernel probe reads the clock once. The blocks in user space each read it afresh.
+  const bool is_same_firing = used_ != 0 && head[0].bits() == time_ &&
+                              head[1].bits() == task_.cpu && head[3].bits() == task_.tid;
+  draft_.values.clear();
+  const bool follows_on = start.firer || (!start.is_in_kernel && is_probe && continued(start));
+  if (!is_same_firing && !follows_on) {
+    close_firing();
+    time_ = head[0].bits();
+    task_ = {static_cast<uint32_t>(head[1].bits()), static_cast<uint32_t>(head[2].bits()),
+             static_cast<uint32_t>(head[3].bits()), head[4].bytes()};
+    tick_ = taps_.contents.events[draft_.event].name.starts_with("interval:") ? tick : 0;
+  }
+  for (size_t i = 0; i < start.arguments.size(); ++i)
+    add(draft_, start.arguments[i], values[2 + i]);
+
+  const std::optional<size_t> earlier = continued(start);
+  const size_t index = earlier.value_or(used_);
+  if (!earlier) {
+    if (used_++ == records_.size()) {
+      records_.emplace_back();
+      states_.emplace_back();
+    }
+    states_[index].argument_bytes = draft_.values.size();
+    std::swap(records_[index], draft_);
+  }
+  states_[index].last_rank = start.rank;
+  record_of_block_[message] = index;
+  if (start.filter) add(records_[index], *start.filter, uint64_t{1});
+}
+
+// A loop can read without end. A player reports what is left out here as not recorded.
+void Gatherer::read(const Taps::Read& read, const Value& value) {
+  for (const Taps::Saved& saved : read.targets) {
+    const size_t index = record_of_block_[saved.block];
+    if (index >= used_ || read_bytes_ > recording::largest_chunk / 4) continue;
+    const size_t before = records_[index].values.size();
+    add(records_[index], saved, value);
+    read_bytes_ += records_[index].values.size() - before;
+  }
+}
+
+// An interval's block runs only after a wait for the probes, during which newer firings come in. It
+// goes before those, since it has not seen what they did to its maps.
+void Gatherer::close_firing() {
+  if (used_ == 0) return;
+  const size_t end = firings_.size();
+  recording::put_firing(firings_, task_, std::span(records_).first(std::exchange(used_, 0)));
+  read_bytes_ = 0;
+  size_t place = times_.size();
+  while (tick_ != 0 && place > settled_ && times_[place - 1] > tick_) --place;
+  if (tick_ != 0) settled_ = place + 1;
+  const size_t start = place < starts_.size() ? starts_[place] : end;
+  std::rotate(&firings_[start], &firings_[end], firings_.data() + firings_.size());
+  for (size_t i = place; i < starts_.size(); ++i) starts_[i] += firings_.size() - end;
+  times_.insert(times_.begin() + static_cast<ptrdiff_t>(place), time_);
+  starts_.insert(starts_.begin() + static_cast<ptrdiff_t>(place), start);
+}
+
+Gatherer::Batch Gatherer::take_all() {
+  close_firing();
+  return take(times_.size());
+}
+
+Gatherer::Batch Gatherer::take(size_t count) {
+  if (count == 0) return {};
+  const size_t size = count < starts_.size() ? starts_[count] : firings_.size();
+  Batch batch{recording::firings_chunk(std::span(times_).first(count),
+                                       std::string_view(firings_).substr(0, size)),
+              times_[count - 1]};
+  firings_.erase(0, size);
+  times_.erase(times_.begin(), times_.begin() + static_cast<ptrdiff_t>(count));
+  starts_.erase(starts_.begin(), starts_.begin() + static_cast<ptrdiff_t>(count));
+  for (size_t& start : starts_) start -= size;
+  settled_ -= std::min(settled_, count);
+  return batch;
+}
+
+}  // namespace corescope

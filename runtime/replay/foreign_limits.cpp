@@ -1,0 +1,62 @@
+#include "runtime/replay/foreign_limits.h"
+
+#include <fmt/core.h>
+
+#include "frontend/check/calls.h"
+#include "frontend/probes/provider.h"
+#include "runtime/recordings/reads.h"
+
+namespace corescope {
+
+std::vector<Hook> ForeignLimits::hooks(Checker& checker, const ast::Probe& block,
+                                       const ast::ProbeName& name, const Resolve& usual) {
+  const Sampling sampling = recording_.sampling();
+  const Provider* provider = parse_pattern(name.text).provider;
+  if (!sampling.has_samples || provider == nullptr || provider->help.name != "profile") {
+    return ReplayLimits::hooks(checker, block, name, usual);
+  }
+  if (name.text != fmt::format("profile:hz:{}", sampling.frequency)) {
+    const std::string rate = sampling.frequency != 0
+                                 ? fmt::format("{} times a second", sampling.frequency)
+                                 : "by a count of events";
+    checker.diagnostics.warning(name.span,
+                                "this fires for each sample, and perf has sampled " + rate);
+  }
+  return {{.site = hook::Tracepoint{{}, SampleNews::id}, .name = name.text}};
+}
+
+Node ForeignLimits::expression(Checker& checker, const ast::Expr& expr, const Check& usual) {
+  if (!recording::may_be_read(checker, expr)) return ReplayLimits::expression(checker, expr, usual);
+  // These two ask the current task only for what every event says of it.
+  const std::string text = recording::spelling_of(checker, expr).text;
+  const Node tid = build::node(op::Call{Builtin::tid}, Type::integer(4, false));
+  if (text == "curtask.pid") return build::convert(tid, Type::integer(4, true));
+  if (text == "is_target(curtask)") return call_library(checker, "is_target", {tid});
+
+  Node value = usual();
+  if (text == "cpu" && recording_.sampling().lacks_cpus) {
+    throw Error("the samples do not say which CPU they are from", "record with --sample-cpu");
+  }
+  if (value.type.rendering == Rendering::user_stack && value.as<op::Tuple>() != nullptr) {
+    Node& process = value.operands.back();
+    const std::vector<Type> types = process.type.elements();
+    process = build::tuple(process.type, nodes(build::node(op::Call{Builtin::pid}, types[0]),
+                                               build::node(op::Service{program_question}, types[1]),
+                                               build::constant(types[2], uint64_t{0})));
+  }
+  return value;
+}
+
+bool ForeignLimits::can_answer(const Node& node) const {
+  const char* help = "make it with `perf record -g`, or for `kstack` with `trace-cmd record -T`";
+  const bool is_user = node.calls(Builtin::user_frames) || node.calls(Builtin::native_user_frames);
+  if (!is_user && !node.calls(Builtin::kernel_frames)) return ReplayLimits::can_answer(node);
+  const bool has_stacks = is_user ? recording_.sampling().has_user_stacks
+                                  : recording_.sampling().has_kernel_stacks ||
+                                        !recording_.tracepoints("ftrace:kernel_stack").empty();
+  if (has_stacks) return true;
+  throw Error(node.span, fmt::format("the recording has no {} stacks", is_user ? "user" : "kernel"),
+              help);
+}
+
+}  // namespace corescope

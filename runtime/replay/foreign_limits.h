@@ -1,0 +1,27 @@
+// What a script can have on a file of trace-cmd or perf besides tracepoints: perf's samples fire
+// `profile`, and stacks are there if they were recorded.
+#pragma once
+
+#include "runtime/replay/limits.h"
+#include "runtime/replay/recording.h"
+
+namespace corescope {
+
+class ForeignLimits : public ReplayLimits {
+ public:
+  // The op::Service that asks which program the current process runs; see PerfNames::program_of.
+  static constexpr uint32_t program_question = UINT32_MAX;
+
+  explicit ForeignLimits(Recording& recording) : recording_(recording) {}
+
+  std::vector<Hook> hooks(Checker& checker, const ast::Probe& block, const ast::ProbeName& name,
+                          const Resolve& usual) override;
+  Node expression(Checker& checker, const ast::Expr& expr, const Check& usual) override;
+
+ private:
+  bool can_answer(const Node& node) const override;
+
+  Recording& recording_;
+};
+
+}  // namespace corescope

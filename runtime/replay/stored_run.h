@@ -1,0 +1,79 @@
+// A file of --record, which stands in for the kernel and for the files that name addresses. Opening
+// it reads it through once, and keeps all but the firings. Everything here throws Error.
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runtime/recordings/firings.h"
+#include "system/base/owned.h"
+#include "system/kernel/kernel.h"
+
+namespace corescope {
+
+class StoredRun : public Kernel, public RecordedNames {
+ public:
+  StoredRun(Descriptor file, std::string path);
+
+  const std::string& path() const { return path_; }
+  const recording::Contents& contents() const { return contents_; }
+  const recording::Event* find_event(const std::string& name) const;
+  const std::vector<uint64_t>& counts() const { return counts_; }  // of records, by event
+
+  // These times count from the start of the recorded run. Only a window starts later than at 0.
+  uint64_t from() const { return contents_.number("from"); }
+  uint64_t until() const { return until_; }
+  bool is_cut() const { return contents_.fact("finished").empty(); }
+  // What a clock read at that start.
+  uint64_t origin(int clock) const;
+
+  // Gives the firings in their order, for as long as `take` returns true.
+  void read(const std::function<bool(const recording::Firing&)>& take) const;
+
+  Symbol kernel(uint64_t address) override;
+  std::vector<Symbol> user(const ProcessId& process, uint64_t address,
+                           bool is_return_address) override;
+  uint64_t unnamed_addresses() const { return unnamed_.size(); }
+
+  bool is_recording() const override { return true; }
+  bool runs_programs() const override { return false; }
+  bool has_our_headers() const override { return false; }
+  const Machine& machine() override { return machine_; }
+  std::vector<std::string> tracepoints(const std::string& pattern) override;
+  std::optional<std::string> tracepoint_format(const std::string& name) override;
+  std::optional<std::string> tracing_file(const std::string& path) override;
+  uint64_t cgroup_id(const std::string& path) override;
+  uint32_t possible_cpus() override { return contents_.number("possible_cpus"); }
+  std::vector<uint32_t> online_cpus() override { return contents_.numbers("online_cpus"); }
+
+  // What the recorded script has asked of these is among the file's constants.
+  std::shared_ptr<btf> types(const std::string& /*module*/) override { return nullptr; }
+  std::vector<std::string> modules() override { return {}; }
+  std::optional<uint64_t> symbol_address(const std::string& /*name*/) override { return {}; }
+  const std::vector<KernelFunction>& functions() override { return no_functions_; }
+  std::optional<PerfEvent> counter(const std::string& /*name*/) override { return std::nullopt; }
+  std::vector<std::string> counters() override { return {}; }
+  double tsc_ghz() override { return 0; }
+  uint64_t pid_namespace() override { return 0; }
+  void forget() override {}
+
+ private:
+  void survey();
+  void reach(uint64_t time);
+  void survey_firings(std::string_view chunk);
+  std::vector<Symbol> frames_at(const recording::Place& place);
+
+  Descriptor file_;
+  std::string path_;
+  recording::Contents contents_;
+  Machine machine_;
+  std::vector<uint64_t> counts_;
+  size_t chunks_ = 0;  // the file may still be growing
+  uint64_t until_ = 0;
+  std::set<recording::Place> unnamed_;
+  std::vector<KernelFunction> no_functions_;
+};
+
+}  // namespace corescope

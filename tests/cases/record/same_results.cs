@@ -1,0 +1,101 @@
+// A replay must print what the recorded run has printed. It runs with no capabilities.
+// needs: root
+// command: cd $SCRATCH
+// command: same() {
+// command:   corescope -q --record r "$SCRIPT" "$@" >live && cat live &&
+// command:     setpriv --bounding-set=-all --inh-caps=-all corescope -q --replay r "$SCRIPT" | diff live - && echo same
+// command: }
+// expect-regex: ^same$
+
+// case: arguments_strings_and_times
+// kernels: all
+// command: same -c 'opener --times 3 /etc/passwd /no/such'
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ {
+  printf("%d %d %d %s %d %d %s\n", nsecs, elapsed, cpu, comm, tid, uid, str(args.filename));
+  @[str(args.filename)] = count();
+}
+end { printf("%d %s\n", elapsed, strftime("%F %T", nsecs)); }
+// expect: @[/etc/passwd]: 3
+// expect-stderr-nothing-else:
+
+// case: reads_through_variables_and_maps
+// command: same -c 'opener --times 2 /etc/passwd'
+global @path;
+fn depth($task) {
+  $levels = 0;
+  for ($i : 0..2) { $levels += $task.real_parent.pid != $task.pid; $task = $task.real_parent; }
+  return $levels;
+}
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ { @path[tid] = args.filename; }
+tracepoint:syscalls:sys_exit_openat /has_key(@path, tid)/ {
+  printf("%s %d %s\n", str(@path[tid]), depth(curtask), curtask.real_parent.comm);
+  delete(@path, tid);
+}
+// expect-count ^/etc/passwd 2 corescope$: 2
+
+// case: a_struct_in_a_variable_and_types_from_dropped_code
+// command: same -c 'getppid --calls 1'
+global @seen;
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { $copy = curtask.cred.uid; print($copy.val); }
+iter:task /!has_cpid/ { @seen[ctx.task.pid] = (name = ctx.task.comm, priority = ctx.task.prio); }
+end { for ($tid, $task : @seen) { print($task.name); } }
+// expect: 0
+
+// case: user_functions_and_stacks_without_the_binary
+// kernels: all
+// command: cp $WORKLOADS/functions mine; corescope -q --record r "$SCRIPT" -c './mine --calls 4' >live; rm mine
+// command: cat live; corescope -q --replay r "$SCRIPT" | diff live - && echo same
+uprobe:libc:getppid, uprobe:./mine:main /pid == cpid/ { @[func, ustack] = count(); }
+uretprobe:./mine:main /pid == cpid/ { @returned = retval; }
+// expect-regex: ^ +main\+\d+$
+// expect: @returned: 0
+
+// case: kernel_functions
+// needs: kprobes fentry
+// kernels: one guest
+// command: same -c 'getppid --calls 7'
+kprobe:*_sys_getppid /pid == cpid/ { @stacks[kstack] = count(); }
+fexit:__task_pid_nr_ns /pid == cpid/ { @names[args.task.comm, retval != 0] = count(); }
+// expect-regex: ^\]: 7$
+
+// case: samples
+// command: same -c 'spinner --ms 300'
+profile:hz:499 /pid == cpid/ { @[kstack, ustack, comm] = count(); @functions[func] = count(); }
+// expect-regex: ^, spinner\]: \d+$
+
+// case: own_events_keep_their_order
+// command: same -c 'getppid --calls 2'
+event my:call(number, who);
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  print("before");
+  fire my:call(++@calls, curtask.comm);
+  print("after");
+}
+my:call /args.number > 1/ { printf("%d %s %d\n", args.number, args.who, curtask.tgid == pid); }
+// expect: after
+// expect: 2 getppid 1
+// expect: after
+
+// case: a_predicate_that_counts
+// command: same -c 'getppid --calls 100'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid && @all++ % 10 == 0/ { @tenth = count(); }
+// expect: @all: 100
+// expect: @tenth: 10
+
+// case: an_interval_and_exit
+// command: same -c 'sleeper --times 1000 --ms 7'
+tracepoint:syscalls:sys_enter_clock_nanosleep /pid == cpid/ { @sleeps = count(); }
+interval:ms:50 { printf("%d\n", elapsed); if (++@ticks == 4) { exit(); } }
+// expect: @ticks: 4
+
+// case: constants_of_the_machine
+// command: same
+begin { print((sizeof(struct task_struct), kaddr("schedule"), has_counter("cpu-clock"), ncpus, CPUHP_AP_ACTIVE, rand)); }
+// expect-contains: , true,
+
+// case: losses_are_lost_again
+// command: corescope -q --record r "$SCRIPT" -c 'getppid --calls 5' 2>/dev/null
+// command: corescope -q --strict --replay r "$SCRIPT"; echo "status $?"; echo same
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @ = sum(*(uint64 *)8); }
+// expect: status 3
+// expect-stderr-regex: 5 reads found unreadable memory.*\(while recording\)

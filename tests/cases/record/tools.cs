@@ -1,0 +1,41 @@
+// Every shipped tool prints on its own recording what it has printed live.
+// needs: root
+// timeout: 120
+// command: tools=$PWD/scripts; cd $SCRATCH
+// command: same() {
+// command:   local tool=$tools/$1.cs command=$2; shift 2
+// command:   corescope -q --record r $tool "$@" -c "$command" -o live >/dev/null 2>&1
+// command:   corescope -q --replay r $tool "$@" 2>errors | diff -I "${inexact:-no such line}" live - && echo "same ${tool##*/} $(grep -c . live)" || cat errors
+// command: }
+
+// case: of_the_scheduler
+// command: for tool in schedule schedwhy runqlat offcputime; do same $tool 'sleeper --threads 2 --times 5'; done
+// cputop.cs starts the clock of each CPU from user space, which a recording times only to microseconds.
+// command: inexact='^CPU [0-9]\|^Total' same cputop 'sleeper --threads 2 --times 5'
+// expect-count ^same \w+\.cs [1-9]: 5
+
+// case: of_system_calls
+// command: same syscount 'opener /no/such'; same opensnoop 'opener /no/such'; same execsnoop 'forker --children 2 -- /bin/true x'
+// command: same lockwait 'contender --times 2 --ms 20'; same tpoint 'opener /no/such' -s sched:sched_process_exit
+// expect-count ^same \w+\.cs [1-9]: 5
+
+// case: of_samples_and_functions
+// command: same profile 'spinner --ms 200'; same cpuwalk 'spinner --ms 200'
+// command: same core_frequency 'spinner --ms 300' -s 20 --cycles cpu-clock --ref-cycles cpu-clock
+// command: same funclatency 'getppid --calls 10' -b libc getppid; same memleak 'sleeper --threads 2 --times 1'
+// expect-count ^same \w+\.cs [1-9]: 5
+
+// case: of_disks
+// needs: guest
+// kernels: one guest
+// command: same biolatency 'disk_io --reads 10 /dev/vda'
+// expect-count ^same \w+\.cs [1-9]: 1
+
+// case: record_cs_serves_the_others
+// command: corescope -q --no-warnings $tools/record.cs --record r -c 'duty_cycle --ms 300'
+// command: for tool in schedule schedwhy cputop runqlat profile offcputime; do
+// command:   corescope -q --replay r $tools/$tool.cs >out && echo "ran $tool $(grep -c . out)"
+// command: done
+// expect-count ^ran \w+ [1-9]: 6
+// expect-stderr-absent: the recording has only
+// expect-stderr-absent: was empty
