@@ -6,6 +6,7 @@
 #include "codegen/maps/cells.h"
 #include "codegen/maps/guarded_hash.h"
 #include "frontend/program/hash_layout.h"
+#include "frontend/types/aggregation.h"
 #include "frontend/types/layout.h"
 #include "system/base/diagnostics.h"
 #include "system/base/overloaded.h"
@@ -161,6 +162,8 @@ Reg MapAccess::perform(MapOp op, Reg key, Reg value, bool wants_short_code) {
   Reg result = ir_.local();
   Block elsewhere = ir_.block();
   Block done = ir_.block();
+  // The key of a dwell is nearly always there, and a call costs about as much as the lookup.
+  if (keeps_states(map_.value)) hash.make_last_read(key_address(key), elsewhere);
   hash.write_last_read(
       key_address(key), [&](Reg address) { ir_.store(result, change(op, address, value)); },
       elsewhere);

@@ -355,6 +355,18 @@ void GuardedHash::change_value(Reg key, Purpose purpose,
 }
 
 // The element has a value, and so its place in the key list, and its value has one copy.
+void GuardedHash::make_last_read(Reg key, Block absent) {
+  Block other = ir_.block();
+  Block done = ir_.block();
+  const Reg entry = ir_.load(*last_entry());
+  ir_.jump_if(entry == 0, other);
+  check_key(entry, key, other);
+  ir_.jump(done);
+  ir_.resume(other);
+  require(key, absent);
+  ir_.resume(done);
+}
+
 void GuardedHash::write_last_read(Reg key, const std::function<void(Reg value)>& change,
                                   Block elsewhere) {
   const Reg entry = ir_.load(*last_entry());

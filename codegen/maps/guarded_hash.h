@@ -53,6 +53,7 @@ class GuardedHash {
   // to `elsewhere` unless the element is still this key's.
   bool remembers_reads() { return last_entry().has_value(); }
   void write_last_read(Reg key, const std::function<void(Reg value)>& change, Block elsewhere);
+  void make_last_read(Reg key, Block absent);  // looks the key up, unless it is the last one read
   // Does nothing if the key is absent.
   void zero(Reg key);
   // Gives 1 if the key was there, and otherwise 0.
