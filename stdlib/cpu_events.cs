@@ -47,15 +47,12 @@ fn __set_online($cpu, $is_online) {
 
 // Tells one turn of a task on a CPU from any other. The kernel counts each task's switches, so this even
 // shows that a task has left and come back. In a switch, the count of the task that leaves is already up.
-fn __mark($task, $is_leaving) {
-  if (replaying) { return thread_key($task) + 1; }
-  return (uint64)$task + $task.nvcsw + $task.nivcsw - $is_leaving;
-}
+macro __mark(task, is_leaving) { replaying ? thread_key(task) + 1 : (uint64)task + task.nvcsw + task.nivcsw - is_leaving }
 
-fn __note_task($task, $thread) {
-  @__task_on[cpu] = $task;
-  @__thread_on[cpu] = $thread;
-  @__mark_on[cpu] = __mark($task, false);
+fn __note_task(task, thread) {
+  @__task_on[cpu] = task;
+  @__thread_on[cpu] = thread;
+  @__mark_on[cpu] = __mark(task, false);
   if (__follows_cpus || replaying) { @__checked_at[cpu] = firing_time; }
 }
 
@@ -97,18 +94,18 @@ fn __follow_up($task, $thread, $doubt) {
 }
 
 // `state` is what becomes of `$prev`. It is worked out only if a block reads it.
-fn __switch($prev, $has_ended, $is_runnable, state, $next) {
+fn __switch($prev, has_ended, is_runnable, state, $next) {
   if (__unlikely(@__mark_on[cpu] != __mark($prev, true))) { __catch_up($prev); }
   if (__follows_threads) {
-    if (__unlikely($has_ended)) {
+    if (__unlikely(has_ended)) {
       __end_thread($prev, thread_key($prev));
     } else if (__is_followed($prev)) {
-      __stop_thread($prev, thread_key($prev), $is_runnable, state);
+      __stop_thread($prev, is_runnable, state);
     }
   }
   if (is_handled("cpu:switch") && __is_cpu_online(cpu)) {
     fire cpu:switch(cpu, __thread_or_idle($next), task_tid($next), $next.comm, is_target($next),
-                    __thread_or_idle($prev), task_tid($prev), $prev.comm, $has_ended);
+                    __thread_or_idle($prev), task_tid($prev), $prev.comm, has_ended);
   }
   $thread = __follows_threads && __is_followed($next) ? thread_key($next) : 0;
   __note_task($next, $thread);
@@ -128,7 +125,7 @@ fn __check_cpu($task) {
 
 fn __migrate($task, $from, $cpu) {
   fire cpu:migration($cpu, thread_key($task), task_tid($task), $task.comm, is_target($task), $from);
-  if (!is_handled("thread:migrated") && !is_handled("thread:throttled") || !is_target($task)) { return; }
-  if (!replaying && is_handled("thread:throttled") && @__has_held[$from % ncpus]) { @__has_held[$cpu % ncpus] = true; }
+  if (!(is_handled("thread:migrated") || __tells_held) || !is_target($task)) { return; }
+  if (__tells_held && @__has_held[$from % ncpus]) { @__has_held[$cpu % ncpus] = true; }
   fire thread:migrated(thread_key($task), task_tid($task), __pid_of($task), $task.comm, $from, $cpu);
 }

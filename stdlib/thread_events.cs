@@ -76,18 +76,19 @@ global @__slot_claims, @__slot_owners, @__slot_records, @__other_records;
 global @__held_threads, @__has_held;
 
 // The factor keeps the threads of one process, whose tids are close, out of each other's cache lines.
-macro __slot($thread) { $thread * 73 & 1023 }
+// What runs at every switch takes bare parameters, since each copy costs instructions that guide the verifier.
+macro __slot(thread) { thread * 73 & 1023 }
+macro __lacks_slot(thread) { @__slot_owners[__slot(thread)] != thread }
 
-fn __record_of($thread) {
-  if (__unlikely(@__slot_owners[__slot($thread)] != $thread)) { return (uint64)@__other_records[$thread]; }
-  return (uint64)@__slot_records[__slot($thread)];
+macro __record_of(thread) {
+  __unlikely(__lacks_slot(thread)) ? (uint64)@__other_records[thread] : (uint64)@__slot_records[__slot(thread)]
 }
 
-fn __set_record($thread, $record) {
-  if (__unlikely(@__slot_owners[__slot($thread)] != $thread)) {
-    @__other_records[$thread] = (uint64)$record;
+fn __set_record(thread, record) {
+  if (__unlikely(__lacks_slot(thread))) {
+    @__other_records[thread] = (uint64)record;
   } else {
-    @__slot_records[__slot($thread)] = (uint64)$record;
+    @__slot_records[__slot(thread)] = (uint64)record;
   }
 }
 
@@ -101,16 +102,16 @@ fn __claim_slot($thread) {
 
 fn __delete_record($thread) {
   delete(@__other_records, $thread);
-  if (@__slot_owners[__slot($thread)] == $thread) {
+  if (!__lacks_slot($thread)) {
     @__slot_owners[__slot($thread)] = (uint64)0;
     @__slot_claims[__slot($thread)] = 0;
   }
 }
 
-fn __place($record) { return $record & 7; }
-fn __is_queued($record) { return __place($record) == __QUEUED || __place($record) == __HELD; }
-fn __age($record) { return $record >> 3 != 0 ? (int64)(firing_time + 1 - ($record >> 3)) : 0; }
-fn __time_in($place, $record) { return __place($record) == $place ? __age($record) : 0; }
+macro __place(record) { record & 7 }
+macro __is_queued(record) { (record & 6) == __QUEUED }  // or __HELD
+fn __age(record) { return record >> 3 != 0 ? (int64)(firing_time + 1 - (record >> 3)) : 0; }
+fn __time_in(place, record) { return __place(record) == place ? __age(record) : 0; }
 
 fn __place_for($state) {
   if ($state == Running) { return __ON_CPU; }
@@ -119,12 +120,10 @@ fn __place_for($state) {
 }
 
 // Only `thread:throttled` needs the two kinds of queued thread told apart.
-fn __place_in_queue($task) {
-  return !replaying && is_handled("thread:throttled") && is_throttled($task) ? __HELD : __QUEUED;
-}
+const __tells_held = !replaying && is_handled("thread:throttled");
+macro __place_in_queue(task) { __tells_held && is_throttled(task) ? __HELD : __QUEUED }
 
 fn __count_held($was, $place, queue) {
-  if (replaying || !is_handled("thread:throttled")) { return; }
   if (__place($was) == __HELD) { @__held_threads--; }
   if ($place == __HELD) {
     @__held_threads++;
@@ -134,9 +133,14 @@ fn __count_held($was, $place, queue) {
 
 fn __may_hold_threads($cpu) { return @__held_threads > 0 && @__has_held[$cpu % ncpus]; }
 
-fn __move($thread, $was, $place, queue) {
-  __count_held($was, $place, queue);
-  __set_record($thread, (firing_time + 1) << 3 | (uint64)$place);
+fn __move(thread, was, place, queue) {
+  if (__tells_held) {
+    $now_in = place;
+    __count_held(was, $now_in, queue);
+    __set_record(thread, (firing_time + 1) << 3 | (uint64)$now_in);
+  } else {
+    __set_record(thread, (firing_time + 1) << 3 | (uint64)place);
+  }
 }
 
 fn __count_miss($doubt) {
@@ -149,7 +153,7 @@ fn __lose_track($record) {
 }
 
 // The idle tasks, whose tid is 0, are never followed.
-fn __is_followed($task) { return $task.pid != 0 && is_target($task); }
+macro __is_followed(task) { task.pid != 0 && is_target(task) }
 fn __pid_of($task) { return replaying ? __recorded_process($task.pid) : task_pid($task); }
 
 fn __introduce($task, $thread, $place, state, queue) {
@@ -166,7 +170,7 @@ fn __find_thread($task, $state, $cpu) {
   __introduce($task, $thread, $place, $state, $cpu);
   // One of its own events may have come meanwhile.
   if (__record_of($thread) != 0) { return; }
-  __count_held(0, $place, $cpu);
+  if (__tells_held) { __count_held(0, $place, $cpu); }
   __set_record($thread, $place);
 }
 
@@ -185,38 +189,39 @@ fn __wake_thread($task, is_on_cpu, state, queue) {
   fire thread:woken($thread, task_tid($task), __pid_of($task), $task.comm, state, queue, __time_in(__ASLEEP, $was));
 }
 
-fn __start_thread($task, $thread) {
-  $was = __record_of($thread);
+fn __start_thread($task, thread) {
+  $was = __record_of(thread);
   if (__unlikely(!__is_queued($was))) {
-    if ($was == 0) { __introduce($task, $thread, __QUEUED, Preempted, cpu); }
+    if ($was == 0) { __introduce($task, thread, __QUEUED, Preempted, cpu); }
     // A recorder stops one CPU after another. If the thread's old CPU is still recorded, its next switch tells.
     if (__place($was) == __ON_CPU ? !replaying : !__may_lack_wakeups) { __lose_track($was); }
   }
-  __move($thread, $was, __ON_CPU, cpu);
-  fire thread:on_cpu($thread, task_tid($task), __pid_of($task), $task.comm, Running, cpu,
+  __move(thread, $was, __ON_CPU, cpu);
+  fire thread:on_cpu(thread, task_tid($task), __pid_of($task), $task.comm, Running, cpu,
                      __is_queued($was) ? __age($was) : 0);
 }
 
-fn __stop_thread($task, $thread, $is_runnable, state) {
+fn __stop_thread($task, is_runnable, state) {
+  $thread = thread_key($task);
   $was = __record_of($thread);
   if (__unlikely(__place($was) != __ON_CPU)) {
     if ($was == 0) { __introduce($task, $thread, __ON_CPU, Running, cpu); }
     // A recorder starts one CPU after another, so this CPU may not have been recorded when the thread came.
     if (!replaying || __has_seen_cpu(cpu)) { __lose_track($was); }
   }
-  __leave_cpu($task, $thread, $was, $is_runnable, state);
+  __leave_cpu($task, $thread, $was, is_runnable, state);
 }
 
-fn __leave_cpu($task, $thread, $was, $is_runnable, state) {
-  __move($thread, $was, $is_runnable ? __place_in_queue($task) : __ASLEEP, cpu);
-  fire thread:off_cpu($thread, task_tid($task), __pid_of($task), $task.comm, state, cpu, $is_runnable,
-                      __time_in(__ON_CPU, $was));
+fn __leave_cpu($task, thread, was, is_runnable, state) {
+  __move(thread, was, is_runnable ? __place_in_queue($task) : __ASLEEP, cpu);
+  fire thread:off_cpu(thread, task_tid($task), __pid_of($task), $task.comm, state, cpu, is_runnable,
+                      __time_in(__ON_CPU, was));
 }
 
 fn __end_thread($task, $thread) {
   $was = __record_of($thread);
   if ($was == 0) { return; }
-  __count_held($was, 0, 0);
+  if (__tells_held) { __count_held($was, 0, 0); }
   __delete_record($thread);
   fire thread:ended($thread, task_tid($task), __pid_of($task), $task.comm, __time_in(__ON_CPU, $was));
 }

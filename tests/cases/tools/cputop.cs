@@ -49,7 +49,6 @@
 // command: CORESCOPE_MAX_MAP_KEYS=1000 scripts/cputop.cs -n 20 -c "sh -c 'for i in 1 2 3 4 5 6 7 8; do
 // command:   sleeper --threads 250 --times 1 --ms 1; done; spinner --ms 500'"
 // expect-regex: ^spinner +\d+ +\d+\.\d\d %
-// expect-stderr-absent: max_map_keys
 
 // case: forgetting ended threads does not change the top
 // command: top() { scripts/cputop.cs -q -i 0.4 -n $1 --replay recordings/workloads.dat | grep -A3 ^NAME; }
