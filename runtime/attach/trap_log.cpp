@@ -16,7 +16,7 @@ TrapLog::TrapLog()
     : queue_(
           bpf_map_create(BPF_MAP_TYPE_QUEUE, "traps", 0, sizeof(uint64_t), most_traps, nullptr)) {
   constexpr uint8_t set = BPF_ALU64 | BPF_MOV | BPF_K, copy = BPF_ALU64 | BPF_MOV | BPF_X;
-  constexpr uint8_t add = BPF_ALU64 | BPF_ADD | BPF_K, call = BPF_JMP | BPF_CALL;
+  constexpr uint8_t add = BPF_ALU64 | BPF_ADD, call = BPF_JMP | BPF_CALL;
   // The fields are: operation, destination register, source register, offset, constant.
   const bpf_insn code[] = {
       // if (signal != SIGTRAP) return 0;
