@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <map>
@@ -45,9 +46,11 @@ CommonEntry read_common_entry(ByteReader& record) {
   const auto version = record.read<uint8_t>();
   const std::string_view letters = record.c_string();
   CommonEntry entry{.has_optional_fields = letters.starts_with('z')};
-  if ((version != 1 && version != 3) || (!letters.empty() && !entry.has_optional_fields)) {
+  if ((version != 1 && version != 3 && version != 4) ||
+      (!letters.empty() && !entry.has_optional_fields)) {
     throw Error("an entry is of an unknown version");
   }
+  if (version == 4) record.skip(2);  // the sizes of an address and of a segment selector
   entry.code_unit = record.leb128();
   entry.stack_unit = record.signed_leb128();
   entry.return_column = version == 1 ? record.read<uint8_t>() : record.leb128();
@@ -92,6 +95,50 @@ EhFrame read_eh_frame(const ElfFile& file) {
                             address);
   }
   return {};
+}
+
+std::string read_debug_frame(const ElfFile& file) {
+  const std::optional<GElf_Shdr> section = file.section(".debug_frame");
+  if (!section) return "";
+  std::string stored = read_eh_frame_at(file, section->sh_offset, section->sh_size, 0).bytes;
+  if ((section->sh_flags & SHF_COMPRESSED) == 0) return stored;
+  ByteReader reader(stored);
+  const auto header = reader.read<Elf64_Chdr>();
+  const std::string_view packed = reader.bytes(reader.remaining());
+  uLongf size = std::min(header.ch_size, largest_eh_frame);
+  std::string bytes(size, '\0');
+  if (header.ch_type != ELFCOMPRESS_ZLIB ||
+      uncompress(reinterpret_cast<Bytef*>(bytes.data()), &size,
+                 reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK) {
+    throw Error("it cannot be unpacked");
+  }
+  return bytes;
+}
+
+void visit_debug_frame(std::string_view debug_frame,
+                       const std::function<void(const FrameDescription&)>& visit) {
+  std::map<uint64_t, CommonEntry> common_entries;  // by their offset in the section
+  for (ByteReader section(debug_frame); section.remaining() > 0;) {
+    const size_t record_start = section.position();
+    const auto length = section.read<uint32_t>();
+    if (length == 0) continue;
+    const bool is_wide = length == UINT32_MAX;  // the 64-bit form of DWARF
+    ByteReader record(section.bytes(is_wide ? section.read<uint64_t>() : length));
+    const int64_t common_at = is_wide ? record.read<int64_t>() : record.read<int32_t>();
+    if (common_at == -1) {
+      common_entries[record_start] = read_common_entry(record);
+      continue;
+    }
+    const auto common = common_entries.find(common_at);
+    if (common == common_entries.end()) throw Error("a function points to no common entry");
+    FrameDescription function{.address = record.read<uint64_t>(),
+                              .size = record.read<uint64_t>(),
+                              .common = common->second};
+    record.skip(function.common.has_optional_fields ? record.leb128() : 0);
+    function.instructions = record.bytes(record.remaining());
+    // The linker leaves the record of a function that it drops, with the address 0.
+    if (function.address != 0 && function.size != 0 && function.size <= UINT32_MAX) visit(function);
+  }
 }
 
 void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_address,

@@ -2,6 +2,9 @@
 // the start and size of one function, and instructions that say how its frame changes. It points
 // back to a common entry (CIE), which many functions share. The Linux Standard Base defines both,
 // under "Exception Frames".
+//
+// Code that is built with `-g -fno-asynchronous-unwind-tables` has the same records in
+// .debug_frame, with a few differences that section 6.4.1 of the DWARF standard gives.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +24,9 @@ struct EhFrame {
 
 // Throws Error if the section is not all there, or is over 128 MB.
 EhFrame read_eh_frame(const ElfFile& file);
+
+// Empty if the file has none. Throws Error like read_eh_frame.
+std::string read_debug_frame(const ElfFile& file);
 
 struct CommonEntry {
   uint64_t code_unit = 1;
@@ -44,6 +50,8 @@ struct FrameDescription {
 // Calls `visit` for each function that has a size. Throws Error on reaching a damaged record.
 void visit_frame_descriptions(std::string_view eh_frame, uint64_t section_address,
                               const std::function<void(const FrameDescription&)>& visit);
+void visit_debug_frame(std::string_view debug_frame,
+                       const std::function<void(const FrameDescription&)>& visit);
 
 // The places at which a function goes on when one of its calls throws. `function` is its address.
 // Throws Error if the table is damaged.

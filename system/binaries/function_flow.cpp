@@ -12,14 +12,6 @@
 namespace corescope {
 namespace {
 
-bool is_import_that_never_returns(std::string_view name) {
-  constexpr std::string_view names[] = {
-      "abort",         "exit",        "_exit",          "_Exit",          "pthread_exit",
-      "longjmp",       "siglongjmp",  "__longjmp_chk",  "__assert_fail",  "__stack_chk_fail",
-      "__cxa_rethrow", "__cxa_throw", "_Unwind_Resume", "_ZSt9terminatev"};
-  return std::ranges::count(names, name) != 0;
-}
-
 // What follows a call that never returns need not be code.
 bool may_return(const MachineCode& code, uint64_t callee) {
   using Flow = Instruction::Flow;
@@ -316,6 +308,14 @@ class FlowSearch {
 };
 
 }  // namespace
+
+bool is_import_that_never_returns(std::string_view name) {
+  constexpr std::string_view names[] = {
+      "abort",         "exit",        "_exit",          "_Exit",          "pthread_exit",
+      "longjmp",       "siglongjmp",  "__longjmp_chk",  "__assert_fail",  "__stack_chk_fail",
+      "__cxa_rethrow", "__cxa_throw", "_Unwind_Resume", "_ZSt9terminatev"};
+  return std::ranges::count(names, name) != 0;
+}
 
 bool FunctionFlow::is_inside(uint64_t address) const {
   return std::ranges::any_of(parts, [&](const CodeRange& part) { return part.holds(address); });

@@ -33,6 +33,8 @@ struct FunctionFlow : FlowGraph {
   std::optional<int64_t> frame_size_at(uint64_t address, uint64_t entry) const;
 };
 
+bool is_import_that_never_returns(std::string_view name);
+
 // `entry` must lie in a range or a gap of `code`.
 FunctionFlow follow_function(const MachineCode& code, uint64_t entry,
                              const IsFrameless& is_frameless = {});

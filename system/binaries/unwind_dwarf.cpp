@@ -1,5 +1,6 @@
-// Makes rows from the call frame instructions of DWARF (section 6.4), as .eh_frame holds them. Each
-// function has a small program that steps through its code and changes the rule as it goes.
+// Makes rows from the call frame instructions of DWARF (section 6.4), as .eh_frame and .debug_frame
+// hold them. Each function has a small program that steps through its code and changes the rule as
+// it goes.
 //
 // libdw runs a function's program from its start for each row that is asked for. This runs each
 // once, because a new process is already running while its table is made.
@@ -235,12 +236,12 @@ class FrameProgram {
   std::vector<FrameState> remembered_;
 };
 
-}  // namespace
-
-UnwindTable rows_of_eh_frame(std::string_view bytes, uint64_t address) {
+// `visit_all` calls its argument for each function of a section.
+template <typename VisitAll>
+UnwindTable rows_of_descriptions(const VisitAll& visit_all) {
   constexpr size_t most_functions = size_t{2} << 20;
   std::vector<FrameDescription> functions;
-  visit_frame_descriptions(bytes, address, [&](const FrameDescription& function) {
+  visit_all([&](const FrameDescription& function) {
     if (functions.size() == most_functions) throw Error("it lists over two million functions");
     functions.push_back(function);
   });
@@ -271,6 +272,17 @@ UnwindTable rows_of_eh_frame(std::string_view bytes, uint64_t address) {
     table.add(covered, {});
   }
   return table;
+}
+
+}  // namespace
+
+UnwindTable rows_of_eh_frame(std::string_view bytes, uint64_t address) {
+  return rows_of_descriptions(
+      [&](const auto& visit) { visit_frame_descriptions(bytes, address, visit); });
+}
+
+UnwindTable rows_of_debug_frame(std::string_view bytes) {
+  return rows_of_descriptions([&](const auto& visit) { visit_debug_frame(bytes, visit); });
 }
 
 }  // namespace corescope

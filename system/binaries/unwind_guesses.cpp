@@ -1,7 +1,6 @@
 // Rules for code that has no unwind information, where its bytes or its section leave little doubt.
 // Node.js, for one, holds megabytes of generated code that keeps frame pointers and has no FDE.
 #include <algorithm>
-#include <map>
 #include <string>
 
 #include "system/arch/code_patterns.h"
@@ -12,8 +11,12 @@
 namespace corescope {
 namespace {
 
-constexpr uint64_t most_scanned_bytes = uint64_t{64} << 20;
-constexpr uint64_t most_scanned_gaps = 1 << 16;
+// A larger gap is read in pieces. Chromium has one of over 200 MB.
+constexpr uint64_t largest_piece = uint64_t{16} << 20;
+// Deriving rules from a megabyte of instructions takes about a tenth of a second. A gap that keeps
+// frame pointers gains little by that, so it gets only a small share.
+constexpr uint64_t most_derived_bytes = uint64_t{16} << 20;
+constexpr uint64_t most_derived_with_frame_pointers = uint64_t{1} << 20;
 // Code is taken to keep frame pointers if it has a prologue for each so many bytes.
 constexpr uint64_t bytes_per_prologue = 8192;
 
@@ -30,50 +33,71 @@ bool may_be_padding(const Gap& gap) {
 std::vector<Gap> gaps_in(const UnwindTable& known, uint64_t start, uint64_t end) {
   std::vector<Gap> gaps;
   const auto add = [&](uint64_t from, uint64_t to, uint32_t rule_before) {
-    const Gap gap{std::max(from, start), std::min(to, end), known.rules.all()[rule_before]};
-    if (gap.start < gap.end && !may_be_padding(gap)) gaps.push_back(gap);
+    Gap gap{std::max(from, start), std::min(to, end), known.rules.all()[rule_before]};
+    if (gap.start >= gap.end || may_be_padding(gap)) return;
+    for (; gap.end - gap.start > largest_piece; gap.start += largest_piece) {
+      gaps.push_back({gap.start, gap.start + largest_piece, gap.before});
+    }
+    gaps.push_back(gap);
   };
   const UnwindTable::Row* rows = known.rows.data();
   const size_t count = known.rows.size();
   add(0, count == 0 ? end : rows[0].address, 0);
-  for (size_t i = 0; i < count && gaps.size() < most_scanned_gaps; ++i) {
+  for (size_t i = 0; i < count; ++i) {
     if (rows[i].rule != 0) continue;
     add(rows[i].address, i + 1 < count ? rows[i + 1].address : end, i > 0 ? rows[i - 1].rule : 0);
   }
   return gaps;
 }
 
-void guess_from_bytes(const Gap& gap, std::string_view code, UnwindTable& table) {
-  const CodePatterns& patterns = code_patterns();
+using Matches = std::vector<std::pair<uint64_t, const CodePattern*>>;  // each with its address
+
+void add_matches(const CodePattern& pattern, const CodeBytes& code, Matches& matches) {
+  for (size_t at = 0; (at = code.bytes.find(pattern.bytes, at)) != std::string::npos; ++at) {
+    matches.emplace_back(code.address + at, &pattern);
+  }
+}
+
+void add_rows(Matches matches, const FrameRule& elsewhere, UnwindTable& table) {
+  std::ranges::sort(matches);
+  for (const auto& [address, pattern] : matches) {
+    for (const auto& [distance, rule] : pattern->steps) table.add(address + distance, rule);
+    table.add(address + pattern->end, elsewhere);
+  }
+}
+
+// The code that the kernel starts a thread in, or returns from a signal handler through, does not
+// behave like a function.
+void add_special_frames(const Gap& gap, const CodeBytes& code, UnwindTable& table) {
   constexpr size_t longest_end_of_clone = 32;
-  if (code.starts_with(patterns.system_call) && code.size() <= longest_end_of_clone &&
-      gap.before.kind == frame_plain) {
+  if (code.bytes.starts_with(code_patterns().system_call) &&
+      code.bytes.size() <= longest_end_of_clone && gap.before.kind == frame_plain) {
     FrameRule rule = gap.before;
     rule.kind = frame_cloning;
     table.add(gap.start, rule);
     table.add(gap.end, {});
     return;
   }
+  Matches trampolines;
+  add_matches(code_patterns().signal_return, code, trampolines);
+  add_rows(std::move(trampolines), {}, table);
+}
 
-  std::map<uint64_t, const CodePattern*> matches;  // by address
-  const auto search = [&](const CodePattern& pattern) {
-    for (size_t at = 0; matches.size() < UnwindTable::most_rows / 8 &&
-                        (at = code.find(pattern.bytes, at)) != std::string_view::npos;) {
-      matches.emplace(gap.start + at++, &pattern);
-    }
-  };
-  search(patterns.prologue);
-  const bool keeps_frame_pointers = matches.size() * bytes_per_prologue >= code.size();
-  if (keeps_frame_pointers) std::ranges::for_each(patterns.without_frame, search);
-  search(patterns.signal_return);
-
-  const FrameRule elsewhere = keeps_frame_pointers ? frame_pointer_rule : FrameRule{};
-  table.add(gap.start, elsewhere);
-  for (const auto& [address, pattern] : matches) {
-    for (const auto& [distance, rule] : pattern->steps) table.add(address + distance, rule);
-    table.add(address + pattern->end, elsewhere);
+// False if the code does not seem to keep frame pointers.
+bool add_frame_pointers(const CodeBytes& code, UnwindTable& table) {
+  Matches matches;
+  add_matches(code_patterns().prologue, code, matches);
+  if (matches.size() * bytes_per_prologue < code.bytes.size()) return false;
+  for (const CodePattern& pattern : code_patterns().without_frame) {
+    add_matches(pattern, code, matches);
   }
-  table.add(gap.end, {});
+  table.add(code.address, frame_pointer_rule);
+  // Near the limit of rows, one rule for all the code is better than no table.
+  if (table.rows.size() + 3 * matches.size() < UnwindTable::most_rows * 3 / 4) {
+    add_rows(std::move(matches), frame_pointer_rule, table);
+  }
+  table.add(code.address + code.bytes.size(), {});
+  return true;
 }
 
 // The first instruction of a function has the same rule everywhere. It is also where a thread waits
@@ -142,16 +166,26 @@ UnwindTable guess_frames(const ElfFile& file, const UnwindTable& known) {
   const std::optional<GElf_Shdr> text = file.section(".text");
   if (!text) return table;
   if (known.rows.empty()) table.fill_gaps_from(frameless_exports_of(file, *text));
-  UnwindTable scanned;
-  uint64_t budget = most_scanned_bytes;
-  for (const Gap& gap : gaps_in(known, text->sh_addr, text->sh_addr + text->sh_size)) {
-    const uint64_t size = gap.end - gap.start;
-    if (size > budget) continue;
-    budget -= size;
-    const std::string code = file.read(gap.start - text->sh_addr + text->sh_offset, size);
-    if (!code.empty()) guess_from_bytes(gap, code, scanned);
+  UnwindTable special;
+  UnwindTable frame_pointers;
+  std::vector<CodeBytes> to_derive;
+  uint64_t derived_bytes = 0;
+  const uint64_t size = std::min({text->sh_size, file.size(), uint64_t{UINT32_MAX}});
+  for (const Gap& gap : gaps_in(known, text->sh_addr, text->sh_addr + size)) {
+    CodeBytes code{gap.start,
+                   file.read(gap.start - text->sh_addr + text->sh_offset, gap.end - gap.start)};
+    if (code.bytes.empty()) continue;
+    add_special_frames(gap, code, special);
+    const uint64_t limit = add_frame_pointers(code, frame_pointers)
+                               ? most_derived_with_frame_pointers
+                               : most_derived_bytes;
+    if (derived_bytes + code.bytes.size() > limit) continue;
+    derived_bytes += code.bytes.size();
+    to_derive.push_back(std::move(code));
   }
-  table.fill_gaps_from(scanned);
+  table.fill_gaps_from(special);
+  table.fill_gaps_from(rows_of_instructions(file, to_derive));
+  table.fill_gaps_from(frame_pointers);
   return table;
 }
 

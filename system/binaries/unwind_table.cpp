@@ -12,13 +12,26 @@
 namespace corescope {
 namespace {
 
+// A program runs without this section, so damage to it must not cost the rules of .eh_frame.
+void add_debug_frame(const ElfFile& file, UnwindTable& table) {
+  try {
+    table.fill_gaps_from(rows_of_debug_frame(read_debug_frame(file)));
+  } catch (const Error&) {
+    return;  // the instructions of its functions may still give their rules
+  }
+}
+
 UnwindTable described_frames(const ElfFile& file) {
   const char* source = ".eh_frame";
   try {
     const EhFrame section = read_eh_frame(file);
     UnwindTable table = rows_of_eh_frame(section.bytes, section.address);
     source = ".gopclntab";
-    if (const auto go = read_go_table(file)) table.fill_gaps_from(rows_of_go_table(*go));
+    if (const auto go = read_go_table(file)) {
+      table.fill_gaps_from(rows_of_go_table(*go));
+      return table;  // Go's .debug_frame tells no more
+    }
+    add_debug_frame(file, table);
     return table;
   } catch (const Error& error) {
     throw Error(fmt::format("its {} cannot be read, since {}", source, error.what()));

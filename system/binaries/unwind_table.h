@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -62,9 +63,17 @@ struct UnwindTable {
 // tells. Throws Error if the file's unwind information is damaged or too large.
 UnwindTable read_unwind_table(const ElfFile& file);
 
+struct CodeBytes {
+  uint64_t address;
+  std::string bytes;
+};
+
 // The sources that it combines. Their rows have the addresses that the file was linked for.
 UnwindTable rows_of_eh_frame(std::string_view bytes, uint64_t address);
+UnwindTable rows_of_debug_frame(std::string_view bytes);
 UnwindTable rows_of_go_table(const GoTableBytes& go);
+// `code` is a part of the file, in the order of its addresses.
+UnwindTable rows_of_instructions(const ElfFile& file, const std::vector<CodeBytes>& code);
 UnwindTable guess_frames(const ElfFile& file, const UnwindTable& known);
 
 }  // namespace corescope

@@ -11,10 +11,11 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // expect-status: 3
 
 // case: a_program_without_unwind_information
-// needs: program:objcopy
+// Its instructions give the rules.
+// needs: x86-64 program:objcopy
 // command: objcopy -R .eh_frame -R .eh_frame_hdr $WORKLOADS/frameless $SCRATCH/bare 2>/dev/null
 // command: corescope -f folded $SCRIPT -c "$SCRATCH/bare plain"
-// expect-regex: ^\[incomplete\];inner;\w*getppid 1$
+// expect-regex: ;__libc_start_main;[^;]+;main;outer;middle;inner;\w*getppid 1$
 
 // case: frame_pointers_stand_in_for_unwind_information
 // needs: program:objcopy

@@ -91,7 +91,8 @@ asm(".text; .type junk, %function; junk: stp x29, x30, [sp, -32]!; ldr x29, =0x6
 // push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret
 static const unsigned char generated[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
 asm(".text; .type junk, @function; junk: push %rbp; movabs $0x6161616161616160, %rbp; push %rbp;"
-    "push %rbp; mov %rsp, %rbp; call *%rdi; add $16, %rsp; pop %rbp; ret; .size junk, . - junk");
+    "push %rbp; mov %rsp, %rbp; and $-16, %rsp; call *%rdi; lea 16(%rbp), %rsp; pop %rbp; ret;"
+    ".size junk, . - junk");
 #endif
 
 static Through* generate() {
