@@ -42,6 +42,9 @@ fn __stack_depth($frames) {
   return $depth;
 }
 
+// Drops the mark of its file from a frame of a user stack: see frontend/program/unwind_abi.h.
+fn __frame_address($frame) { return (uint64)((int64)$frame < 0 ? $frame : $frame & 0xffffffffffff); }
+
 // Builds the text of path().
 fn __path($address, $room) {
   $path = (struct path *)$address;

@@ -141,7 +141,8 @@ Node read_element(Checker& checker, Node object, Node index) {
   index = as_integer(std::move(index));
   const Value* position = index.constant();
   if (type.is_stack()) {
-    return read_element(checker, build::element(std::move(object), 0), std::move(index));
+    Node frame = read_element(checker, build::element(std::move(object), 0), std::move(index));
+    return call_library(checker, "__frame_address", nodes(std::move(frame)));
   }
   if (const char* read = checker.environment.builtins.container(type).element) {
     return call_library(checker, read, nodes(std::move(object), std::move(index)));

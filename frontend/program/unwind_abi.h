@@ -15,12 +15,16 @@
 // A frame is a code address, unless it is one of these.
 constexpr uint64_t incomplete_frame = UINT64_MAX;  // ends a stack that could not be finished
 constexpr uint64_t interpreted_frame_bit = 1ULL << 63;
+// Above its 48 bits, an address in a file may carry a mark of that file, which is made from its
+// inode number. After dlclose, another file can have the same address.
+constexpr uint32_t file_mark_shift = 48;
+constexpr uint32_t file_marks = 16381;  // from 1, since 0 is no mark
 
 // Byte offsets in the running kernel's structs.
 struct KernelLayout {
   uint32_t task_mm, task_flags, task_utask, task_pid, task_thread_pointer;
   uint32_t pid_level, pid_numbers;
-  uint32_t mm_tree_root, mm_start_code, mm_start_stack, mm_vdso;
+  uint32_t mm_tree_root, mm_start_code, mm_end_code, mm_program, mm_start_stack, mm_vdso;
   uint32_t vma_start, vma_end, vma_flags, vma_ops, vma_file, vma_page_offset;
   uint32_t file_inode;
   uint32_t inode_file_system, inode_number, inode_generation, inode_size;
@@ -60,8 +64,9 @@ constexpr uint32_t most_unwind_files = 32768;
 constexpr uint32_t most_unwind_rules = 32768;
 struct FileTable {
   uint32_t root;
-  uint32_t id;     // from 1
-  uint8_t levels;  // 0 if the file has no table
+  uint32_t id;           // from 1
+  uint32_t code_offset;  // of its first code segment
+  uint8_t levels;        // 0 if the file has no table
   bool is_interpreter;
   bool has_warning;  // the first walk through the file clears this, and sends a notice
 };

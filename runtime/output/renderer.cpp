@@ -129,16 +129,14 @@ EventRenderer& Renderer::events() {
 std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
   const Words addresses = addresses_of(value);
   const bool is_raw = static_cast<StackMode>(value.parts()[1].bits()) == StackMode::raw;
-  if (!is_raw && stack.rendering == Rendering::user_stack) {
-    return symbols_.user_stack(ProcessId::of(value), addresses);
+  if (!is_raw) {
+    return stack.rendering == Rendering::user_stack
+               ? symbols_.user_stack(ProcessId::of(value), addresses)
+               : symbols_.kernel_stack(addresses);
   }
   std::vector<Symbol> frames;
   for (const uint64_t address : addresses) {
-    if (address == incomplete_frame) {
-      frames.push_back(incomplete_mark());
-    } else {
-      frames.push_back(is_raw ? Symbol{.address = address} : symbols_.kernel(address));
-    }
+    frames.push_back(address == incomplete_frame ? incomplete_mark() : Symbol{.address = address});
   }
   return frames;
 }

@@ -227,7 +227,14 @@ static long read_python_frame(uint64_t round [[maybe_unused]], const struct Walk
   const uint64_t frame = python->frame;
   if (!read_user(walker, walk->buffer, python_frame_bytes, frame)) return stop;
   python->frame = buffered(walk, layout->frame_previous);
-  const bool ends_group = (uint8_t)buffered(walk, layout->frame_mark) >= layout->mark_of_entry;
+  bool ends_group = (uint8_t)buffered(walk, layout->frame_mark) >= layout->mark_of_entry;
+  // To throw into a generator that delegates, 3.11 links its frame in with no call of the
+  // evaluator, and with the mark of its last run. A group really ends where the next one's frames
+  // begin.
+  if (ends_group && !layout->has_entry_frames) {
+    const uint64_t outer = user_word(walker, python->cframe + layout->cframe_previous);
+    ends_group = python->frame == user_word(walker, outer + layout->cframe_frame);
+  }
   // With no room left, the loop goes on only to find the anchor of the last group.
   if (!(ends_group && layout->has_entry_frames) && has_room_for_interpreted(walk) &&
       !add_python_frame(walker, buffered(walk, layout->frame_code) & ~reference_tag,

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "system/base/byte_reader.h"
+#include "system/binaries/binary_symbols.h"
 
 namespace corescope {
 namespace {
@@ -104,13 +105,18 @@ PythonLayout published_layout(std::string_view runtime, uint64_t minor) {
   return layout;
 }
 
+// CPython gives `_PyRuntime` a section of its own, so that debuggers can find it.
+constexpr const char* runtime_section = ".PyRuntime";
+
 // The addresses of the symbols that the file defines.
 std::map<std::string, uint64_t, std::less<>> python_symbols(const ElfFile& file) {
   std::map<std::string, uint64_t, std::less<>> addresses;
-  if (file.contents(".dynstr").find("_PyEval_EvalFrameDefault") == std::string_view::npos)
-    return {};
   SymbolTable table;
-  file.add_symbols(".dynsym", table);
+  if (file.contents(".dynstr").find("_PyEval_EvalFrameDefault") != std::string_view::npos) {
+    file.add_symbols(".dynsym", table);
+  } else if (file.section(runtime_section)) {
+    table = read_symbols(file);  // it is linked in, and exports nothing
+  }
   for (const SymbolTable::Entry& entry : table.entries) {
     for (const char* name :
          {"_PyEval_EvalFrameDefault", "_PyRuntime", "Py_Version", "PyCode_Type"}) {
@@ -127,6 +133,8 @@ std::optional<PythonLayout> python_layout(const ElfFile& file) {
   const auto code = std::ranges::find_if(
       file.segments(), [](const GElf_Phdr& segment) { return (segment.p_flags & PF_X) != 0; });
   if (!symbols.contains("_PyEval_EvalFrameDefault") || code == file.segments().end()) {
+    if (file.section(runtime_section))
+      throw Error("the Python that is linked into it was stripped");
     return std::nullopt;
   }
   const auto bytes_at = [&](const char* symbol, uint64_t size) {

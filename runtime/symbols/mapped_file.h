@@ -61,6 +61,7 @@ class MappedFile {
   ~MappedFile();
 
   const std::string& path() const { return path_; }
+  uint64_t inode() const { return inode_; }
   bool is_located() const { return is_located_; }
   bool has_changed() const;  // since it was mapped
   bool is_same_as(const MappedFile& other) const;

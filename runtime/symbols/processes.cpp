@@ -9,6 +9,8 @@
 #include <csignal>
 #include <functional>
 
+#include "frontend/program/unwind_abi.h"
+#include "runtime/symbols/moved_code.h"
 #include "system/base/clock.h"
 #include "system/base/files.h"
 
@@ -30,16 +32,21 @@ bool holds_same_code(const Region& one, const Region& other) {
          one.start - one.offset == other.start - other.offset;
 }
 
-// The newest region that holds the address, and the nearest files on either side.
+bool has_mark(const Region& region, uint32_t file_mark) {
+  return region.file && static_cast<uint32_t>(region.file->inode()) % file_marks + 1 == file_mark;
+}
+
+// The regions that hold the address, newest first, and the nearest files on either side.
 struct NearbyRegions {
-  const Region* inside = nullptr;
+  std::vector<const Region*> inside;
   const Region* below = nullptr;
   const Region* above = nullptr;
 
   NearbyRegions(const std::vector<Region>& regions, uint64_t address) {
     for (const Region& region : regions) {
       if (address >= region.start && address < region.end) {
-        if (inside == nullptr || region.time >= inside->time) inside = &region;
+        const auto is_older = [&](const Region* other) { return other->time <= region.time; };
+        inside.insert(std::ranges::find_if(inside, is_older), &region);
       } else if (region.file && region.end <= address) {
         if (below == nullptr || region.end >= below->end) below = &region;
       } else if (region.file) {
@@ -179,30 +186,34 @@ std::vector<Processes::AddressSpace*> Processes::spaces_of(const ProcessId& proc
   return spaces;
 }
 
-Surroundings Processes::search(const ProcessId& process, uint64_t address) {
+Surroundings Processes::search(const ProcessId& process, uint64_t address, uint32_t file_mark) {
   const std::vector<AddressSpace*> spaces = spaces_of(process);
   Surroundings found{.is_lost = spaces.empty()};
+  std::vector<const Region*> candidates;
   for (const AddressSpace* space : spaces) {
     const NearbyRegions around(space->regions, address);
-    if (found.inside) {
-      found.is_doubtful |= around.inside != nullptr && around.inside->file && !space->is_ours &&
-                           !holds_same_code(*around.inside, *found.inside);
-    } else if (around.inside != nullptr) {
-      found = {.inside = *around.inside, .is_doubtful = around.inside->replaced_another};
-    } else {
-      for (const Region* region : {around.below, around.above}) {
-        if (region != nullptr) found.beside.push_back(*region);
-      }
-      found.is_lost |= lost_at_ > std::max(space->since, space->read_at);
+    if (space->is_ours && !candidates.empty()) continue;
+    candidates.insert(candidates.end(), around.inside.begin(), around.inside.end());
+    for (const Region* region : {around.below, around.above}) {
+      if (region != nullptr) found.beside.push_back(*region);
     }
+    found.is_lost |= lost_at_ > std::max(space->since, space->read_at);
   }
-  return found;
+  if (candidates.empty()) return found;
+  // As in `spaces_of`, it proves nothing if no inode fits.
+  const auto lacks_mark = [&](const Region* region) { return !has_mark(*region, file_mark); };
+  if (!std::ranges::all_of(candidates, lacks_mark)) std::erase_if(candidates, lacks_mark);
+  const Region& newest = *candidates[0];
+  return {.inside = newest,
+          .is_doubtful = std::ranges::any_of(candidates, [&](const Region* region) {
+            return region->file && !holds_same_code(*region, newest);
+          })};
 }
 
-Surroundings Processes::look_up(const ProcessId& process, uint64_t address) {
+Surroundings Processes::look_up(const ProcessId& process, uint64_t address, uint32_t file_mark) {
   const std::scoped_lock lock(mutex_);
   catch_up();
-  Surroundings found = search(process, address);
+  Surroundings found = search(process, address, file_mark);
   if (found.inside) return found;
   // We may not follow this process, and no record tells of code that mremap has moved.
   const std::vector<AddressSpace*> spaces = spaces_of(process);
@@ -210,7 +221,7 @@ Surroundings Processes::look_up(const ProcessId& process, uint64_t address) {
     return found;
   }
   read_from_proc(process);
-  return search(process, address);
+  return search(process, address, file_mark);
 }
 
 std::shared_ptr<PerfMap> Processes::perf_map(const ProcessId& process) {
@@ -231,7 +242,7 @@ std::vector<uint32_t> Processes::with_code_at(uint64_t address) {
   catch_up();
   std::vector<uint32_t> pids;
   const auto has_code = [&](const AddressSpace& space) {
-    return NearbyRegions(space.regions, address).inside != nullptr;
+    return !NearbyRegions(space.regions, address).inside.empty();
   };
   for (const auto& [pid, spaces] : spaces_) {
     if (std::ranges::any_of(spaces, has_code)) pids.push_back(pid);
@@ -262,7 +273,7 @@ void Processes::read_all_from_proc() {
 
 void Processes::read_from_proc(const ProcessId& process) {
   const uint64_t time = std::max(now(CLOCK_MONOTONIC), process.started_at);
-  const std::vector<CodeMapping> mappings = code_mappings(process.pid);
+  const std::vector<CodeMapping> mappings = original_code_mappings(process.pid);
   if (mappings.empty()) return;
   const auto vdso = std::ranges::find_if(mappings, is_vdso);
   AddressSpace* space = space_at(process.pid, time);
@@ -309,12 +320,10 @@ void Processes::add(AddressSpace& space, const CodeMapping& mapping, uint64_t ti
   }
   Region added{mapping.start, mapping.end, mapping.offset, time,
                file_of(mapping, time, space.parent)};
-  added.replaced_another = std::ranges::any_of(space.regions, [&](const Region& region) {
-    return region.file && region.start < added.end && added.start < region.end &&
-           (!holds_same_code(region, added) || region.replaced_another);
-  });
+  // Another file's region stays, for the stacks that were taken while it was there.
   const size_t covered = std::erase_if(space.regions, [&](const Region& region) {
-    return region.start >= added.start && region.end <= added.end && region.time <= time;
+    return region.start >= added.start && region.end <= added.end && region.time <= time &&
+           (!region.file || holds_same_code(region, added));
   });
   if (space.regions.size() >= regions_per_process) {
     // A JIT compiler makes regions without end, and those with no file matter least.

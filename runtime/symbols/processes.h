@@ -1,8 +1,8 @@
 // Which file each process has, or had, at an address.
 //
 // Each fork and each exec starts an address space, and a pid keeps all of its own. A ProcessId
-// picks the one that a stack was taken in. Within an address space, a stack does not say when it
-// was taken, so where two regions overlap, the newer one counts and its names are doubtful.
+// picks the one that a stack was taken in. Within an address space, two files may have had an
+// address in turn. A frame's mark tells which. Without one, the newer counts and is doubtful.
 //
 // A thread of its own follows the kernel's records, since the main thread may be blocked on its
 // output. The public methods may be called while it does.
@@ -28,7 +28,6 @@ struct Region {
   uint64_t start, end, offset;
   uint64_t time;
   std::shared_ptr<MappedFile> file;  // null for anonymous memory
-  bool replaced_another = false;
 };
 
 // What a process has at an address.
@@ -50,7 +49,8 @@ class Processes {
   // doubt their names.
   void expect_exec(uint32_t pid);
 
-  Surroundings look_up(const ProcessId& process, uint64_t address);
+  // `file_mark` is as in unwind_abi.h.
+  Surroundings look_up(const ProcessId& process, uint64_t address, uint32_t file_mark);
   // Null if the process is not known.
   std::shared_ptr<PerfMap> perf_map(const ProcessId& process);
   // The known processes, living or not, that have code at the address.
@@ -83,7 +83,7 @@ class Processes {
   AddressSpace& begin_space(uint32_t pid, uint64_t time);
   AddressSpace* space_at(uint32_t pid, uint64_t time);
   std::vector<AddressSpace*> spaces_of(const ProcessId& process);
-  Surroundings search(const ProcessId& process, uint64_t address);
+  Surroundings search(const ProcessId& process, uint64_t address, uint32_t file_mark);
   void read_all_from_proc();
   void read_from_proc(const ProcessId& process);
   void add(AddressSpace& space, const CodeMapping& mapping, uint64_t time);

@@ -126,6 +126,8 @@ struct Symbols::State {
   bool demangles = true;
   bool shows_source = false;
   uint32_t target = 0;
+  bool samples_kernel_stacks =
+      false;  // which may find a CPU inside any probe, and should show that
 
   const std::string* recorded_kallsyms = nullptr;
   RecordedNames* recorded = nullptr;
@@ -243,7 +245,8 @@ struct Symbols::State {
     return true;
   }
 
-  Resolved in_process(const ProcessId& process, uint64_t address, AddressKind kind) {
+  Resolved in_process(const ProcessId& process, uint64_t address, AddressKind kind,
+                      uint32_t file_mark = 0) {
     Resolved found{{.address = address}};
     const uint32_t pid = process.pid;
     // A process outside our PID namespace has a start but no pid.
@@ -254,7 +257,7 @@ struct Symbols::State {
       perf_maps.clear();
       bytes = 0;
     }
-    const Surroundings around = processes.look_up(process, address);
+    const Surroundings around = processes.look_up(process, address, file_mark);
     found.symbol.is_lost = around.is_lost;
     if (around.inside && around.inside->file) {
       found = in_file(pid, *around.inside, address, kind);
@@ -351,6 +354,29 @@ Symbol Symbols::kernel(uint64_t address) {
           .module = name + strlen(name) + 1};
 }
 
+// A raw tracepoint's stack starts inside the probe: with the helper that takes it, the BPF program,
+// and the kernel's code that calls the program. No other kind of probe shows those.
+std::vector<Symbol> Symbols::kernel_stack(std::span<const uint64_t> addresses) {
+  std::vector<Symbol> frames;
+  for (const uint64_t address : addresses) frames.push_back(kernel(address));
+  const auto is_named = [](std::initializer_list<std::string_view> starts, const Symbol& frame) {
+    return std::ranges::any_of(starts, [&](auto start) { return frame.name.starts_with(start); });
+  };
+  const auto is_in_probe = [&](const Symbol& frame) {
+    return frame.name.empty() || frame.module == "bpf" ||
+           is_named({"bpf_get_stack", "bpf_prog_", "bpf_loop"}, frame);
+  };
+  const auto calls_probe = [&](const Symbol& frame) {
+    return is_named({"bpf_trace_run", "__bpf_trace_", "__traceiter_"}, frame);
+  };
+  const auto caller = std::ranges::find_if_not(frames, is_in_probe);
+  const auto traced = std::find_if_not(caller, frames.end(), calls_probe);
+  if (traced != caller && traced != frames.end() && !state_->samples_kernel_stacks) {
+    frames.erase(frames.begin(), traced);
+  }
+  return frames;
+}
+
 Symbol Symbols::user(const ProcessId& process, uint64_t address) {
   if (address >> 63 != 0) return kernel(address);
   if (state_->recorded != nullptr) return state_->recorded->user(process, address, false).back();
@@ -366,7 +392,7 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
                                         std::span<const uint64_t> addresses) {
   std::vector<Symbol> frames;
   AddressKind kind = AddressKind::instruction;
-  for (const uint64_t address : addresses) {
+  for (uint64_t address : addresses) {
     if (address == incomplete_frame) {
       frames.push_back(incomplete_mark());
       continue;
@@ -380,7 +406,9 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
       frames.push_back(state_->counted(process.pid, address, state_->name_interpreted(address)));
       continue;
     }
-    Resolved found = state_->in_process(process, address, kind);
+    const uint32_t file_mark = address >> 63 == 0 ? address >> file_mark_shift : 0;
+    address ^= uint64_t{file_mark} << file_mark_shift;
+    Resolved found = state_->in_process(process, address, kind, file_mark);
     std::ranges::move(found.inlined_calls, std::back_inserter(frames));
     frames.push_back(state_->counted(process.pid, address, std::move(found.symbol)));
     // Below a signal trampoline comes the instruction that the signal interrupted.
@@ -415,6 +443,7 @@ void Symbols::use_recording(const std::string& kallsyms) { state_->recorded_kall
 void Symbols::use_recording(RecordedNames& names) { state_->recorded = &names; }
 
 void Symbols::follow_processes(const Program& program) {
+  state_->samples_kernel_stacks = std::ranges::any_of(program.hooks, &Hook::is<hook::Sample>);
   const auto needs_names = [](const auto& code) { return makes_user_address(code.body); };
   if (std::ranges::none_of(program.handlers, needs_names) &&
       std::ranges::none_of(program.outputs, needs_names)) {

@@ -49,6 +49,8 @@ KernelLayout kernel_layout(Kernel& kernel) {
       .pid_numbers = offset("pid", "numbers"),
       .mm_tree_root = offset("mm_struct", "mm_mt.ma_root"),
       .mm_start_code = offset("mm_struct", "start_code"),
+      .mm_end_code = offset("mm_struct", "end_code"),
+      .mm_program = offset("mm_struct", "exe_file"),
       .mm_start_stack = offset("mm_struct", "start_stack"),
       .mm_vdso = offset("mm_struct", "context.vdso"),
       .vma_start = offset("vm_area_struct", "vm_start"),

@@ -13,6 +13,7 @@
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/output/escape.h"
 #include "runtime/symbols/mapped_file.h"
+#include "runtime/symbols/moved_code.h"
 #include "system/binaries/file_warnings.h"
 
 namespace corescope {
@@ -109,6 +110,7 @@ void TableStore::add_unreachable(const FileIdentity& file, const std::string& na
 void TableStore::add_elf(const FileIdentity& identity, const ElfFile& file,
                          const std::string& name) {
   FileTable table = store(read_unwind_table(file));
+  table.code_offset = offset_of_code(file);
   Warning warning;
   try {
     table.is_interpreter = interpreter_.adopt(file, next_id());

@@ -5,14 +5,13 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
 #include <set>
 
+#include "runtime/symbols/moved_code.h"
 #include "runtime/unwind/kernel_layout.h"
 #include "system/base/byte_reader.h"
 #include "system/binaries/file_warnings.h"
@@ -37,19 +36,6 @@ uint64_t size_of_file(const CodeMapping& mapping) {
     if (stat(path.c_str(), &status) == 0) return status.st_size;
   }
   return 0;
-}
-
-// A new program's stacks are incomplete for as long as the loading thread waits for a CPU. Since
-// Linux 6.12, a thread that asks for a short time slice preempts others when it wakes.
-void ask_for_quick_wakeups() {
-  struct {  // the kernel's `struct sched_attr`, whose header clashes with the C library's
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t slice_nanoseconds, deadline, period;
-  } attributes{.size = sizeof attributes, .nice = -15, .slice_nanoseconds = 300'000};
-  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace
@@ -117,7 +103,7 @@ void Unwinder::load_running_processes(bool whatever_the_size) {
   std::set<std::pair<uint64_t, uint64_t>> seen;
   uint64_t bytes_left = all_files_in_case;
   for (const uint32_t pid : pids) {
-    for (const CodeMapping& mapping : code_mappings(pid)) {
+    for (const CodeMapping& mapping : original_code_mappings(pid)) {
       if (mapping.inode == 0 || !seen.emplace(mapping.device, mapping.inode).second) continue;
       const uint64_t size = whatever_the_size ? 0 : size_of_file(mapping);
       if (size > std::min(bytes_left, largest_file_in_case)) continue;
@@ -137,15 +123,11 @@ bool Unwinder::load(const CodeMapping& mapping) {
 }
 
 void Unwinder::load_process(uint32_t pid) {
-  for (const CodeMapping& mapping : code_mappings(pid)) load(mapping);
+  for (const CodeMapping& mapping : original_code_mappings(pid)) load(mapping);
 }
 
 void Unwinder::serve() {
-  sigset_t all_signals;
-  sigfillset(&all_signals);
-  pthread_sigmask(SIG_BLOCK, &all_signals, nullptr);
-  ask_for_quick_wakeups();
-
+  prepare_thread_for_process_events();
   std::array<pollfd, 3> sources{{{stop_.get(), POLLIN},
                                  {events_.descriptor(), POLLIN},
                                  {ring_buffer__epoll_fd(notices_.get()), POLLIN}}};
@@ -222,7 +204,7 @@ void Unwinder::load_wanted() {
   constexpr int most_failures = 4;  // one may only mean that the process has just ended
   for (const FileNotice& notice : std::exchange(wanted_, {})) {
     if (tables_.has(notice.file)) continue;
-    const std::vector<CodeMapping> mappings = code_mappings(notice.tid);
+    const std::vector<CodeMapping> mappings = original_code_mappings(notice.tid);
     const auto wanted = std::ranges::find_if(mappings, [&](const CodeMapping& mapping) {
       return mapping.start <= notice.address && notice.address < mapping.end;
     });

@@ -113,6 +113,7 @@ static __always_inline void send_notice(struct Walk* walk, enum NoticeKind kind)
 __weak __noinline int find_mapping(struct Walk* walk) {
   constexpr uint64_t vm_exec = 0x4;
   constexpr uint64_t vm_mayshare = 0x80;
+  constexpr uint64_t vm_hugetlb = 0x400000;
   if (!walk) return 0;
   const struct KernelLayout* layout = &walk->layout;
   struct Mapping* mapping = &walk->mapping;
@@ -127,11 +128,19 @@ __weak __noinline int find_mapping(struct Walk* walk) {
   if (walk->pc < mapping->start || walk->pc >= mapping->end) return 0;
 
   // A loader maps files privately. Shared code is that of a JIT compiler which maps it twice.
-  if (flags & vm_mayshare || kernel_word(vma + layout->vma_ops) == 0) {
-    mapping->kind = code_generated;
-    return 0;
+  const bool is_anonymous = flags & vm_mayshare || kernel_word(vma + layout->vma_ops) == 0;
+  uint64_t file = kernel_word(vma + layout->vma_file);
+  uint64_t start_of_moved_code = 0;  // see runtime/symbols/moved_code.h
+  if (is_anonymous || flags & vm_hugetlb) {
+    const uint64_t start = kernel_word(walk->mm + layout->mm_start_code);
+    if (walk->pc >= start && walk->pc < kernel_word(walk->mm + layout->mm_end_code)) {
+      start_of_moved_code = start;
+      file = kernel_word(walk->mm + layout->mm_program);
+    } else if (is_anonymous) {
+      mapping->kind = code_generated;
+      return 0;
+    }
   }
-  const uint64_t file = kernel_word(vma + layout->vma_file);
   mapping->origin = mapping->start;
   if (file != 0) {
     mapping->origin -= kernel_word(vma + layout->vma_page_offset) << layout->page_shift;
@@ -140,6 +149,10 @@ __weak __noinline int find_mapping(struct Walk* walk) {
     return 0;
   }
   identify(layout, file, &walk->file);
+  // The stacks that are printed as addresses get no marks.
+  if (file != 0 && walk->request.adds_interpreted) {
+    mapping->mark = (uint64_t)((uint32_t)walk->file.inode % file_marks + 1) << file_mark_shift;
+  }
   const struct FileIdentity key = walk->file;  // Linux 6.1 takes no key from a function's argument
   struct FileTable* table = bpf_map_lookup_elem(&unwind_files, &key);
   if (!table) {
@@ -149,6 +162,7 @@ __weak __noinline int find_mapping(struct Walk* walk) {
   }
   mapping->kind = code_file;
   mapping->table = *table;
+  if (start_of_moved_code != 0) mapping->origin = start_of_moved_code - table->code_offset;
   if (table->is_interpreter && walk->interpreter.kind == code_none) walk->interpreter = *mapping;
   if (table->has_warning) {
     table->has_warning = false;

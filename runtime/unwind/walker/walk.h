@@ -24,6 +24,7 @@ enum CodeKind : uint32_t {
 struct Mapping {
   uint64_t start, end;
   uint64_t origin;  // the address at which the file's offset 0 would be
+  uint64_t mark;    // of its file, to be put above each address
   enum CodeKind kind;
   struct FileTable table;
 };

@@ -164,7 +164,7 @@ static __always_inline long record_frame(struct Walk* walk) {
   const bool is_code = walk->mapping.kind != code_none && walk->mapping.kind != code_kernel;
   if (walk->pc == 0 || (!is_code && !walk->is_interrupted)) return stop;
   if (walk->request.count == walk->request.depth) return end_with(walk, stack_full);
-  walk->request.frames[wrap(walk->request.count++, walk_slots)] = walk->pc;
+  walk->request.frames[wrap(walk->request.count++, walk_slots)] = walk->pc | walk->mapping.mark;
   walk->bounds[wrap(walk->request.count, walk_slots)] = 0;
 
   if (walk->mapping.kind == code_file) {

@@ -53,3 +53,12 @@ iter:task { @[ustack] = count(); }
 iter:task /task_tid(ctx.task) == $1/ { @[dw_ustack] = count(); }
 // Since glibc 2.41, pause() makes its call through three more functions, which allow cancellation.
 // expect-regex: ^_start;.*;main;outer;middle;inner;\w*pause((;libc.so.6\+\w+|;\w*syscall_cancel\w*){3})? 1$
+
+// case: one_wait_has_one_kernel_stack
+// kernels: all
+// command: corescope -f folded $SCRIPT -c 'sleeper --times 3' | grep nanosleep
+tracepoint:sched:sched_switch /pid == cpid/ { @[kstack] = count(); }
+rawtracepoint:sched_switch /pid == cpid/ { @[kstack] = count(); }
+// expect-regex: ;__schedule \d+$
+// expect-absent: bpf_
+// expect-absent: traceiter

@@ -27,6 +27,18 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // command:   grep -o 'f.@m.\.py:[0-9]*' | xargs
 // expect: f0@m0.py:2 f0@m1.py:2 f0@m2.py:2 f0@m3.py:2 f1@m3.py:2 f2@m3.py:2 f3@m3.py:2 f3@m3.py:5 f3@m3.py:6 f3@m3.py:7
 
+// case: an_exception_that_is_thrown_into_a_generator
+// command: corescope --strict -f folded $SCRIPT -c "$python -S data/throws.py"
+// expect-regex: ^_start;.*;<module>@[^;]*:23;driver@[^;]*:20;(.*;)?outer@[^;]*:14;.*;inner@[^;]*:9;
+
+// case: linked_into_a_program_that_exports_nothing
+// needs: program:python3-config program:gcc
+// command: echo 'int Py_BytesMain(int, char**); int main(int n, char** words) { return Py_BytesMain(n, words); }' >main.c
+// command: gcc -no-pie main.c $(/usr/bin/python3-config --configdir)/libpython3.*[0-9].a -lm -lz -lexpat -o p
+// command: for round in whole stripped; do corescope -f folded $SCRIPT -c "./p -S data/throws.py"; strip p; done
+// expect-count ;driver@.*;inner@: 1
+// expect-stderr-count only native frames. the Python that is linked into it was stripped: 1
+
 // case: in_pprof
 // needs: program:go
 // command: corescope -f pprof -o out.pb.gz $SCRIPT -c "$python -S data/shop.py calls"; go tool pprof -top -cum -lines -nodecount 999 out.pb.gz
