@@ -35,15 +35,20 @@ fn percpu_kaddr($name, $cpu) {
   return (uint64 *)((uint64)$cpu < ncpus ? kaddr($name) + ((uint64 *)kaddr("__per_cpu_offset"))[$cpu] : 0);
 }
 
-// Counts the frames of a stack, which end at the first 0.
+// Counts the frames of a stack, which end at the first 0. The last of a deep stack stands for several:
+// see frontend/program/unwind_abi.h.
 fn __stack_depth($frames) {
   $depth = 0;
   while ($depth < len($frames) && $frames[$depth] != 0) { $depth++; }
-  return $depth;
+  $last = $depth > 0 ? $frames[$depth - 1] : 0;
+  return $last >> 61 == 6 ? $depth - 1 + (int64)($last >> 52 & 511) : $depth;
 }
 
-// Drops the mark of its file from a frame of a user stack: see frontend/program/unwind_abi.h.
-fn __frame_address($frame) { return (uint64)((int64)$frame < 0 ? $frame : $frame & 0xffffffffffff); }
+// The address in a frame, without the mark of its file. A frame that stands for several has none.
+fn __frame_address($frame) {
+  if ($frame >> 61 == 6) { __lose(out_of_bounds); return (uint64)0; }
+  return (uint64)((int64)$frame < 0 ? $frame : $frame & 0xffffffffffff);
+}
 
 // Builds the text of path().
 fn __path($address, $room) {

@@ -7,6 +7,7 @@
 //   unwind_files     FileIdentity -> FileTable
 //   unwind_nodes     a number -> TableNode
 //   unwind_rules     a number -> FrameRule; the tables of all files share them
+//   unwind_outer     which outer frames of deep stacks the runtime has been sent
 //   unwind_notices   a ring of messages to the runtime, each of which starts with a NoticeKind
 #pragma once
 
@@ -19,6 +20,15 @@ constexpr uint64_t interpreted_frame_bit = 1ULL << 63;
 // inode number. After dlclose, another file can have the same address.
 constexpr uint32_t file_mark_shift = 48;
 constexpr uint32_t file_marks = 16381;  // from 1, since 0 is no mark
+
+// A value has room for 127 frames, so that a shallow stack is cheap to copy and to store. If a
+// stack has more, the last of the 127 stands for all the outer ones, which the runtime gets in a
+// notice. Its top three bits are these, the next nine count the frames, and the rest are a digest
+// of them.
+constexpr uint32_t frames_in_value = 127;
+constexpr uint64_t outer_frames_tag = 6;
+constexpr uint32_t outer_frames_tag_shift = 61;
+constexpr uint32_t outer_frames_count_shift = 52;
 
 // Byte offsets in the running kernel's structs.
 struct KernelLayout {
@@ -74,6 +84,7 @@ struct FileTable {
 enum NoticeKind : uint32_t {
   notice_table_wanted,
   notice_warning_due,
+  notice_outer_frames,    // a word with this kind, the frame that stands for them, and the frames
   notice_of_interpreter,  // the rest of the message is the interpreter's own
 };
 struct FileNotice {
@@ -92,8 +103,8 @@ enum StackEnd : uint32_t {
 
 // A probe hands the walker `walk_bytes` of memory that start with this. The walker's functions
 // return a StackEnd.
-constexpr uint32_t walk_bytes = 7168;
-constexpr uint32_t walk_slots = 128;  // a power of two, and more than a stack has frames
+constexpr uint32_t walk_bytes = 24576;
+constexpr uint32_t walk_slots = 512;  // the most frames of a stack; a power of two
 struct WalkRequest {
   uint64_t depth;             // the most frames to give
   uint64_t marks_full;        // whether a stack that is cut at `depth` ends in `incomplete_frame`

@@ -169,6 +169,7 @@ class Publisher : public Observer {
  private:
   std::string listen();  // gives the URL of the metrics
   void keep_totals(Runner& run);
+  void warn_of_unseen_counts(Runner& run);
   void answer(Runner& run);
 
   std::string address_;
@@ -208,25 +209,32 @@ void Publisher::keep_totals(Runner& run) {
     if (totals != totals_.end()) totals->second.keep(run.map(totals->first).entries());
   });
 
-  // What a probe empties in the kernel never passes through user space.
-  const auto warn_if_emptied = [&](const Node& node) {
-    const auto* access = node.as<op::Map>();
-    if (access == nullptr || !totals_.contains(access->map) || !run.options().warnings ||
-        (access->op != MapOp::clear && access->op != MapOp::zero)) {
-      return;
-    }
-    run.printer().message(
-        Severity::warning, node.span,
-        fmt::format("Prometheus never sees what was added to {} between a scrape and this; empty "
-                    "the map in an `interval`, which keeps its totals",
-                    program.maps[access->map].name));
-  };
-  std::set<uint32_t> handlers;
+  if (run.options().warnings) warn_of_unseen_counts(run);
+}
+
+// What a probe empties in the kernel never passes through user space. A deleted key is not kept
+// either, since a script deletes one to end its series.
+void Publisher::warn_of_unseen_counts(Runner& run) {
+  const Program& program = run.program();
+  std::set<uint32_t> in_kernel;
   for (const Entry& entry : program.kernel_entries) {
-    for (const Case& one : entry.cases) handlers.insert(one.handlers.begin(), one.handlers.end());
+    for (const Case& one : entry.cases) in_kernel.insert(one.handlers.begin(), one.handlers.end());
   }
-  for (const uint32_t handler : handlers)
-    for_each_node(program.handlers[handler].body, warn_if_emptied);
+  std::set<uint32_t> warned;  // the maps
+  for (uint32_t handler = 0; handler < program.handlers.size(); ++handler) {
+    for_each_node(program.handlers[handler].body, [&](const Node& node) {
+      const auto* access = node.as<op::Map>();
+      if (access == nullptr || !totals_.contains(access->map)) return;
+      const bool empties = access->op == MapOp::clear || access->op == MapOp::zero;
+      const bool drops = access->op == MapOp::erase || (empties && in_kernel.contains(handler));
+      if (!drops || !warned.insert(access->map).second) return;
+      run.printer().message(
+          Severity::warning, node.span,
+          fmt::format("Prometheus never sees what was added to {} between a scrape and this; "
+                      "`clear` in an `interval` keeps the map's totals",
+                      program.maps[access->map].name));
+    });
+  }
 }
 
 std::string Publisher::listen() {

@@ -119,11 +119,6 @@ static __always_inline bool send_python_notice(const struct Walker* walker, uint
   return false;
 }
 
-static __always_inline uint64_t stir(uint64_t hash, uint64_t word) {
-  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-  return hash ^ hash >> 32;
-}
-
 // The native frames are done by now, so the copy of the stack is free to hold a piece.
 static long digest_piece(uint64_t round [[maybe_unused]], const struct Walker* walker) {
   constexpr uint32_t piece_words = 16;

@@ -65,7 +65,7 @@ class LiveSource : public EventSource {
     tracer->every(second, [&program, &symbols, run = tracer.get()] {
       symbols.forget_ended_processes(program, std::bind_front(&Runner::peek_at, run));
     });
-    if (unwinder_) unwinder_->name_interpreted_frames_for(symbols);
+    if (unwinder_) unwinder_->describe_frames_to(symbols);
     return tracer;
   }
 

@@ -47,8 +47,9 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"contention", "update",
      "lost {} because other CPUs kept changing or deleting the same key; add `cpu` to the key"},
     {"stack_cut", "stack",
-     "{} filled all {frames} frames, and may lack the outermost; give a depth, as in `ustack(20)`, "
-     "to ask for less"},
+     "{} filled all {frames} frames (or 512 in a plain `ustack`), and may lack the outermost; give "
+     "a "
+     "depth, as in `ustack(20)`, to ask for less"},
     {"stack_incomplete", "stack",
      "{} ended in [incomplete], in code that has neither unwind information nor frame pointers, "
      "or while Python was entering a function; build the last frame's file with "

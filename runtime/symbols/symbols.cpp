@@ -137,6 +137,7 @@ struct Symbols::State {
 
   Processes processes;
   std::function<Symbol(uint64_t frame)> name_interpreted;
+  std::function<std::vector<uint64_t>(uint64_t stand_in)> find_outer;
   std::map<std::shared_ptr<MappedFile>, Image> images;
   std::map<std::shared_ptr<PerfMap>, PerfMap::Contents> perf_maps;
   size_t bytes = 0;
@@ -281,6 +282,20 @@ struct Symbols::State {
     return found;
   }
 
+  std::vector<uint64_t> with_outer_frames(uint32_t pid, std::span<const uint64_t> inner) {
+    std::vector<uint64_t> frames(inner.begin(), inner.end());
+    if (frames.empty() || frames.back() >> outer_frames_tag_shift != outer_frames_tag)
+      return frames;
+    std::vector<uint64_t> outer = find_outer ? find_outer(frames.back()) : std::vector<uint64_t>();
+    if (outer.empty()) {
+      lost.add(pid, frames.back());
+      outer.push_back(incomplete_frame);
+    }
+    frames.pop_back();
+    frames.insert(frames.end(), outer.begin(), outer.end());
+    return frames;
+  }
+
   Symbol counted(uint32_t pid, uint64_t address, Symbol symbol) {
     if (symbol.is_lost) lost.add(pid, address);
     return symbol;
@@ -392,7 +407,7 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
                                         std::span<const uint64_t> addresses) {
   std::vector<Symbol> frames;
   AddressKind kind = AddressKind::instruction;
-  for (uint64_t address : addresses) {
+  for (uint64_t address : state_->with_outer_frames(process.pid, addresses)) {
     if (address == incomplete_frame) {
       frames.push_back(incomplete_mark());
       continue;
@@ -419,6 +434,10 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
 
 void Symbols::name_interpreted_frames(std::function<Symbol(uint64_t frame)> name) {
   state_->name_interpreted = std::move(name);
+}
+
+void Symbols::find_outer_frames(std::function<std::vector<uint64_t>(uint64_t stand_in)> find) {
+  state_->find_outer = std::move(find);
 }
 
 std::vector<NameLoss> Symbols::losses() const {

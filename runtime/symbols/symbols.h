@@ -76,6 +76,10 @@ class Symbols {
   // `name` is from now on asked for each frame that has `interpreted_frame_bit` set.
   void name_interpreted_frames(std::function<Symbol(uint64_t frame)> name);
 
+  // `find` is asked for the frames that the last one of a deep stack stands for, and gives none if
+  // it has lost them.
+  void find_outer_frames(std::function<std::vector<uint64_t>(uint64_t stand_in)> find);
+
   // The user addresses so far whose names were lost, or may be wrong.
   std::vector<NameLoss> losses() const;
 

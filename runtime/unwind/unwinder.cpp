@@ -64,11 +64,17 @@ Unwinder::Unwinder(const Program& program, const std::vector<uint32_t>& other_pi
   thread_ = std::thread([this] { serve(); });
 }
 
-void Unwinder::name_interpreted_frames_for(Symbols& symbols) {
+void Unwinder::describe_frames_to(Symbols& symbols) {
   symbols.name_interpreted_frames([this](uint64_t frame) {
     const std::scoped_lock lock(mutex_);
     read_notices();  // the probe described the frame before it sent the stack
     return interpreter_->name(frame);
+  });
+  symbols.find_outer_frames([this](uint64_t stand_in) {
+    const std::scoped_lock lock(mutex_);
+    if (!outer_frames_.contains(stand_in)) read_notices();
+    const auto found = outer_frames_.find(stand_in);
+    return found != outer_frames_.end() ? found->second : std::vector<uint64_t>();
   });
 }
 
@@ -179,9 +185,9 @@ void Unwinder::read_notices() {
 
 void Unwinder::take_notice(std::string_view message) {
   constexpr size_t most_wanted = 1024;
-  const auto notice = ByteReader(message).read<FileNotice>();
-  switch (notice.kind) {
+  switch (ByteReader(message).read<NoticeKind>()) {
     case notice_table_wanted: {
+      const auto notice = ByteReader(message).read<FileNotice>();
       const auto is_same = [&](const FileNotice& other) {
         return other.tid == notice.tid && other.file.inode == notice.file.inode;
       };
@@ -191,12 +197,25 @@ void Unwinder::take_notice(std::string_view message) {
       break;
     }
     case notice_warning_due:
-      tables_.warn_about(notice.file);
+      tables_.warn_about(ByteReader(message).read<FileNotice>().file);
+      break;
+    case notice_outer_frames:
+      keep_outer_frames(message);
       break;
     case notice_of_interpreter:
       interpreter_->take_notice(message);
       break;
   }
+}
+
+void Unwinder::keep_outer_frames(std::string_view message) {
+  constexpr size_t most_bytes = size_t{256} << 20;
+  ByteReader reader(message, sizeof(uint64_t));
+  const auto stand_in = reader.read<uint64_t>();
+  if (outer_bytes_ >= most_bytes || outer_frames_.contains(stand_in)) return;
+  outer_bytes_ += message.size();
+  std::vector<uint64_t>& frames = outer_frames_[stand_in];
+  while (reader.remaining() > 0) frames.push_back(reader.read<uint64_t>());
 }
 
 // A process that has lacked one table is likely to need those of its other files too.

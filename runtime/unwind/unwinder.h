@@ -14,6 +14,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -37,7 +38,7 @@ class Unwinder {
   ~Unwinder();
 
   // This object must outlive the use of `symbols`.
-  void name_interpreted_frames_for(Symbols& symbols);
+  void describe_frames_to(Symbols& symbols);
 
  private:
   static void free_ring(ring_buffer* ring);
@@ -51,6 +52,7 @@ class Unwinder {
   void follow_processes();
   void read_notices();
   void take_notice(std::string_view message);
+  void keep_outer_frames(std::string_view message);
   void load_wanted();
 
   const Target target_;
@@ -61,7 +63,9 @@ class Unwinder {
   Owned<ring_buffer, free_ring> notices_;
   size_t notices_left_ = 0;  // in this turn of reading them
   std::vector<FileNotice> wanted_;
-  std::map<uint64_t, int> failed_opens_;  // by inode
+  std::map<uint64_t, int> failed_opens_;                              // by inode
+  std::unordered_map<uint64_t, std::vector<uint64_t>> outer_frames_;  // by their stand-in
+  size_t outer_bytes_ = 0;
 
   std::mutex mutex_;  // guards all of the above while `thread_` runs
   Descriptor stop_;

@@ -39,8 +39,8 @@ static long take_next_frame(uint64_t round [[maybe_unused]], const struct Walker
   const uint64_t native = wrap(walk->native_taken, walk_slots);
   const uint64_t interpreted = wrap(walk->interpreted_taken, walk_slots);
   const uint64_t anchor = walk->anchors[wrap(walk->group_of[interpreted], walk_slots)];
-  if (interpreted < walk->interpreted_count && anchor >= walk->bounds[native] &&
-      anchor < walk->bounds[wrap(native + 1, walk_slots)]) {
+  if (walk->interpreted_taken < walk->interpreted_count && anchor >= *bound(walk, native) &&
+      anchor < *bound(walk, native + 1)) {
     *frame = walk->interpreted[interpreted];
     ++walk->interpreted_taken;
   } else {
@@ -53,11 +53,11 @@ static long take_next_frame(uint64_t round [[maybe_unused]], const struct Walker
 static __always_inline void merge_interpreted_frames(struct Walker* walker) {
   struct Walk* walk = walker->walk;
   walk->native_count = walk->request.count;
-  bpf_probe_read_kernel(walk->native, 8 * wrap(walk->native_count, walk_slots),
+  bpf_probe_read_kernel(walk->native, 8 * at_most(walk->native_count, walk_slots),
                         walk->request.frames);
   walk->request.count = walk->interpreted_count = walk->interpreted_taken = walk->native_taken = 0;
   const bool has_all = collect_interpreted_frames(walker);
-  bpf_loop(walk_slots, take_next_frame, walker, 0);
+  bpf_loop(walk_slots + 1, take_next_frame, walker, 0);
   if (walk->end == stack_whole && (!has_all || walk->interpreted_taken < walk->interpreted_count)) {
     walk->end = stack_broken;
   }

@@ -50,7 +50,7 @@ struct Walk {
 
   // Native frame n takes up the stack from bounds[n] to bounds[n + 1].
   enum StackEnd end;
-  uint64_t bounds[walk_slots];
+  uint64_t bounds[walk_slots + 1];
 
   // See interpreters.h.
   struct Mapping interpreter;
@@ -58,9 +58,11 @@ struct Walk {
   uint64_t native[walk_slots];
   uint64_t interpreted_count, interpreted_taken, native_taken;
   uint64_t interpreted[walk_slots];
-  uint8_t group_of[walk_slots];
+  uint16_t group_of[walk_slots];
   uint64_t anchors[walk_slots];
   uint64_t interpreter_state[28];
+
+  uint64_t outer_digest;  // see outer_frames.h
 
   // A copy of a piece of the stack. One read of it costs little more than the read of a word.
   uint64_t window_start, window_bytes;
@@ -93,6 +95,16 @@ static __always_inline uint64_t wrap(uint64_t index, uint64_t count) {
 static __always_inline uint64_t at_most(uint64_t value, const uint32_t limit) {
   asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(value) : "i"(limit));
   return value;
+}
+
+static __always_inline uint64_t* bound(struct Walk* walk, uint64_t frame) {
+  return &walk->bounds[at_most(frame, walk_slots)];
+}
+
+// One step of a digest.
+static __always_inline uint64_t stir(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 32;
 }
 
 // 0 if the address cannot be read.

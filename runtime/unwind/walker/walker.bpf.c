@@ -6,6 +6,7 @@
 // registers. A return address becomes a frame only if it lies in executable memory. Wherever the
 // walk cannot go on, the stack ends in `incomplete_frame`.
 #include "runtime/unwind/walker/interpreters.h"
+#include "runtime/unwind/walker/outer_frames.h"
 #include "runtime/unwind/walker/tables.h"
 
 // Stands for a register or a return address that cannot be recovered. No code and no
@@ -94,7 +95,7 @@ static __always_inline long return_to_caller(const struct Walker* walker) {
     cfa += injection_pushes_bytes;
   }
   walk->registers[stack_pointer_register] = cfa;
-  walk->bounds[wrap(walk->request.count, walk_slots)] = cfa;
+  *bound(walk, walk->request.count) = cfa;
   // Some runtimes mark the bottom of a stack with a return address of zero.
   return walk->pc == 0 && rule->kind != frame_guessed ? end_with(walk, stack_whole) : go_on;
 }
@@ -104,7 +105,7 @@ static __always_inline long return_from_signal(const struct Walker* walker) {
   const uint64_t context = walk->registers[stack_pointer_register] + sigcontext_offset;
   if (!read_user(walker, walk->buffer, 8 * (register_count + 1), context)) return stop;
   take_all_registers(walk, sigcontext_order);
-  walk->bounds[wrap(walk->request.count, walk_slots)] = walk->registers[stack_pointer_register];
+  *bound(walk, walk->request.count) = walk->registers[stack_pointer_register];
   return go_on;
 }
 
@@ -165,7 +166,7 @@ static __always_inline long record_frame(struct Walk* walk) {
   if (walk->pc == 0 || (!is_code && !walk->is_interrupted)) return stop;
   if (walk->request.count == walk->request.depth) return end_with(walk, stack_full);
   walk->request.frames[wrap(walk->request.count++, walk_slots)] = walk->pc | walk->mapping.mark;
-  walk->bounds[wrap(walk->request.count, walk_slots)] = 0;
+  *bound(walk, walk->request.count) = 0;
 
   if (walk->mapping.kind == code_file) {
     find_rule(walk);
@@ -232,9 +233,9 @@ static __always_inline bool start_walk(struct Walk* walk, struct task_struct* ta
 
 // The dynamic loader's entry point has no rule, but its frame is where the process's stack began.
 // An entry point pushes at most two words.
-static __always_inline bool has_reached_start_of_stack(const struct Walk* walk) {
+static __always_inline bool has_reached_start_of_stack(struct Walk* walk) {
   const uint64_t start = kernel_word(walk->mm + walk->layout.mm_start_stack);
-  return start - walk->bounds[wrap(walk->request.count - 1, walk_slots)] <= 16;
+  return start - *bound(walk, walk->request.count - 1) <= 16;
 }
 
 // Marks a stack that is not whole. One that has all the frames that were asked for needs no mark.
@@ -255,17 +256,20 @@ static __always_inline enum StackEnd walk_stack(struct Walk* walk, struct task_s
   struct WalkRequest* request = &walk->request;
   request->count = 0;
   if (!start_walk(walk, task)) return stack_whole;
+  // Only a stack that is printed with names can do with a frame that stands for others.
+  if (request->adds_interpreted && request->depth == frames_in_value) request->depth = walk_slots;
   if ((walk->buffer[mode_word] & mode_mask) == mode_32_bit) {
     walk->request.frames[0] = walk->pc;
     walk->request.count = 1;
   } else {
-    bpf_loop(walk_slots + 1, step, &walker, 0);
+    bpf_loop(walk_slots + 2, step, &walker, 0);
   }
   if (walk->end == stack_broken && has_reached_start_of_stack(walk)) walk->end = stack_whole;
   if (request->adds_interpreted && walk->interpreter.kind != code_none) {
     merge_interpreted_frames(&walker);
   }
-  return finish_walk(walk);
+  const enum StackEnd end = finish_walk(walk);
+  return request->count <= frames_in_value || set_outer_frames_aside(&walker) ? end : stack_full;
 }
 
 #ifdef OF_ANOTHER_TASK

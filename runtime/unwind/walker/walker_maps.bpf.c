@@ -1,5 +1,6 @@
 // The walker's maps, and the one program that the runtime needs to fill them. This is loaded on its
 // own, so that the tables can be made while the script is still being compiled.
+#include "runtime/unwind/walker/outer_frames.h"
 #include "runtime/unwind/walker/tables.h"
 
 char license_name[] SEC("license") = "GPL";

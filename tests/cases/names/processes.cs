@@ -76,7 +76,9 @@ uprobe:./first:first /is_target(curtask)/ { @[usym(reg("ip"))] = count(); }
 // command: clang-19 data/crowd.c -o crowd; mkfifo go
 // command: corescope -q -B line --follow-forks $SCRIPT -c './crowd go' | { read -r; echo >go; cat; }
 global @ticks = 0;
-uprobe:./crowd:early_child /is_target(curtask)/ { @stacks[ustack(1)] = count(); @address = reg("ip"); }
+global @by_thread;  // in task storage, whose entries cannot be listed
+uprobe:./crowd:early_child /is_target(curtask)/ { @stacks[ustack(1)] = count(); @address = reg("ip"); @by_thread[tid] = ustack; }
+tracepoint:syscalls:sys_enter_getsid /pid == cpid/ { print(@by_thread[tid]); }
 tracepoint:sched:sched_process_exit /is_target(curtask) && ++@ended == 6/ { @sixth = pid; }
 tracepoint:syscalls:sys_enter_getpgid /pid == cpid/ { @done = true; }
 interval:s:1 /@done && ++@ticks == 2/ { print("go on"); }

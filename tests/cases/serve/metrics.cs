@@ -136,3 +136,12 @@ uprobe:jit:main { @pid = pid; }
 tracepoint:syscalls:sys_enter_getppid /pid == @pid/ { @calls[ustack(1)] = count(); }
 // expect-count ^corescope_calls_total.*before.* 1$: 2
 // expect-absent: afterwards
+
+// case: counts_that_no_scrape_can_see_get_a_warning
+// needs: root
+// command: corescope --serve 0 -c true $SCRIPT
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @cleared[pid] = count(); @deleted[pid] = count(); @kept[pid] = count(); }
+tracepoint:syscalls:sys_enter_getpgid /pid == cpid/ { clear(@cleared); }
+interval:s:9 { delete(@deleted, 1); clear(@kept); }
+// expect-stderr-count Prometheus never sees what was added to @(cleared|deleted) between: 2
+// expect-stderr-absent: @kept

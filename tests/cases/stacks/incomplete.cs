@@ -34,8 +34,8 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 
 // case: a_stack_past_the_limit_of_frames
 // flags: -f folded
-// workload: frameless deep --depth 200
-// expect-regex: ^\[incomplete\];(descend;){122}outer;middle;inner;\w*getppid 1$
+// workload: frameless deep --depth 600
+// expect-regex: ^\[incomplete\];(descend;){507}outer;middle;inner;\w*getppid 1$
 // expect-stderr-contains: 1 stack filled all 127 frames
 
 // case: the_mark_in_each_mode

@@ -45,9 +45,15 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // expect-regex: ^\s+0\s.*\s2\s+100%\s+serve .*shop.py:24$
 // expect-absent: File: shop.py
 
+// case: deep_recursion
+// command: corescope --strict -f folded $SCRIPT -c "$python data/shop.py deep 300" | tr ';' '\n'
+// expect: _start
+// expect-count ^<module>@: 1
+// expect-count ^descend@: 301
+
 // case: recursion_past_the_limit_of_frames
-// command: corescope $SCRIPT -c "$python data/shop.py deep" | only_python
-// expect-regex: serve@shop.py:24 (descend@shop.py:28 ){90,}\[incomplete\]
+// command: corescope $SCRIPT -c "$python data/shop.py deep 900" | only_python
+// expect-regex: serve@shop.py:24 (descend@shop.py:28 ){450,}\[incomplete\]
 // expect-stderr-contains: 1 stack filled all 127 frames
 
 // case: code_that_reuses_the_memory_of_freed_code

@@ -24,7 +24,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // case: derived_rules_give_the_frames_that_gdb_finds_with_tables
 // needs: x86-64 program:gcc program:gdb
 // command: gcc -O2 -static data/through_libc.c -o p; objcopy -R .eh_frame p bare 2>/dev/null
-// command: gdb -nx -batch -ex 'break write_out' -ex run -ex bt ./p 2>&1 | sed -n 's/^#[1-9][0-9]* *0x0*\(\w*\) in .*/\1/p' >theirs
+// command: gdb -nx -batch -ex 'handle SIGUSR1 nostop' -ex 'break write_out' -ex run -ex bt ./p 2>&1 | sed -n 's/^#[1-9][0-9]* *0x0*\(\w*\) in .*/\1/p' >theirs
 // command: corescope -q -c ./bare -e 'uprobe:./bare:write_out /pid == cpid && !@seen/ { @seen = 1; print(ustack(raw)); }' |
 // command:   awk '/^ / { print $1 }' | tail -n +2 | head -n $(wc -l <theirs) | diff - theirs && echo "frames: $(wc -l <theirs)"
 // expect-range frames: 4..

@@ -39,7 +39,7 @@ if sys.argv[1] == "calls":
     worker.join()
     serve()
 if sys.argv[1] == "deep":
-    descend(300)
+    descend(int(sys.argv[2]))
 if sys.argv[1] == "blocked":
     wait()
 if sys.argv[1] == "made":
