@@ -36,7 +36,7 @@ fn percpu_kaddr($name, $cpu) {
 }
 
 // Counts the frames of a stack, which end at the first 0. The last of a deep stack stands for several:
-// see frontend/program/unwind_abi.h.
+// see runtime/symbols/stack_frames.h.
 fn __stack_depth($frames) {
   $depth = 0;
   while ($depth < len($frames) && $frames[$depth] != 0) { $depth++; }

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "frontend/program/program.h"
-#include "frontend/program/unwind_abi.h"
 #include "frontend/types/aggregation.h"
 #include "frontend/types/btf_types.h"
 #include "frontend/types/layout.h"
@@ -15,6 +14,7 @@
 #include "runtime/output/event_renderer.h"
 #include "runtime/output/names.h"
 #include "runtime/output/summary.h"
+#include "runtime/symbols/stack_frames.h"
 #include "runtime/symbols/symbols.h"
 
 namespace corescope {

@@ -2,7 +2,8 @@
 // runtime. This header is both C23 and C++.
 #pragma once
 
-#include "frontend/program/unwind_abi.h"
+#include "runtime/symbols/stack_frames.h"
+#include "runtime/unwind/shared_maps.h"
 
 // The probe reads so much of an interpreter frame and of a code object.
 constexpr uint32_t python_frame_bytes = 80;

@@ -11,12 +11,12 @@
 #include <cstring>
 
 #include "frontend/program/stack_walker.h"
-#include "frontend/program/unwind_abi.h"
 #include "runtime/attach/attach.h"
 #include "runtime/attach/libbpf_options.h"
 #include "runtime/maps/shared_memory.h"
 #include "runtime/run/compile.h"
 #include "runtime/run/refusal.h"
+#include "runtime/unwind/shared_maps.h"
 #include "system/base/numbers.h"
 
 namespace corescope {

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <functional>
 
-#include "frontend/program/unwind_abi.h"
 #include "runtime/symbols/moved_code.h"
+#include "runtime/symbols/stack_frames.h"
 #include "system/base/clock.h"
 #include "system/base/files.h"
 

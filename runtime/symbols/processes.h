@@ -49,7 +49,7 @@ class Processes {
   // doubt their names.
   void expect_exec(uint32_t pid);
 
-  // `file_mark` is as in unwind_abi.h.
+  // `file_mark` is as in stack_frames.h.
   Surroundings look_up(const ProcessId& process, uint64_t address, uint32_t file_mark);
   // Null if the process is not known.
   std::shared_ptr<PerfMap> perf_map(const ProcessId& process);

@@ -12,9 +12,9 @@
 #include <utility>
 
 #include "frontend/program/program.h"
-#include "frontend/program/unwind_abi.h"
 #include "frontend/types/packed_text.h"
 #include "runtime/symbols/processes.h"
+#include "runtime/symbols/stack_frames.h"
 #include "system/base/clock.h"
 #include "system/base/files.h"
 #include "system/binaries/file_warnings.h"

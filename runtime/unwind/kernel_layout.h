@@ -1,7 +1,7 @@
 // Finds the fields that the stack walker reads in the running kernel's structs.
 #pragma once
 
-#include "frontend/program/unwind_abi.h"
+#include "runtime/unwind/shared_maps.h"
 #include "system/kernel/kernel.h"
 
 namespace corescope {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "frontend/program/unwind_abi.h"
 #include "runtime/unwind/interpreter_frames.h"
+#include "runtime/unwind/shared_maps.h"
 #include "system/base/diagnostics.h"
 #include "system/binaries/unwind_table.h"
 

@@ -1,4 +1,4 @@
-// Makes a deep stack fit in a value, as frontend/program/unwind_abi.h describes.
+// Makes a deep stack fit in a value, as runtime/symbols/stack_frames.h describes.
 #pragma once
 
 #include "runtime/unwind/walker/tables.h"

@@ -12,6 +12,8 @@
 #include <bpf/bpf_helpers.h>
 
 #include "frontend/program/unwind_abi.h"
+#include "runtime/symbols/stack_frames.h"
+#include "runtime/unwind/shared_maps.h"
 
 enum CodeKind : uint32_t {
   code_none,       // the address is in no executable mapping
