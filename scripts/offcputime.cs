@@ -37,8 +37,11 @@ tracepoint:sched:sched_switch /has_key(@already_away, args.next_pid)/ {
 // This runs once for each thread, just after the probes above have started. Here the stacks are
 // those of `ctx.task`. The command of -c has not started yet, so it has no wait to show.
 iter:task /!has_cpid && is_target(ctx.task) && !ctx.task.on_cpu && ctx.task.exit_state == 0/ {
-  @already_away[ctx.task.pid] = (since = nsecs, kernel = kstack, user = ustack, name = ctx.task.comm);
-  // The thread may have woken while its stacks were read.
+  // The thread may wake while its stacks are read, and the probes above then take over.
+  $kernel = kstack;
+  if (!ctx.task.on_cpu) {
+    @already_away[ctx.task.pid] = (since = nsecs, kernel = $kernel, user = ustack, name = ctx.task.comm);
+  }
   if (ctx.task.on_cpu || ctx.task.exit_state != 0 || has_key(@away, ctx.task.pid)) {
     delete(@already_away, ctx.task.pid);
   }

@@ -132,7 +132,7 @@ std::vector<Symbol> Renderer::frames(const Type& stack, const Value& value) {
   if (!is_raw) {
     return stack.rendering == Rendering::user_stack
                ? symbols_.user_stack(ProcessId::of(value), addresses)
-               : symbols_.kernel_stack(addresses);
+               : symbols_.kernel_stack(addresses, addresses.size() == stack.element().count());
   }
   std::vector<Symbol> frames;
   for (const uint64_t address : addresses) {

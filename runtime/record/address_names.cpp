@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "frontend/program/unwind_abi.h"
 #include "runtime/recordings/chunks.h"
+#include "runtime/symbols/stack_frames.h"
 
 namespace corescope {
 namespace {
@@ -75,16 +75,21 @@ void AddressNames::note_stack(const Type& type, const Value& value, uint64_t tim
     is_known &= refresh(Place::of(process, addresses[i], i > 0), time);
   }
   if (is_known) return;
-  // The frames of one address end with the first that is not inlined.
+  // The frames of one address end with the first that is not inlined. The last word of a deep
+  // stack stands for all that remain.
   recording::Frames frames;
   size_t index = 0;
   for (Symbol& frame : symbols_.user_stack(process, addresses)) {
-    if (frames.emplace_back(std::move(frame)).is_inlined) continue;
+    const bool is_outer = addresses[index] >> outer_frames_tag_shift == outer_frames_tag;
+    if (frames.emplace_back(std::move(frame)).is_inlined || is_outer) continue;
     const Place place = Place::of(process, addresses[index], index > 0);
     if (!known_.contains(place)) store(place, frames, time);
     frames.clear();
     ++index;
   }
+  if (frames.empty()) return;
+  const Place outer = Place::of(process, addresses.back(), true);
+  if (!known_.contains(outer)) store(outer, frames, time);
 }
 
 bool AddressNames::refresh(const Place& place, uint64_t time) {
@@ -115,7 +120,7 @@ std::vector<std::string> AddressNames::all() const {
 
 void AddressNames::retry_unnamed() {
   for (const auto& [place, known] : known_) {
-    if (known.has_name || place.pid == 0) continue;
+    if (known.has_name || place.pid == 0 || place.address >> 63 != 0) continue;
     // Only the addresses after a stack's first count as return addresses.
     const std::vector<uint64_t> stack(place.is_return_address ? 2 : 1, place.address);
     const Symbol frame = symbols_.user_stack(place.process(), stack).back();

@@ -113,6 +113,10 @@ class AddressCount {
 // of the caller, so they are looked up one byte earlier.
 enum class AddressKind { instruction, return_address };
 
+uint64_t without_file_mark(uint64_t frame) {
+  return frame >> 63 == 0 ? frame % (uint64_t{1} << file_mark_shift) : frame;
+}
+
 // What one address of a process turned out to be.
 struct Resolved {
   Symbol symbol;
@@ -284,6 +288,7 @@ struct Symbols::State {
 
   std::vector<uint64_t> with_outer_frames(uint32_t pid, std::span<const uint64_t> inner) {
     std::vector<uint64_t> frames(inner.begin(), inner.end());
+    if (recorded != nullptr) return frames;  // a recording names the stand-in like an address
     if (frames.empty() || frames.back() >> outer_frames_tag_shift != outer_frames_tag)
       return frames;
     std::vector<uint64_t> outer = find_outer ? find_outer(frames.back()) : std::vector<uint64_t>();
@@ -369,9 +374,9 @@ Symbol Symbols::kernel(uint64_t address) {
           .module = name + strlen(name) + 1};
 }
 
-// A raw tracepoint's stack starts inside the probe: with the helper that takes it, the BPF program,
-// and the kernel's code that calls the program. No other kind of probe shows those.
-std::vector<Symbol> Symbols::kernel_stack(std::span<const uint64_t> addresses) {
+// A stack may start with the helper that took it, the BPF program, and the kernel's code that calls
+// the program. Which of those it has depends on the kind of probe, and on who else is tracing.
+std::vector<Symbol> Symbols::kernel_stack(std::span<const uint64_t> addresses, bool is_cut) {
   std::vector<Symbol> frames;
   for (const uint64_t address : addresses) frames.push_back(kernel(address));
   const auto is_named = [](std::initializer_list<std::string_view> starts, const Symbol& frame) {
@@ -386,7 +391,11 @@ std::vector<Symbol> Symbols::kernel_stack(std::span<const uint64_t> addresses) {
   };
   const auto caller = std::ranges::find_if_not(frames, is_in_probe);
   const auto traced = std::find_if_not(caller, frames.end(), calls_probe);
-  if (traced != caller && traced != frames.end() && !state_->samples_kernel_stacks) {
+  const bool has_probe =
+      traced != caller || std::any_of(frames.begin(), caller, [](const Symbol& frame) {
+        return frame.name.starts_with("bpf_trampoline_");
+      });
+  if (has_probe && traced != frames.end() && !is_cut && !state_->samples_kernel_stacks) {
     frames.erase(frames.begin(), traced);
   }
   return frames;
@@ -413,16 +422,18 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
       continue;
     }
     if (state_->recorded != nullptr) {
-      std::ranges::move(state_->recorded->user(process, address, !frames.empty()),
-                        std::back_inserter(frames));
+      for (Symbol& frame : state_->recorded->user(process, address, !frames.empty())) {
+        frame.address = without_file_mark(frame.address);
+        frames.push_back(std::move(frame));
+      }
       continue;
     }
     if ((address & interpreted_frame_bit) != 0 && state_->name_interpreted) {
       frames.push_back(state_->counted(process.pid, address, state_->name_interpreted(address)));
       continue;
     }
-    const uint32_t file_mark = address >> 63 == 0 ? address >> file_mark_shift : 0;
-    address ^= uint64_t{file_mark} << file_mark_shift;
+    const uint32_t file_mark = (address ^ without_file_mark(address)) >> file_mark_shift;
+    address = without_file_mark(address);
     Resolved found = state_->in_process(process, address, kind, file_mark);
     std::ranges::move(found.inlined_calls, std::back_inserter(frames));
     frames.push_back(state_->counted(process.pid, address, std::move(found.symbol)));

@@ -66,7 +66,9 @@ class Symbols {
   ~Symbols();
 
   Symbol kernel(uint64_t address);
-  std::vector<Symbol> kernel_stack(std::span<const uint64_t> addresses);  // innermost first
+  // Innermost first, and without the frames of the probe itself. A stack that was cut keeps those,
+  // so that `kstack(N)` has N frames.
+  std::vector<Symbol> kernel_stack(std::span<const uint64_t> addresses, bool is_cut);
   // For `usym` and `func`, so the address may be the kernel's too. In `begin`, `end` and `interval`
   // the process is our own, although the address comes from a traced one, so we then look for that.
   Symbol user(const ProcessId& process, uint64_t address);

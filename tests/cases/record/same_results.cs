@@ -50,6 +50,11 @@ uretprobe:./mine:main /pid == cpid/ { @returned = retval; }
 // expect-regex: ^ +main\+\d+$
 // expect: @returned: 0
 
+// case: a_deep_stack
+// command: same -c 'frameless deep --depth 300'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(perf)); }
+// expect-count descend: 300
+
 // case: kernel_functions
 // needs: kprobes fentry
 // kernels: one guest
