@@ -29,6 +29,7 @@ global @held;
 global @wakeups;
 
 begin /!has_target && !replaying/ { usage("name a process with -p PID, a command with -c CMD, or a --cgroup"); }
+begin /is_recorded("sched:sched_switch")/ { notef("This recording does not tell throttling from other waits for a CPU, nor why a sleep is uninterruptible."); }
 
 // The kernel finds memory for only a few new keys in one switch.
 begin { for ($i : 0..STATES) { @total[(ThreadState)$i] = 0; @working[(ThreadState)$i] = 0; } }

@@ -31,6 +31,12 @@
 // command: same biolatency 'disk_io --reads 10 /dev/vda'
 // expect-count ^same \w+\.cs [1-9]: 1
 
+// case: one_process_out_of_the_whole_machine
+// command: sleeper --times 10000 & corescope -q $tools/record.cs --scheduler --record r --duration 0.3 2>/dev/null; kill $!
+// command: corescope -q --replay r -p $! -e 'thread:found { @[args.name] = count(); }'
+// expect-regex: ^@\[(sleeper|bash)\]: 1$
+// expect-count ^@: 1
+
 // case: record_cs_serves_the_others
 // command: corescope -q --no-warnings $tools/record.cs --record r -c 'duty_cycle --ms 300'
 // command: for tool in schedule schedwhy cputop runqlat profile offcputime; do
