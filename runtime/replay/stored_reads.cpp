@@ -109,6 +109,11 @@ std::vector<Hook> StoredReads::hooks(Checker& checker, const ast::Probe& block,
     const bool is_timed_by_file = name.text.find(':') != std::string::npos && repeats_run_;
     return is_timed_by_file && !found.empty() ? found : usual();
   }
+  if (!found.empty() && run_.from() != 0 && with_full_kind(name.text).starts_with("iter:")) {
+    checker.diagnostics.warning(
+        name.span,
+        "this ran before the recording's window begins, so what it would find is left out");
+  }
   if (!found.empty()) return found;
   const bool was_missing =
       std::ranges::count(split(run_.contents().fact("missing_probes"), '\n'), name.text) != 0;
@@ -265,9 +270,13 @@ std::optional<Node> StoredReads::recorded(Checker& checker, const recording::Spe
       return run_.contents().fields[field].name == name;
     });
   }
-  // A window has a start of its own, and -p a target of its own.
-  const bool is_outdated =
-      (name == "elapsed" && run_.from() != 0) || (name == "args.is_target" && picked_pid != 0);
+  if (name == "args.is_target" && picked_pid != 0) {
+    throw Error(
+        "the `cpu:` events of a recording of the whole machine do not know the target of -p",
+        "replay it without -p, or record with that target");
+  }
+  // A window has a start of its own.
+  const bool is_outdated = name == "elapsed" && run_.from() != 0;
   if (!fields.empty() && !is_outdated) return ask(checker, fields);
   return fired == nullptr ? argument(checker, *event, read.text) : std::nullopt;
 }

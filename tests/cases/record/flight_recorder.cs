@@ -32,6 +32,11 @@ end { print(elapsed < 900ms); }
 // expect: true
 // expect-regex: ^@\[sleeper, Sleeping, 0\]: [34]$
 
+// case: an_iterator_before_the_window_is_reported
+// command: corescope -q --record r --keep 100ms --duration 0.5 $SCRIPT -c 'sleeper --ms 60000' >/dev/null; corescope -q --replay r $SCRIPT
+iter:task /ctx.task.pid == cpid/ { @ = count(); }
+// expect-stderr-contains: ran before the recording's window begins
+
 // case: flags
 // command: corescope --keep 1s -e 'begin {}'; corescope --record r --keep soon -e 'begin {}'; corescope --record r --replay r -e 'begin {}'
 // expect-status: 2
