@@ -52,7 +52,6 @@ tracepoint:sched:sched_process_exec /comm == "opener"/ { print(event); }
 // command: corescope --replay recordings/workloads.dat -l
 // expect: tracepoint:sched:sched_switch
 // expect-count ^tracepoint: 17
-// expect-count ^tracepoint: 17
 // expect-regex: ^thread:on_cpu$
 
 // case: event_that_was_not_recorded
