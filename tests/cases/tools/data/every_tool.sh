@@ -38,6 +38,7 @@ run_options() {
     while read -r flag value; do
       seconds=0.2
       [[ $flag != --interval && $flag != --seconds ]] || seconds=1.1 # long enough for one report
+      [[ $flag != --view ]] || seconds=0                            # it traces nothing, and refuses a duration
       if [[ $value == N ]]; then
         value=1
       elif [[ -n $value ]]; then
