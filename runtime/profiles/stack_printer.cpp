@@ -13,6 +13,12 @@
 namespace corescope {
 namespace {
 
+__int128 weight_of(const Type& type, const Value& value) {
+  if (type.is(Kind::aggregation)) return type.aggregation().number(value.words());
+  const Value number = convert(type, Type::uint64(), value);
+  return type.is_signed ? __int128{number.signed_bits()} : __int128{number.bits()};
+}
+
 bool is_profile(const Map& map) {
   const bool has_stack = is_plain_tuple(map.key)
                              ? std::ranges::any_of(map.key.elements(), &Type::is_stack)
@@ -74,16 +80,16 @@ void StackPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vi
     rest_.map(map, std::move(entries), view);
     return;
   }
-  bool is_signed = map.value.is(Kind::aggregation) ? map.value.aggregation().number_is_signed()
-                                                   : map.value.is_signed;
   Profile profile;
-  size_t negative = 0;
+  size_t negative = 0, too_large = 0;
   for (const MapEntry* entry : in_print_order(map, entries, view.top, renderer())) {
-    Value weight = convert(map.value, Type::uint64(), entry->value);
-    if (is_signed && weight.signed_bits() < 0) {
+    const __int128 weight = weight_of(map.value, entry->value);
+    if (weight < 0) {
       ++negative;
+    } else if (weight > UINT64_MAX) {
+      ++too_large;
     } else {
-      profile[path_of(map, entry->key)] += weight.bits();
+      profile[path_of(map, entry->key)] += static_cast<uint64_t>(weight);
     }
   }
   for (auto& [path, weight] : profile) weight = divided(weight, view.divisor);
@@ -91,6 +97,11 @@ void StackPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vi
   if (negative > 0) {
     message(Severity::warning, map.span,
             fmt::format("left out the negative values of {}: {} in all", map.name, negative));
+  }
+  if (too_large > 0) {
+    message(
+        Severity::warning, map.span,
+        fmt::format("left out the values of {} that pass 64 bits: {} in all", map.name, too_large));
   }
 }
 

@@ -43,3 +43,9 @@ begin { @ = count(); }
 // command: corescope offcputime.cs -f flamegraph -c 'sleeper --times 2'
 // expect-regex: <title>all \(\d+ samples, 100
 // expect-regex: <title>all \(\d+ usecs, 100
+
+// case: a_total_beyond_64_bits_is_not_cut
+// command: corescope -f folded -c 'getppid --calls 3' $SCRIPT
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = sum((uint64)1 << 63); }
+// expect-absent: getppid
+// expect-stderr-contains: that pass 64 bits: 1 in all
