@@ -95,12 +95,18 @@ fn __follow_up($task, $thread, $doubt) {
 
 // `state` is what becomes of `$prev`. It is worked out only if a block reads it.
 fn __switch($prev, has_ended, is_runnable, state, $next) {
-  if (__unlikely(@__mark_on[cpu] != __mark($prev, true))) { __catch_up($prev); }
+  // The last switch has worked out the thread that now leaves. But a task can leave a cgroup as it runs.
+  $leaving = __follows_threads && !replaying && __target_cgroup == 0 ? (uint64)@__thread_on[cpu] : 0;
+  if (__unlikely(@__mark_on[cpu] != __mark($prev, true))) {
+    __catch_up($prev);
+    $leaving = 0;
+  }
   if (__follows_threads) {
+    if ($leaving == 0 && __is_followed($prev)) { $leaving = thread_key($prev); }
     if (__unlikely(has_ended)) {
       __end_thread($prev, thread_key($prev));
-    } else if (__is_followed($prev)) {
-      __stop_thread($prev, is_runnable, state);
+    } else if ($leaving != 0) {
+      __stop_thread($prev, $leaving, is_runnable, state);
     }
   }
   if (is_handled("cpu:switch") && __is_cpu_online(cpu)) {

@@ -201,8 +201,7 @@ fn __start_thread($task, thread) {
                      __is_queued($was) ? __age($was) : 0);
 }
 
-fn __stop_thread($task, is_runnable, state) {
-  $thread = thread_key($task);
+fn __stop_thread($task, $thread, is_runnable, state) {
   $was = __record_of($thread);
   if (__unlikely(__place($was) != __ON_CPU)) {
     if ($was == 0) { __introduce($task, $thread, __ON_CPU, Running, cpu); }

@@ -363,7 +363,11 @@ void GuardedHash::make_last_read(Reg key, Block absent) {
   check_key(entry, key, other);
   ir_.jump(done);
   ir_.resume(other);
-  require(key, absent);
+  // A reader's checks are left out, since `write_last_read` makes them all.
+  const Reg found = table_.look_up(key);
+  ir_.jump_if(found == 0, absent);
+  note_use(found);
+  ir_.store(*last_entry(), found);
   ir_.resume(done);
 }
 
