@@ -4,12 +4,12 @@
 #include <functional>
 #include <map>
 
+#include "runtime/replay/recorded_kernel.h"
 #include "runtime/replay/trace_file.h"
-#include "system/kernel/kernel.h"
 
 namespace corescope {
 
-class Recording : public Kernel {
+class Recording : public RecordedKernel {
  public:
   static constexpr std::string_view magic = "\027\010Dtracing";
 
@@ -36,18 +36,6 @@ class Recording : public Kernel {
   uint32_t possible_cpus() override { return file_->cpus(); }
   std::vector<uint32_t> online_cpus() override;  // those that have events
 
-  bool is_recording() const override { return true; }
-  bool runs_programs() const override { return false; }
-  bool has_our_headers() const override { return false; }
-  std::shared_ptr<btf> types(const std::string& /*module*/) override { return nullptr; }
-  std::vector<std::string> modules() override { return {}; }
-  const std::vector<KernelFunction>& functions() override { return no_functions_; }
-  std::optional<PerfEvent> counter(const std::string& /*name*/) override { return std::nullopt; }
-  std::vector<std::string> counters() override { return {}; }
-  double tsc_ghz() override { return 0; }
-  uint64_t pid_namespace() override { return 0; }
-  void forget() override {}
-
  private:
   void open_trace_cmd_file(std::string_view start);
   void parse_header(std::string_view header);
@@ -58,7 +46,6 @@ class Recording : public Kernel {
   std::map<std::string, std::string> formats_;  // by "category:name"
   std::string kallsyms_, printk_formats_, task_names_;
   std::optional<Machine> machine_;
-  std::vector<KernelFunction> no_functions_;  // a recording has no probes on functions
   std::optional<EventIds> occurring_;
   std::optional<std::string> busy_cpus_;
 };

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "runtime/recordings/firings.h"
+#include "runtime/replay/recorded_kernel.h"
 #include "system/base/owned.h"
-#include "system/kernel/kernel.h"
 
 namespace corescope {
 
-class StoredRun : public Kernel, public RecordedNames {
+class StoredRun : public RecordedKernel, public RecordedNames {
  public:
   StoredRun(Descriptor file, std::string path);
 
@@ -37,9 +37,6 @@ class StoredRun : public Kernel, public RecordedNames {
                            bool is_return_address) override;
   uint64_t unnamed_addresses() const { return unnamed_.size(); }
 
-  bool is_recording() const override { return true; }
-  bool runs_programs() const override { return false; }
-  bool has_our_headers() const override { return false; }
   const Machine& machine() override { return machine_; }
   std::vector<std::string> tracepoints(const std::string& pattern) override;
   std::optional<std::string> tracepoint_format(const std::string& name) override;
@@ -48,16 +45,8 @@ class StoredRun : public Kernel, public RecordedNames {
   uint32_t possible_cpus() override { return contents_.number("possible_cpus"); }
   std::vector<uint32_t> online_cpus() override { return contents_.numbers("online_cpus"); }
 
-  // What the recorded script has asked of these is among the file's constants.
-  std::shared_ptr<btf> types(const std::string& /*module*/) override { return nullptr; }
-  std::vector<std::string> modules() override { return {}; }
+  // What the recorded script has asked of this is among the file's constants.
   std::optional<uint64_t> symbol_address(const std::string& /*name*/) override { return {}; }
-  const std::vector<KernelFunction>& functions() override { return no_functions_; }
-  std::optional<PerfEvent> counter(const std::string& /*name*/) override { return std::nullopt; }
-  std::vector<std::string> counters() override { return {}; }
-  double tsc_ghz() override { return 0; }
-  uint64_t pid_namespace() override { return 0; }
-  void forget() override {}
 
  private:
   void survey();
@@ -73,7 +62,6 @@ class StoredRun : public Kernel, public RecordedNames {
   size_t chunks_ = 0;  // the file may still be growing
   uint64_t until_ = 0;
   std::set<recording::Place> unnamed_;
-  std::vector<KernelFunction> no_functions_;
 };
 
 }  // namespace corescope
