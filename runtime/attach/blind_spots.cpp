@@ -26,6 +26,7 @@ bool goes_through_ftrace(const Hook& hook, uint32_t attach_type) {
 //
 //   if (*this_cpu_ptr(&bpf_prog_active) != 0) atomic_add(&map[0], 1);
 Descriptor load_skip_counter(uint32_t busy_flag, const Descriptor& map) {
+  // NOLINTNEXTLINE(misc-redundant-expression): two of the three happen to be 0.
   constexpr uint8_t load_address = BPF_LD | BPF_DW | BPF_IMM;  // it takes two places
   const std::array<bpf_insn, 11> code{{
       {.code = load_address,
