@@ -22,6 +22,8 @@ for tool in "$tools"/*.cs; do
 done
 
 try() {
+  # With -v, tpoint.cs traces nothing, and refuses a duration.
+  [[ ! $1 =~ ^tpoint.cs.*\ (-v|--view)\  ]] || local seconds=0
   if eval "$1" >out 2>err </dev/null && ! grep -qi 'error:' err; then
     echo "ok $1"
   else
@@ -38,7 +40,6 @@ run_options() {
     while read -r flag value; do
       seconds=0.2
       [[ $flag != --interval && $flag != --seconds ]] || seconds=1.1 # long enough for one report
-      [[ $flag != --view ]] || seconds=0                            # it traces nothing, and refuses a duration
       if [[ $value == N ]]; then
         value=1
       elif [[ -n $value ]]; then
