@@ -83,12 +83,14 @@
 // expect-range (interrupt): 30..
 
 // case: a thread never holds the CPU that it waits for
-// command: taskset -c 0 yes | taskset -c 0 cat >/dev/null & pid=$!; started+=($pid)
-// command: until grep -q ^cat /proc/$pid/comm; do sleep 0.01; done
+// The reader has a name of its own, since another `cat` on the machine may well hold that CPU.
+// command: cp "$(command -v cat)" $SCRATCH/lone_reader
+// command: taskset -c 0 yes | taskset -c 0 $SCRATCH/lone_reader >/dev/null & pid=$!; started+=($pid)
+// command: until grep -q ^lone_reader /proc/$pid/comm; do sleep 0.01; done
 // command: scripts/schedwhy.cs -n 1000 -p $pid --duration 0.5 | sed -n '/^Who held/,/^$/p' |
 // command:   awk '{ print } /%$/ { sum += $NF } END { print "charged", int(sum + 0.5) }'
 // expect-count ^  yes : 1
-// expect-count ^  cat : 0
+// expect-count ^  lone_reader : 0
 // expect-range charged: 90..101
 
 // case: a wait in io_uring is not the disk's
