@@ -85,6 +85,7 @@ function(corescope_module name)
   install(TARGETS ${name} LIBRARY DESTINATION lib/corescope COMPONENT program)
 endfunction()
 
+include(embed.cmake)
 add_subdirectory(system)
 add_subdirectory(stdlib)
 add_subdirectory(frontend)

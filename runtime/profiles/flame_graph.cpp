@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "runtime/output/viewer_files.h"
+
 namespace corescope {
 namespace {
 
@@ -16,17 +18,6 @@ constexpr size_t bottom_margin = 30;
 // A frame with less than one part in this many of the total is not drawn. Nobody could see it, and
 // a large profile would become too slow for a browser.
 constexpr uint64_t finest_share = 20000;
-
-constexpr std::string_view style = R"(<style>
-text, input { font: 12px sans-serif; }
-#frames svg { cursor: pointer; }
-#frames rect { stroke: white; stroke-width: 0.6; }
-#frames svg:hover rect { stroke: black; stroke-width: 2; }
-#frames .match rect { fill: #e65ce6; }
-#frames .above { opacity: 0.55; }
-#reset { cursor: pointer; fill: #0645ad; }
-</style>
-)";
 
 constexpr std::string_view script = R"(<script><![CDATA[
 const element = id => document.getElementById(id);
@@ -144,7 +135,8 @@ void FlameGraphPrinter::write(const Profile& profile) {
 <text id="details" x="1%" y="{4}"/>
 <svg id="frames" x="1%" width="98%">
 )",
-                           height, style, xml_text(title()), remark, height - 10, third_colour));
+                           height, viewer_element("profiles/flame_graph.css"), xml_text(title()),
+                           remark, height - 10, third_colour));
   auto percent = [&](uint64_t part) {
     return 100 * static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(total, 1));
   };
