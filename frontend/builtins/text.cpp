@@ -162,6 +162,14 @@ Node address_text(const Call& call) {
                                             bytes(call, std::move(address), 16)));
 }
 
+// The last argument is a constant: the room for the address, which its length must not pass.
+Node socket_text(const Call& call) {
+  Node address = builtin(Builtin::read_buffer, Type::buffer(call.integer(4).constant()->bits()),
+                         unsigned_argument(call, 2), unsigned_argument(call, 3));
+  return rendered(Rendering::socket, nodes(unsigned_argument(call, 0), unsigned_argument(call, 1),
+                                           std::move(address)));
+}
+
 Node address_bytes(const Call& call) {
   const std::string text = call.constant_text(0);
   const bool is_long = text.find(':') != std::string::npos;
@@ -340,6 +348,7 @@ constexpr FunctionRow text_rows[] = {
      address_text,
      "An IPv4 or IPv6 address as text. With two arguments, the first is the address family.",
      "begin { print(ntop(0x0100007f)); }"},
+    {"__socket_text", {5, 5}, "(family, port, address, length, room)", socket_text},
     {"pton",
      {1, 1},
      "(text) -> array",

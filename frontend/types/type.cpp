@@ -34,6 +34,8 @@ std::string tuple_name(const Type& type) {
       return "module";
     case Rendering::address:
       return "inet";
+    case Rendering::socket:
+      return "sockaddr";
     case Rendering::mac_address:
       return "macaddr";
     case Rendering::timestamp:

@@ -34,6 +34,7 @@ enum class Rendering {
   kernel_module,  // address
   user_module,    // address, process
   address,        // address family, 16-byte array
+  socket,         // address family, port, the address or a Unix socket's name (buffer)
   mac_address,    // 6-byte array
   timestamp,      // strftime format, nanoseconds, clock (CLOCK_*)
   user_name,      // uid

@@ -7,6 +7,7 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -115,6 +116,33 @@ std::string network_address(uint64_t family, const std::string& bytes) {
   char text[INET6_ADDRSTRLEN];
   if (inet_ntop(static_cast<int>(family), address, text, sizeof text) != nullptr) return text;
   return fmt::format("<address family {}>", family);
+}
+
+std::string socket_address(uint64_t family, uint64_t port, const std::string& bytes) {
+  switch (family) {
+    case AF_UNSPEC:
+      return "none";
+    case AF_INET:
+      if (bytes.size() < sizeof(in_addr)) return "AF_INET";
+      return fmt::format("{}:{}", network_address(family, bytes), port);
+    case AF_INET6:
+      if (bytes.size() < sizeof(in6_addr)) return "AF_INET6";
+      return fmt::format("[{}]:{}", network_address(family, bytes), port);
+    case AF_UNIX: {
+      if (bytes.empty()) return "unnamed";
+      if (bytes[0] != '\0') return bytes.substr(0, bytes.find('\0'));
+      // An abstract name starts with a NUL and may hold more. ss(8) shows each as `@`.
+      std::string name = bytes;
+      std::ranges::replace(name, '\0', '@');
+      return name;
+    }
+    case AF_NETLINK:
+      return "AF_NETLINK";
+    case AF_PACKET:
+      return "AF_PACKET";
+    default:
+      return fmt::format("<address family {}>", family);
+  }
 }
 
 }  // namespace corescope

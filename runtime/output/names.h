@@ -33,4 +33,8 @@ std::string cgroup_paths(uint64_t id, const std::string& filter);
 
 std::string network_address(uint64_t family, const std::string& bytes);
 
+// Gives "10.0.0.1:80", "[::1]:80", or the name of a Unix socket. Of any other kind of address, and
+// of one that is cut short, it gives the family.
+std::string socket_address(uint64_t family, uint64_t port, const std::string& bytes);
+
 }  // namespace corescope

@@ -202,6 +202,9 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
     case Rendering::address:
       text = network_address(parts[0].bits(), parts[1].bytes());
       break;
+    case Rendering::socket:
+      text = socket_address(parts[0].bits(), parts[1].bits(), parts[2].bytes());
+      break;
     case Rendering::mac_address:
       for (char byte : parts[0].bytes()) {
         text += fmt::format("{}{:02X}", text.empty() ? "" : ":", static_cast<uint8_t>(byte));

@@ -25,6 +25,7 @@ constexpr StoredRendering stored_renderings[] = {
     {Rendering::kernel_module, "kmodule", "(i)"}, {Rendering::user_module, "umodule", "(i(iii))"},
     {Rendering::address, "inet", "(ia)"},         {Rendering::mac_address, "macaddr", "(a)"},
     {Rendering::timestamp, "timestamp", "(sii)"}, {Rendering::event, "event", "(sbsiii)"},
+    {Rendering::socket, "sockaddr", "(iib)"},
 };
 
 constexpr Clock stored_clocks[] = {Clock::none, Clock::boot, Clock::monotonic, Clock::tai};
