@@ -74,7 +74,9 @@ class SliceCutter {
   void add_slice(uint64_t word, uint64_t until) {
     const uint64_t start = std::max(time_of(word), slices_.empty() ? 0 : slices_.back().end());
     if (state_of(word) == 0 || until <= start) return;
-    slices_.push_back({.start = start, .duration = until - start, .state = state_of(word) - 1});
+    slices_.push_back({.start = start,
+                       .duration = until - start,
+                       .state = static_cast<uint32_t>(state_of(word) - 1)});
   }
 
   void add_gap(uint64_t until) {
@@ -91,12 +93,34 @@ class SliceCutter {
 
 }  // namespace
 
-std::vector<Slice> slices_of(std::vector<StateChange> changes, const SliceEnds& ends,
-                             TimelineGaps& gaps) {
-  put_in_order(changes);
+std::vector<Slice> slices_of(KeyLog log, const SliceEnds& ends, TimelineGaps& gaps) {
+  put_in_order(log.changes);
   SliceCutter cutter(ends, gaps);
-  for (const StateChange& change : changes) cutter.take(change);
-  return cutter.finish();
+  for (const StateChange& change : log.changes) cutter.take(change);
+  std::vector<Slice> slices = cutter.finish();
+  for (const TimedLabel& given : log.labels) {
+    const auto slice = std::ranges::upper_bound(slices, given.time, {}, &Slice::end);
+    if (slice != slices.end() && slice->start <= given.time) slice->label = given.label;
+  }
+  return slices;
+}
+
+void KeyLog::add_change(StateChange change) {
+  const uint64_t now = time_of(change.after);
+  // A label that was given earlier in this instant is for the slice that now ends.
+  if (!labels.empty() && labels.back().time == now) {
+    if (changes.empty() || time_of(changes.back().after) == now) {
+      labels.pop_back();
+    } else {
+      --labels.back().time;
+    }
+  }
+  changes.push_back(change);
+}
+
+void KeyLog::add_label(TimedLabel label) {
+  if (!labels.empty() && labels.back().time == label.time) labels.pop_back();
+  labels.push_back(label);
 }
 
 }  // namespace corescope

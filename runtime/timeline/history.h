@@ -25,6 +25,21 @@ struct StateChange {
   uint64_t after;
 };
 
+// A label for the slice that the key was in at this time.
+struct TimedLabel {
+  uint64_t time;
+  uint32_t label;
+};
+
+// What has arrived for one key.
+struct KeyLog {
+  std::vector<StateChange> changes;
+  std::vector<TimedLabel> labels;
+
+  void add_change(StateChange change);
+  void add_label(TimedLabel label);
+};
+
 struct TimelineGaps {
   uint64_t count = 0;
   uint64_t time = 0;
@@ -39,7 +54,6 @@ struct SliceEnds {
 };
 
 // Adds the time that it cannot account for to `gaps`.
-std::vector<Slice> slices_of(std::vector<StateChange> changes, const SliceEnds& ends,
-                             TimelineGaps& gaps);
+std::vector<Slice> slices_of(KeyLog log, const SliceEnds& ends, TimelineGaps& gaps);
 
 }  // namespace corescope

@@ -8,6 +8,7 @@
 #include "runtime/output/text_printer.h"
 #include "runtime/run/observer.h"
 #include "runtime/timeline/history.h"
+#include "runtime/timeline/text_table.h"
 
 namespace corescope {
 
@@ -15,7 +16,7 @@ using TimelineWriter = void (*)(const Timeline& timeline, Sink& sink);
 
 class TimelinePrinter : public Printer {
  public:
-  // Throws Error if the program has no dwell map.
+  // Throws Error if the program has no dwell map and draws no slice.
   TimelinePrinter(const Program& program, Sink& sink, Renderer& renderer, TimelineWriter write);
 
   // The observer through which this printer learns when the run stopped, and what it lost.
@@ -32,14 +33,18 @@ class TimelinePrinter : public Printer {
 
  private:
   struct KeyHistory {
-    std::vector<StateChange> changes;
-    std::vector<Slice> slices;  // these take the place of the changes when the run stops
+    uint32_t id = 0;  // of its track
+    KeyLog log;
+    std::vector<Slice> slices;  // these take the place of the log when the run stops
+    std::vector<Slice> drawn;   // by draw_slice()
     // A script may name a track over and over, so the name becomes text only at the end.
     const Type* name_type = nullptr;
     Value name;
+    int64_t rank = 0;
   };
   struct MapHistory {
     std::unordered_map<Value, KeyHistory, ValueHash> keys;
+    TextTable states;
     std::vector<uint64_t> clears;
     // The keys that changed at the latest instant. A clear at that instant comes after their
     // changes, which the times alone cannot tell.
@@ -47,13 +52,32 @@ class TimelinePrinter : public Printer {
     std::vector<KeyHistory*> latest_keys;
   };
 
+  // Tracks that a script calls by a text are kept like the keys of a map with this index.
+  static constexpr uint32_t no_map = UINT32_MAX;
+
+  // The operands of one notice, with their types.
+  struct Operands {
+    const Node& call;
+    std::span<Value> values;
+  };
+
   bool has_room_for(size_t bytes);
   KeyHistory* history_of(uint32_t map, Value& key);
+  std::string text_at(Operands operands, size_t index);
+  uint32_t label_at(Operands operands, size_t index);
+  uint32_t map_at(Operands operands, size_t index) const;
+  KeyHistory* track_at(Operands operands, size_t index);
   void note_change(uint32_t map, Value& key, StateChange change);
   void note_clear(uint32_t map, uint64_t time);
+  void note_name(Operands operands);
+  void note_label(Operands operands);
+  void note_slice(Operands operands);
+  void note_arrow(Operands operands);
   void cut_slices(uint32_t map, bool ring_overflowed);
-  std::string track_name(const Map& map, const Value& key, const KeyHistory& history);
-  TrackGroup group_of(uint32_t index);
+  bool move_into_run(uint64_t& time) const;
+  void place_drawings();
+  std::string track_name(uint32_t index, const Value& key, const KeyHistory& history);
+  TrackGroup group_of(uint32_t map);
 
   const Program& program_;
   TimelineWriter write_;
@@ -61,7 +85,13 @@ class TimelinePrinter : public Printer {
   Runner* run_ = nullptr;
   std::map<uint32_t, MapHistory> histories_;  // by map
   Timeline timeline_;
+  TextTable labels_;
   TimelineGaps gaps_;
+  // What is drawn stays on the clock of `nsecs` until the run has stopped, and its length is known.
+  std::vector<std::pair<KeyHistory*, Slice>> unplaced_slices_;
+  std::vector<Arrow> unplaced_arrows_;
+  uint64_t began_at_ = 0;   // the start of the run, as `nsecs`
+  uint64_t misplaced_ = 0;  // slices and arrows that were drawn at impossible times
   bool has_stopped_ = false;
   size_t bytes_kept_ = 0;
   uint64_t left_out_ = 0;  // changes, names and lines that found no room

@@ -31,21 +31,44 @@ double duration_without_overlap(const Slice& slice) {
   return duration;
 }
 
-void write_track(const Track& track, const std::vector<std::string>& states, size_t process,
-                 size_t thread, Sink& sink) {
-  const std::string ids = fmt::format(R"("pid":{},"tid":{})", process, thread);
+std::vector<std::string> json_strings(const std::vector<std::string>& texts) {
+  std::vector<std::string> strings;
+  strings.reserve(texts.size());
+  for (const std::string& text : texts) strings.push_back(json_string(text));
+  return strings;
+}
+
+// Viewers show an event's name and colour it by that, so a label takes the place of the state.
+void write_track(const Track& track, const std::string& ids, const std::vector<std::string>& states,
+                 const std::vector<std::string>& labels, Sink& sink) {
   sink.write(
       fmt::format(",\n"
                   R"({{"ph":"M","name":"thread_name",{},"args":{{"name":{}}}}})",
                   ids, json_string(track.name)));
   for (const Slice& slice : track.slices) {
-    fmt::format_to(std::back_inserter(sink.buffer()),
+    const auto out = std::back_inserter(sink.buffer());
+    fmt::format_to(out,
                    ",\n"
-                   R"({{"ph":"X","name":{},{},"ts":{}.{:03},"dur":{}}})",
-                   states[slice.state], ids, slice.start / 1000, slice.start % 1000,
-                   duration_without_overlap(slice));
-    sink.commit();
+                   R"({{"ph":"X","name":{},{},"ts":{}.{:03},"dur":{})",
+                   slice.label != 0 ? labels[slice.label] : states[slice.state], ids,
+                   slice.start / 1000, slice.start % 1000, duration_without_overlap(slice));
+    if (slice.label != 0) fmt::format_to(out, R"(,"args":{{"state":{}}})", states[slice.state]);
+    sink.write("}");
   }
+}
+
+// An arrow is a flow, whose two ends share an id. "bp":"e" ties its head to the slice that encloses
+// it, as its tail is, and not to the next one.
+void write_arrow(const Arrow& arrow, size_t id, const std::vector<std::string>& ids_of_tracks,
+                 Sink& sink) {
+  const auto write_end = [&](std::string_view phase, const Arrow::End& end) {
+    sink.write(
+        fmt::format(",\n"
+                    R"({{{},"cat":"arrow","name":"arrow","id":{},{},"ts":{}.{:03}}})",
+                    phase, id, ids_of_tracks[end.track], end.time / 1000, end.time % 1000));
+  };
+  write_end(R"("ph":"s")", arrow.from);
+  write_end(R"("ph":"f","bp":"e")", arrow.to);
 }
 
 // The scope "g" makes an instant belong to the whole trace, and not to one thread.
@@ -63,16 +86,21 @@ void write_trace_events(const Timeline& timeline, Sink& sink) {
   size_t process = 0;
   // Viewers take a thread whose id equals its process's for the main one, so the ids never meet.
   size_t thread = timeline.groups.size();
+  const std::vector<std::string> labels = json_strings(timeline.labels);
+  std::vector<std::string> ids_of_tracks(timeline.track_ids);
   for (const TrackGroup& group : timeline.groups) {
     sink.write(process++ == 0 ? "\n" : ",\n");
     sink.write(
         fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"tid":0,"args":{{"name":{}}}}})",
                     process, json_string(group.name)));
-    std::vector<std::string> states;
-    states.reserve(group.states.size());
-    for (const std::string& state : group.states) states.push_back(json_string(state));
-    for (const Track& track : group.tracks) write_track(track, states, process, ++thread, sink);
+    const std::vector<std::string> states = json_strings(group.states);
+    for (const Track& track : group.tracks) {
+      ids_of_tracks[track.id] = fmt::format(R"("pid":{},"tid":{})", process, ++thread);
+      write_track(track, ids_of_tracks[track.id], states, labels, sink);
+    }
   }
+  size_t flow = 0;
+  for (const Arrow& arrow : timeline.arrows) write_arrow(arrow, ++flow, ids_of_tracks, sink);
   for (const PrintedLine& line : timeline.lines) write_instant("output", line, sink);
   for (const std::string& warning : timeline.warnings) {
     write_instant("loss", {timeline.end, warning}, sink);
