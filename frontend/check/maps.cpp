@@ -186,7 +186,8 @@ void Maps::finish() {
     map.value = value.is(Kind::unknown) ? Type::int64() : held_type(value);
     const Definitions::MapDeclaration* declared = environment.definitions.map(map.name);
     const bool is_global = declared != nullptr && declared->declaration->is_global;
-    map.printed_at_exit = environment.settings.print_maps_on_exit && !is_global;
+    const bool is_private = declared != nullptr && declared->declaration->span.source->is_library;
+    map.printed_at_exit = environment.settings.print_maps_on_exit && !is_global && !is_private;
     if (!is_written(map.name) && !written.contains(map.name) && declared == nullptr) {
       checker_.warn(fmt::format("{} is never written", map.name),
                     suggest(map.name, {written.begin(), written.end()}));
