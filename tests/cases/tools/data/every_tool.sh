@@ -13,6 +13,7 @@ declare -A needed_by=(
   [tpoint.cs]='sched:sched_process_exit')
 # A value for each option that takes text. One that takes a number gets 1.
 declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
+value_of+=([--disk]=vda [--sort]=time)
 
 # Every run ends after `seconds`, whatever its example says.
 seconds=0.2
