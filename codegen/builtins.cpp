@@ -101,6 +101,14 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
     case Builtin::helper:
     case Builtin::pointer_helper:
       return call_helper(node, builtin == Builtin::pointer_helper);
+    case Builtin::read_into: {
+      const std::vector<Reg> operands = evaluate_operands(node);
+      const uint64_t most = node.operands[4].constant()->bits();
+      Reg to = operands[0] + ir_.clamp(operands[1], node.operands[0].type.size - most);
+      Reg from = is_word(node.operands[2].type) ? operands[2] : ir_.launder(operands[2]);
+      return read_bytes(ir_, to, ir_.clamp(operands[3], most), from,
+                        node.operands[5].constant()->bits() != 0);
+    }
     case Builtin::comm:
     case Builtin::concat:
     case Builtin::substring:
@@ -199,6 +207,7 @@ void Emitter::memory_builtin(Builtin builtin, const Node& node, Reg to) {
     case Builtin::counter:
     case Builtin::helper:
     case Builtin::pointer_helper:
+    case Builtin::read_into:
     case Builtin::lose:
     case Builtin::script_loss:
     case Builtin::firing_time:

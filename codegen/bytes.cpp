@@ -91,6 +91,13 @@ Reg read_memory(Ir& ir, Reg to, Reg size, const Origin& origin) {
          0;
 }
 
+Reg read_bytes(Ir& ir, Reg to, Reg size, Reg address, bool is_string) {
+  const Origin origin = {address, Memory::by_address};
+  if (!is_string) return size | (0 - widen(read_memory(ir, to, size, origin)));
+  return call_reader(ir, BPF_FUNC_probe_read_kernel_str, BPF_FUNC_probe_read_user_str, to, size,
+                     origin);
+}
+
 void read_string(Frame& frame, Reg to, const Type& type, const Origin& origin, Reg site,
                  uint32_t most) {
   Unit& unit = frame.unit;

@@ -25,6 +25,8 @@ struct Origin {
 
 // Copies `size` bytes to `to`. If the memory cannot be read, writes zeros and returns true.
 Reg read_memory(Ir& ir, Reg to, Reg size, const Origin& origin);
+// The same, or only up to a string's NUL. Returns the bytes that it has read, or a negative error.
+Reg read_bytes(Ir& ir, Reg to, Reg size, Reg address, bool is_string);
 // Reads a string of at most `most` bytes, or as many as fit in `type`. A string that is unreadable
 // or too long is counted as a loss at `site`.
 void read_string(Frame& frame, Reg to, const Type& type, const Origin& origin, Reg site,

@@ -50,56 +50,6 @@ fn __frame_address($frame) {
   return (uint64)((int64)$frame < 0 ? $frame : $frame & 0xffffffffffff);
 }
 
-// Builds the text of path().
-fn __path($address, $room) {
-  $path = (struct path *)$address;
-  return __path_in_task(curtask, $path.dentry, $path.mnt, $room);
-}
-
-// A dentry is one name in a path, so this walks from the file's dentry up through its parents, across mount
-// points, until it reaches the task's root. A path that does not fit in `$room` loses its start.
-fn __path_in_task($task, $last, $vfsmount, $room) {
-  $dentry = $last;
-  $mount = (struct mount *)((uint64)$vfsmount - offsetof(struct mount, mnt));
-  $root = $task.fs ? $task.fs.root.dentry : 0;
-  $text = "";
-  while ($dentry != 0 && $dentry != $root) {
-    if ($dentry == $mount.mnt.mnt_root) {
-      if ($mount.mnt_parent == $mount) { break; }
-      $dentry = $mount.mnt_mountpoint;
-      $mount = $mount.mnt_parent;
-    } else if ($dentry == $dentry.d_parent) {
-      return __unnamed_path($dentry);
-    } else {
-      $text = concat("/", concat(str($dentry.d_name.name, 255), $text));
-      $dentry = $dentry.d_parent;
-    }
-  }
-  if ($text == "") { return "/"; }
-  if ($room == default_str_length) { return $text; }
-  $excess = strlen($text) - ($room - 1);
-  return substr($text, $excess > 0 ? $excess : 0, $room - 1);
-}
-
-// Names a file that is in no folder, such as a pipe or a socket, as /proc does: "pipe:[1234]".
-fn __unnamed_path($dentry) {
-  $kind = str($dentry.d_sb.s_type.name, 32);
-  if ($kind == "anon_inodefs") { return concat("anon_inode:", str($dentry.d_name.name, 255)); }
-  if ($kind != "pipefs" && $kind != "sockfs") { return concat("/", str($dentry.d_name.name, 255)); }
-  return concat($kind == "pipefs" ? "pipe:[" : "socket:[", concat(__decimal($dentry.d_inode.i_ino), "]"));
-}
-
-// Writes a number as a real string. The result of sprintf() would be deferred text in a kernel probe.
-fn __decimal($number) {
-  $rest = (uint64)$number;
-  $digits = "";
-  while ($rest != 0 || $digits == "") {
-    $digits = concat(substr("0123456789", $rest % 10, 1), $digits);
-    $rest /= 10;
-  }
-  return $digits;
-}
-
 /// The pointer to a struct of that type, given a pointer to one of its fields.
 /// Example: begin { print(container_of(&curtask.se, struct task_struct, se).pid); }
 macro container_of(pointer, type, field) { (typeof(type) *)((uint64)pointer - offsetof(type, field)) }

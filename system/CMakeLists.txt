@@ -4,7 +4,7 @@ require_library(iberty libiberty/demangle.h)
 require_library(Zydis Zydis/Zydis.h)
 require_library(pfm perfmon/pfmlib.h)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.cpp arch/*.cpp binaries/*.cpp kernel/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS base/*.cpp arch/*.cpp binaries/*.cpp calls/*.cpp kernel/*.cpp)
 add_library(system STATIC ${sources})
 compile_by_folder(system)
 target_link_libraries(system PUBLIC fmt::fmt PkgConfig::SYSTEM_LIBRARIES iberty Zydis)

@@ -32,6 +32,8 @@ std::span<const FunctionRow> target_functions();
 std::span<const FunctionRow> compile_time_functions();
 std::span<const FunctionRow> try_functions();
 std::span<const FunctionRow> event_functions();
+std::span<const FunctionRow> system_call_functions();
+std::span<const FunctionRow> in_place_functions();
 
 Container container_of(const Type& type);
 

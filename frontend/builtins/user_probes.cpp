@@ -10,11 +10,10 @@ namespace corescope {
 namespace {
 
 Node count_probe_loss(const Call& call) {
-  constexpr Word<Loss> causes[] = {{"out_of_bounds", Loss::out_of_bounds},
-                                   {"stack_running", Loss::stack_running},
-                                   {"return_depth", Loss::return_depth},
-                                   {"return_unseen", Loss::return_unseen},
-                                   {"first_thread_ended", Loss::first_thread_ended}};
+  constexpr Word<Loss> causes[] = {
+      {"out_of_bounds", Loss::out_of_bounds}, {"string_cut", Loss::string_cut},
+      {"stack_running", Loss::stack_running}, {"return_depth", Loss::return_depth},
+      {"return_unseen", Loss::return_unseen}, {"first_thread_ended", Loss::first_thread_ended}};
   return builtin(Builtin::lose, Type::nothing(),
                  build::integer(static_cast<uint64_t>(meaning_of_word(call, 0, causes))));
 }

@@ -34,6 +34,11 @@ enum class Builtin {
   // (address, length): at most `length` bytes, cut without a mark where `length` is the cause.
   read_string,
   read_buffer,  // (address, length) -> buffer; cut and counted past its room; empty if unreadable
+  // (variable, offset, address or value, length, constant most, constant is_string) -> how many
+  // bytes it has
+  // read to that offset of the variable, with a string's NUL; negative if unreadable. Counts no
+  // loss.
+  read_into,
   // ([task]) -> array of uint64, zero after the last frame; a failure is counted. Only an iterator
   // may give a task, as a pointer that the verifier knows. Without one it is the current task.
   kernel_frames,
@@ -85,7 +90,8 @@ enum class Builtin {
 #define KERNEL_BUILTINS \
   Builtin::curtask: case Builtin::read_string: case Builtin::read_buffer: \
   case Builtin::kernel_frames: case Builtin::user_frames: case Builtin::native_user_frames: \
-  case Builtin::counter: case Builtin::helper: case Builtin::pointer_helper
+  case Builtin::counter: case Builtin::helper: case Builtin::pointer_helper: \
+  case Builtin::read_into
 
 #define USER_BUILTINS \
   Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \

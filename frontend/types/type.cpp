@@ -46,6 +46,8 @@ std::string tuple_name(const Type& type) {
       return "cgroup_path";
     case Rendering::event:
       return "event";
+    case Rendering::flags:
+    case Rendering::system_call:
     case Rendering::formatted:
     case Rendering::packed:
       return "formatted text";

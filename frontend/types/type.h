@@ -39,6 +39,8 @@ enum class Rendering {
   timestamp,      // strftime format, nanoseconds, clock (CLOCK_*)
   user_name,      // uid
   cgroup_path,    // cgroup id, hierarchy filter
+  flags,          // the name of a set of flags or its list (system/calls/flags.h), bits
+  system_call,    // which parts to write, a capture (system/calls/capture.h)
   formatted,      // printf format, then its arguments
   event,          // "category:name", raw record (buffer), comm, tid, cpu, nsecs
   packed,         // a buffer that holds any of the above, or a string; see packed_text.h

@@ -16,6 +16,8 @@
 #include "runtime/output/summary.h"
 #include "runtime/symbols/stack_frames.h"
 #include "runtime/symbols/symbols.h"
+#include "system/calls/flags.h"
+#include "system/kernel/kernel.h"
 
 namespace corescope {
 namespace {
@@ -219,6 +221,11 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       break;
     case Rendering::cgroup_path:
       text = cgroup_paths(parts[0].bits(), parts[1].bytes());
+      break;
+    case Rendering::flags:
+      append_flags(text, parts[0].bytes(), parts[1].bits(), kernel_.machine().processor);
+      break;
+    case Rendering::system_call:
       break;
     case Rendering::formatted: {
       // A map's absent key has no format, and so shows nothing.

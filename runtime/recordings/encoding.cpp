@@ -25,6 +25,7 @@ constexpr StoredRendering stored_renderings[] = {
     {Rendering::kernel_module, "kmodule", "(i)"}, {Rendering::user_module, "umodule", "(i(iii))"},
     {Rendering::address, "inet", "(ia)"},         {Rendering::mac_address, "macaddr", "(a)"},
     {Rendering::timestamp, "timestamp", "(sii)"}, {Rendering::event, "event", "(sbsiii)"},
+    {Rendering::flags, "flags", "(si)"},          {Rendering::system_call, "syscall", "(iiib)"},
     {Rendering::socket, "sockaddr", "(iib)"},
 };
 

@@ -28,7 +28,7 @@ fn stap_extreme($count, $value) {
 
 // The path of a dentry, as that task sees it.
 fn stap_task_path($task, $dentry, $mount) {
-  return __path_in_task((struct task_struct *)$task, (struct dentry *)$dentry, $mount, default_str_length);
+  return __path_in_task((struct task_struct *)$task, (struct dentry *)$dentry, $mount);
 }
 
 // The sample variance. The squares may wrap, as long as those of the deviations do not.
