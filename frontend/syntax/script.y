@@ -76,11 +76,12 @@ enumerators:
 
 letter:
   %empty {}
-| '(' '-' NAME ')' {
+| '(' '-' name_or_digit ')' {
     $$ = text(@3);
-    if ($$.size() != 1) reader.diagnostics.error({@3, "a short flag is one letter"});
+    if ($$.size() != 1) reader.diagnostics.error({@3, "a short flag is one letter or digit"});
   }
 ;
+name_or_digit: NAME | INTEGER;
 
 rules: %empty {} | rules ',' NAME '(' exprs ')' { $$ = with($1, make(cover(@3, @6, 2), Call{text(@3), $5})); };
 

@@ -332,6 +332,11 @@ void read_after_script(CommandLine& line, const std::vector<ScriptOption>& optio
   std::vector<Flag> flags;
   for (const ScriptOption& option : options) {
     if (option.is_argument) continue;
+    // A script that ends by itself takes --duration over, also if that stands before its name.
+    if (option.name == "duration" && option.type == "float" && line.run.duration != 0) {
+      line.invocation.options[option.name] =
+          fmt::format("{}", static_cast<double>(std::exchange(line.run.duration, 0)) / 1e9);
+    }
     flags.push_back({option.letter, flag_of(option).substr(2), option.type == "bool" ? "" : "VALUE",
                      "", [&](Line& to, Text text) { to.invocation.options[option.name] = text; }});
   }

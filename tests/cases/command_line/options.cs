@@ -71,3 +71,13 @@ begin { printf("%d %d %d %s %d\n", repeat_count, loud, shy, who, target); }
 // case: from_the_standard_input
 // command: corescope - -n 8 < "$SCRIPT"
 // expect: 8 0 0 nobody 0
+
+// case: a_short_flag_can_be_a_digit
+// command: echo 'option(-6) ipv6 = false; begin { print(ipv6); }' | corescope - -6
+// expect: true
+
+// case: a_script_can_take_over_the_duration
+// command: echo 'option(-T) duration = 10.0; begin { print(duration); }' >$SCRATCH/timed.cs
+// command: corescope --duration 30.5 $SCRATCH/timed.cs; corescope $SCRATCH/timed.cs -T 2.5
+// expect: 30.5
+// expect: 2.5
