@@ -59,3 +59,22 @@ fn __average($first, $carries, $is_signed, $count) {
   }
   return (typeof($first))($is_negative ? -$low : $low);
 }
+
+/// Whether a number is in a list such as "80,443". An empty list holds every number, so an option that is not given filters nothing.
+/// Example: begin { print(in_number_list(443, "80,443")); }
+fn in_number_list($number, $list: string) {
+  if ($list == "") { return true; }
+  $item = 0;
+  for ($i : 0..strlen($list)) {
+    $is_comma = $list[$i] == 44;
+    if ($is_comma && $item == $number) { return true; }
+    $item = $is_comma ? 0 : 10 * $item + $list[$i] - 48;
+  }
+  return $item == $number;
+}
+
+/// Ends the command with its usage unless the value of the option `$flag` is a list for `in_number_list`.
+/// Example: option ports = "80,443"; begin { check_number_list("--ports", ports); }
+fn check_number_list($flag, $list) {
+  if (!regex_match($list, "^(\\d+(,\\d+)*)?$")) { usage("%s takes numbers with commas between them, such as 80,443", $flag); }
+}

@@ -14,6 +14,7 @@ declare -A needed_by=(
 # A value for each option that takes text. One that takes a number gets 1.
 declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
 value_of+=([--disk]=vda [--sort]=time)
+value_of+=([--ports]="80,443" [--local-ports]=80 [--remote-ports]=80)
 
 # Every run ends after `seconds`, whatever its example says.
 seconds=0.2
