@@ -18,7 +18,10 @@ disk:completed { @usecs[args.disk] = hist(args.took / 1000); }
 
 memory:cache_dirtied /has_target/ { @buffered = count(); }
 
-end /@buffered > 0/ { notef("The target made buffered writes. What kernel threads sent to the disk for it is not counted."); }
+end /@buffered > 0/ {
+  notef("The target made buffered writes. What kernel threads sent to the disk for it is not counted.%s",
+        has_cpid ? "" : " (It is for a --cgroup that has the io controller.)");
+}
 
 interval:s:${interval} /interval > 0/ {
   print(@usecs);

@@ -6,8 +6,10 @@
 fn in_cgroup($path) { return __is_in_cgroup(curtask, __cgroup_id($path)); }
 fn in_cgroup($task, $path) { return __is_in_cgroup($task, __cgroup_id($path)); }
 
-fn __is_in_cgroup($task, $id) {
-  $cgroup = $task.cgroups.dfl_cgrp;
+fn __is_in_cgroup($task, $id) { return __is_cgroup_within($task.cgroups.dfl_cgrp, $id); }
+
+fn __is_cgroup_within($inner, $id) {
+  $cgroup = $inner;
   // A cgroup starts with its `self`, so a pointer to the parent's `self` is one to the parent.
   while ($cgroup != 0 && $cgroup.kn.id != $id) { $cgroup = (struct cgroup *)$cgroup.self.parent; }
   return $cgroup != 0;

@@ -55,8 +55,18 @@ fn __announce_completion($request, $has_failed) {
                       (int64)(firing_time - $request.issued_at), $has_failed);
 }
 
+// Kernel threads submit a cgroup's buffered writes, and what its `io.max` has held back. If the cgroup has the
+// io controller, those bios still bear its name. The ids of the old hierarchies mean other cgroups.
+fn __is_targets_bio($bio) {
+  if (is_target(curtask)) { return true; }
+  if (__target_cgroup == 0 || !__defined($bio.bi_blkg)) { return false; }
+  if ($bio.bi_blkg == 0) { return false; }
+  $cgroup = $bio.bi_blkg.blkcg.css.cgroup;
+  return $cgroup.root.hierarchy_id == 0 && __is_cgroup_within($cgroup, __target_cgroup);
+}
+
 rawtracepoint:block_getrq, rawtracepoint:block_bio_frontmerge {
-  if (is_target(curtask)) { @__bio_owners[args.bio] = __disk_owner(); } else { delete(@__bio_owners, args.bio); }
+  if (__is_targets_bio(args.bio)) { @__bio_owners[args.bio] = __disk_owner(); } else { delete(@__bio_owners, args.bio); }
 }
 
 // In older kernels, the field `flush` of a request is larger, and has a link of its own.
@@ -116,7 +126,7 @@ rawtracepoint:block_rq_complete /args.nr_bytes >= args.rq.__data_len/ {
 
 rawtracepoint:block_bio_queue /args.bio.bi_bdev.bd_disk.queue.mq_ops == 0/ {
   $bio = args.bio;
-  if (!is_target(curtask)) {
+  if (!__is_targets_bio($bio)) {
     delete(@__disk_bios, $bio);
     return;
   }

@@ -111,7 +111,7 @@ fn __read_batch($mapping, $first, $wanted_end) {
 }
 
 // The tracepoint is new in Linux 6.12.
-const __lacks_read_tracepoint = !replaying && !kfunc_exist("__bpf_trace_mm_filemap_op_page_cache_range");
+const __lacks_read_tracepoint = !replaying && !has_probe("rawtracepoint:mm_filemap_get_pages");
 
 rawtracepoint:mm_filemap_get_pages /!__lacks_read_tracepoint && is_target(curtask)/ {
   __read_batch(args.mapping, (int64)args.index, (int64)args.last_index + 1);

@@ -38,3 +38,12 @@ disk:completed { printf("%s %s %d %d\n", args.disk, args.name, args.sector, args
 // expect: vda disk_io 16 0
 // expect: dm-0 disk_io 0 0
 // expect: dm-0 disk_io 8 1
+
+// case: a_cgroup_owns_what_kernel_threads_submit_for_it
+// kernels: one guest
+// command: . tests/cases/targets/data/targets.sh
+// command: echo +io >$top/cgroup.subtree_control; make_groups slow; echo "$(</sys/block/vda/dev) riops=20" >$top/slow/io.max
+// command: trace corescope --cgroup slow $SCRIPT; inside slow disk_io --reads 20 /dev/vda; disk_io --reads 5 /dev/vda; stop
+disk:completed { @requests = count(); if (args.name != "disk_io") { @held_back = count(); } }
+// expect-range @held_back: 1..20
+// expect: @requests: 20
