@@ -30,13 +30,13 @@ _corescope() {
     return 0
   fi
   case $previous in
-    -f) choices='text json folded flamegraph pprof timeline perfetto' ;;
+    -f) choices='text json folded flamegraph heatmap pprof timeline perfetto' ;;
     -B) choices='none line full' ;;
     --emit) choices='llvm asm object' ;;
     --lang) choices=stap ;;
     -p | -x | --dwarf-pid) choices=$(cd /proc && echo [0-9]*) ;;
     -c) choices=$(compgen -c -- "$word") ;;
-    -o | -I | --debuginfo | --include | --replay) return 0 ;;
+    -o | -I | --debuginfo | --include | --base | --replay) return 0 ;;
     *)
       if [[ $word == -* ]]; then
         choices=$("$program" --help | grep -Eo '^ +(-[A-Za-z],? )? *(--[a-z-]+)?' | tr , ' ')

@@ -69,6 +69,8 @@ constexpr SettingRow rows[] = {
      "Whether user stacks show inlined frames and source lines, where there is DWARF."},
     {"print_maps_on_exit", &Settings::print_maps_on_exit,
      "Whether the maps are printed at the end."},
+    {"align_histograms", &Settings::align_histograms,
+     "Whether all keys of a histogram map are printed over one range of buckets."},
     {"fast_paths", &Settings::fast_paths,
      "Whether the compiler may choose cheaper hooks and kinds of map."},
     {"limit_to_command", &Settings::limit_to_command,

@@ -68,6 +68,7 @@ struct Settings {
   bool cpp_demangle = true;
   bool show_debug_info = false;
   bool print_maps_on_exit = true;
+  bool align_histograms = false;
   bool fast_paths = true;
   bool limit_to_command = false;
   bool early_returns = false;

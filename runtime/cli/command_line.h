@@ -42,12 +42,14 @@ struct CommandLine {
   // What the run is handed. Without a `source`, the events are the running kernel's. Observers are
   // kept under the name of their flag, so that a repeated flag replaces the earlier one.
   std::function<std::unique_ptr<EventSource>(CommandLine& line)> source;
+  std::string source_path;  // of the file that it reads
   // Such a source may answer --info and -l itself. `source` fills these in.
   std::function<std::string()> describe_source;
   std::function<std::optional<std::string>(const std::string& pattern)> list_source;
   std::shared_ptr<Interposer> interposer;             // for one that no source owns
   std::map<std::string, std::string> feature_values;  // of flags that work only together
   OutputFormat format = plain_text;
+  std::optional<std::string> base;  // --base
   std::map<std::string, std::function<std::unique_ptr<Observer>()>> observers;
 
   // Changes the script before it is checked.

@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+#include <fstream>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
 #include "frontend/notices/notices.h"
 #include "frontend/stap/parse.h"
+#include "runtime/heat_map/heat_map_printer.h"
 #include "runtime/live/live_printer.h"
 #include "runtime/metrics/publisher.h"
 #include "runtime/output/json_printer.h"
@@ -47,6 +51,7 @@ const Choices<FormatRow>& output_formats() {
       {"json", {printed_by<JsonPrinter>, &print_times}},
       {"folded", {printed_by<FoldedPrinter>}},
       {"flamegraph", {printed_by<FlameGraphPrinter>}},
+      {"heatmap", {printed_by<HeatMapPrinter>}},
       {"pprof", {printed_by<PprofPrinter>}},
       {"timeline", {timeline_written_by<write_timeline_picture>, &all_notices}},
       {"perfetto", {timeline_written_by<write_trace_events>, &all_notices}},
@@ -60,6 +65,61 @@ void set_format(CommandLine& line, const FormatRow& format) {
   for (const auto& [name, earlier] : output_formats()) std::erase(extensions, earlier.needs);
   if (format.needs != nullptr) extensions.push_back(format.needs);
 }
+
+void set_replay(CommandLine& line, const std::string& path) {
+  line.source_path = path;
+  line.source = [path](CommandLine& whole) {
+    std::unique_ptr<RecordingSource> source = events_of_recording(path);
+    RecordingSource* file = source.get();
+    whole.invocation.interposer = &file->interposer();
+    whole.describe_source = [file] { return file->summary().text(file->kernel()); };
+    whole.list_source = [file, &whole](const std::string& pattern) {
+      return file->list(pattern, whole.run.verbose);
+    };
+    return source;
+  };
+}
+
+// The same script with the same options, on the recording of --base and with that one's own target.
+CommandLine line_for_base(const CommandLine& line, const std::string& path) {
+  CommandLine other{.invocation = line.invocation, .globals = line.globals};
+  other.invocation.target = {};
+  other.invocation.unsafe = false;  // `system` must not run a second time
+  other.run = {.quiet = true, .warnings = line.run.warnings, .strict = line.run.strict};
+  other.format = printed_by<FoldedPrinter>;
+  set_replay(other, path);
+  return other;
+}
+
+// The folded stacks in a file, or those that the script makes of it if it is a recording.
+std::string folded_text_of(const std::string& path, const CommandLine& line,
+                           const RunScript& run_script) {
+  // A recording may be huge, and a pipe can be read only once.
+  std::ifstream file(path, std::ios::binary);
+  std::string text(4096, '\0');
+  text.resize(file.read(text.data(), std::ssize(text)).gcount());
+  if (!file.is_open() || file.bad()) {
+    throw Error(fmt::format("cannot read {}: {}", path, strerror(errno)));
+  }
+  if (starts_like_recording(text)) {
+    return output_of_second_run(run_script, line_for_base(line, path), path);
+  }
+  // A binary file is no profile, as its start will show. It may also be endless, as /dev/zero is.
+  if (text.find('\0') == std::string::npos) text.append(std::istreambuf_iterator(file), {});
+  return text;
+}
+
+// Hands the profile of --base to the flame graph.
+class BaseGiver : public Observer {
+ public:
+  explicit BaseGiver(BaseProfile base) : base_(std::move(base)) {}
+  void observe(Runner& run) override {
+    dynamic_cast<FlameGraphPrinter&>(run.printer()).compare_with(std::move(base_));
+  }
+
+ private:
+  BaseProfile base_;
+};
 
 Ast parse_systemtap(const Source& source, CommandLine& line, Diagnostics& diagnostics) {
   // In SystemTap, -x only sets target(), and the script decides what to do about it.
@@ -100,6 +160,8 @@ std::vector<Flag> feature_flags() {
        [](CommandLine& line, Word name) {
          set_format(line, choose(name, "-f", output_formats()));
        }},
+      {0, "base", "FILE", "Colour a flame graph by its change since this profile or recording",
+       [](CommandLine& line, Word path) { line.base = path; }},
       {0, "live", "", "Redraw the maps in the terminal every second",
        [](CommandLine& line, Word) { set_format(line, {live_view}); }},
       {0, "serve", "ADDRESS:PORT", "Publish the maps to Prometheus",
@@ -113,19 +175,7 @@ std::vector<Flag> feature_flags() {
        [](CommandLine& line, Word time) { line.feature_values["keep"] = time; }},
       {0, "keep-megabytes", "N", "The most memory for --keep; 256 by default",
        [](CommandLine& line, Word size) { line.feature_values["keep-megabytes"] = size; }},
-      {0, "replay", "FILE", "Run on a recording of corescope, trace-cmd or perf",
-       [](CommandLine& line, Word path) {
-         line.source = [path](CommandLine& whole) {
-           std::unique_ptr<RecordingSource> source = events_of_recording(path);
-           RecordingSource* file = source.get();
-           whole.invocation.interposer = &file->interposer();
-           whole.describe_source = [file] { return file->summary().text(file->kernel()); };
-           whole.list_source = [file, &whole](Word pattern) {
-             return file->list(pattern, whole.run.verbose);
-           };
-           return source;
-         };
-       }},
+      {0, "replay", "FILE", "Run on a recording of corescope, trace-cmd or perf", set_replay},
       {0, "test", "", "Run the script's test:NAME blocks",
        [](CommandLine& line, Word) {
          if (line.format == plain_text) line.format = test_report;
@@ -158,6 +208,9 @@ void refuse_conflicting_features(const CommandLine& line) {
   if (!line.feature_values.empty() && !line.feature_values.contains("record")) {
     throw UsageError("--keep needs --record FILE");
   }
+  if (line.base && line.format != printed_by<FlameGraphPrinter>) {
+    throw UsageError("--base needs -f flamegraph");
+  }
   if (!line.source) return;
   if (line.feature_values.contains("record")) throw UsageError("--replay cannot go with --record");
   if (line.command || line.observers.contains("serve") || line.format == live_view ||
@@ -169,7 +222,14 @@ void refuse_conflicting_features(const CommandLine& line) {
   }
 }
 
-void combine_features(CommandLine& line) {
+void combine_features(CommandLine& line, const RunScript& run_script) {
+  if (line.base && line.action == Action::run) {
+    line.observers["base"] =
+        [base = read_folded_profile(*line.base,
+                                    folded_text_of(*line.base, line, run_script))]() mutable {
+          return std::make_unique<BaseGiver>(std::move(base));
+        };
+  }
   if (!line.feature_values.contains("record")) return;
   Recorder recorder = make_recorder(record_options(line.feature_values, CORESCOPE_VERSION));
   line.interposer = recorder.interposer;

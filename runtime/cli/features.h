@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/cli/command_line.h"
+#include "runtime/cli/second_run.h"
 
 namespace corescope {
 
@@ -30,7 +31,7 @@ std::unique_ptr<InterpreterFrames> interpreter_in_stacks(bpf_object* object);
 void refuse_conflicting_features(const CommandLine& line);
 
 // Sets up the features that several flags describe, once all flags have been read.
-void combine_features(CommandLine& line);
+void combine_features(CommandLine& line, const RunScript& run_script);
 
 // Throws Error if what was given as a script is the input of some feature.
 void refuse_feature_input(const std::string& name, std::string_view text);

@@ -14,6 +14,7 @@
 #include "runtime/cli/help.h"
 #include "runtime/cli/option_rules.h"
 #include "runtime/cli/script_file.h"
+#include "runtime/cli/subject.h"
 #include "runtime/cli/target_notes.h"
 #include "runtime/run/compile.h"
 #include "runtime/symbols/symbols.h"
@@ -166,9 +167,16 @@ class Command {
     refuse_surplus_words(line_, *ast);
     enforce_rules(options, line_.invocation);
     if (line_.rewrite != nullptr) line_.rewrite(*ast, line_.source != nullptr);
-    combine_features(line_);
+    combine_features(line_, [&](CommandLine other) {
+      line_ = std::move(other);
+      return run_parsed(ast);
+    });
     note("parsed");
+    return run_parsed(ast);
+  }
 
+  // Frees the syntax tree once it has been checked.
+  int run_parsed(std::optional<Ast>& ast) {
     open_source();
     Diagnostics diagnostics;
     const std::optional<Program> program =
@@ -200,6 +208,7 @@ class Command {
     Symbols symbols(program.settings.cpp_demangle);
     Renderer renderer(program, kernel(), symbols);
     Output output = line_.format(program, sink, renderer);
+    output.printer->use_subject(subject_of(line_));
     const std::unique_ptr<Runner> runner =
         source_->make_runner(program, line_.run, *output.printer, symbols);
     kernel().forget();

@@ -99,9 +99,10 @@ LivePrinter::Pane LivePrinter::pane_of(const Map& map, std::vector<MapEntry> ent
   size_t rows = screen_->rows();
   uint64_t top = view.top != 0 ? std::min<uint64_t>(view.top, rows) : rows;
   std::vector<MapEntry*> order = in_print_order(map, entries, top, renderer());
+  const BucketRange buckets = shared_buckets(map, order, renderer());
   std::string text;
   for (auto entry = order.rbegin(); entry != order.rend(); ++entry) {
-    append_entry(text, renderer(), map, **entry, view.divisor);
+    append_entry(text, renderer(), map, **entry, view.divisor, buckets);
   }
   return lines_of_pane(std::move(text));
 }

@@ -76,6 +76,18 @@ std::vector<MapEntry*> in_print_order(const Map& map, std::vector<MapEntry>& ent
   return sorted(map, entries, by_value, top);
 }
 
+BucketRange shared_buckets(const Map& map, std::span<MapEntry* const> entries,
+                           const Renderer& renderer) {
+  if (!renderer.aligns_histograms() || !map.value.is(Kind::aggregation) ||
+      !map.value.aggregation().is_histogram()) {
+    return std::nullopt;
+  }
+  const Aggregation& histogram = map.value.aggregation();
+  Words sum(histogram.words());
+  for (const MapEntry* entry : entries) histogram.merge(sum, entry->value.words());
+  return histogram.used_buckets(sum);
+}
+
 std::span<const Type> key_types(const Map& map) {
   return has_parts(map) ? std::span(map.key.elements()) : std::span(&map.key, 1);
 }

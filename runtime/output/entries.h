@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/output/printer.h"
+#include "runtime/output/summary.h"
 
 namespace corescope {
 
@@ -14,6 +15,10 @@ std::vector<MapEntry*> in_key_order(const Map& map, std::vector<MapEntry>& entri
 // in one function, are first added up.
 std::vector<MapEntry*> in_print_order(const Map& map, std::vector<MapEntry>& entries, uint64_t top,
                                       Renderer& renderer);
+
+// With the setting `align_histograms`, the buckets that cover the histograms of all these entries.
+BucketRange shared_buckets(const Map& map, std::span<MapEntry* const> entries,
+                           const Renderer& renderer);
 
 // The parts of a key: none for a keyless map, and one for a key that is not a tuple.
 std::span<const Type> key_types(const Map& map);

@@ -28,13 +28,13 @@ class Comma {
 };
 
 void append_json_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
-                         uint64_t divisor) {
+                         uint64_t divisor, BucketRange buckets = {}) {
   auto number = [&](__int128 value) { return fmt::format("{}", divided(value, divisor)); };
   Comma comma;
   switch (aggregation.shape()) {
     case AggregationShape::histogram: {
       out += '[';
-      auto [first, end] = aggregation.used_buckets(cells);
+      auto [first, end] = buckets.value_or(aggregation.used_buckets(cells));
       for (uint32_t i = first; i < end; ++i) {
         auto [low, high] = aggregation.bounds(i);
         (out += comma()) += '{';
@@ -165,10 +165,17 @@ void JsonPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView vie
   out += '{';
   Comma comma;
   NameDeduplicator names;
+  const BucketRange buckets = shared_buckets(map, order, renderer());
   for (const MapEntry* entry : order) {
     std::string name = key_name(map, entry->key);
     append_json_string(out += comma(), map.key.is_scalar() ? name : names.distinct(name));
-    append_value(out += ": ", map.value, entry->value, view.divisor);
+    out += ": ";
+    if (buckets) {
+      append_json_summary(out, map.value.aggregation(), entry->value.words(), view.divisor,
+                          buckets);
+    } else {
+      append_value(out, map.value, entry->value, view.divisor);
+    }
     sink().commit();
   }
   out += "}}";

@@ -39,7 +39,8 @@ class Printer {
 
   // The run calls these. It calls `start` before `begin` runs and `banner` once tracing is on, and
   // neither of them with -q.
-  virtual void use_clock(RunClock& /*clock*/) {}  // before all else
+  virtual void use_clock(RunClock& /*clock*/) {}               // before all else
+  virtual void use_subject(const std::string& /*subject*/) {}  // what is traced, for a title
   virtual void start(uint32_t /*probes*/) {}
   void banner(uint32_t probes);
   // Reports a loss on stderr. A format may record it in the results too, as JSON does.

@@ -118,6 +118,7 @@ std::vector<Part> parts_of(const Type& type, const Value& value) {
 
 Renderer::Renderer(const Program& program, Kernel& kernel, Symbols& symbols)
     : cut_mark_(program.settings.cut_mark),
+      aligns_histograms_(program.settings.align_histograms),
       text_shapes_(program.text_shapes),
       kernel_(kernel),
       symbols_(symbols) {}

@@ -56,6 +56,7 @@ class Renderer {
   // A frame as its function alone, and escaped. An interpreted one keeps its file and line.
   static std::string function_name(const Symbol& frame);
 
+  bool aligns_histograms() const { return aligns_histograms_; }
   Symbols& symbols() { return symbols_; }
   Kernel& kernel() { return kernel_; }
 
@@ -67,6 +68,7 @@ class Renderer {
   EventRenderer& events();
 
   std::string cut_mark_;
+  bool aligns_histograms_;
   const std::vector<Type>& text_shapes_;
   Kernel& kernel_;
   Symbols& symbols_;

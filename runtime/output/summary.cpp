@@ -35,17 +35,9 @@ std::string bound_label(const Aggregation& histogram, __int128 bound) {
   return unit == 0 ? label : label + "KMGTPE"[unit - 1];
 }
 
-std::string bucket_label(const Aggregation& histogram, uint32_t bucket) {
-  auto [low, high] = histogram.bounds(bucket);
-  if (!low) return fmt::format("(..., {})", bound_label(histogram, *high));
-  if (!high) return fmt::format("[{}, ...)", bound_label(histogram, *low));
-  if (histogram.cell(CellKind::log_buckets) && *high == *low + 1) return fmt::format("[{}]", *low);
-  return fmt::format("[{}, {})", bound_label(histogram, *low), bound_label(histogram, *high));
-}
-
 void append_histogram(std::string& out, const Aggregation& histogram, const Words& cells,
-                      uint64_t divisor) {
-  auto [first, end] = histogram.used_buckets(cells);
+                      uint64_t divisor, BucketRange buckets) {
+  auto [first, end] = buckets.value_or(histogram.used_buckets(cells));
   std::vector<std::string> labels;
   size_t label_width = 16;
   uint64_t tallest = 0;
@@ -128,6 +120,14 @@ std::string series_time(const Aggregation& series, uint64_t nanoseconds) {
   return wall_time("%H:%M:%S.%f", nanoseconds, CLOCK_BOOTTIME).substr(0, length);
 }
 
+std::string bucket_label(const Aggregation& histogram, uint32_t bucket) {
+  auto [low, high] = histogram.bounds(bucket);
+  if (!low) return fmt::format("(..., {})", bound_label(histogram, *high));
+  if (!high) return fmt::format("[{}, ...)", bound_label(histogram, *low));
+  if (histogram.cell(CellKind::log_buckets) && *high == *low + 1) return fmt::format("[{}]", *low);
+  return fmt::format("[{}, {})", bound_label(histogram, *low), bound_label(histogram, *high));
+}
+
 bool is_chart(const Aggregation& aggregation) {
   return aggregation.shape() != AggregationShape::number &&
          aggregation.shape() != AggregationShape::stats;
@@ -140,7 +140,7 @@ std::string field_text(const Aggregation& aggregation, const AggregationField& f
 }
 
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
-                    uint64_t divisor) {
+                    uint64_t divisor, BucketRange buckets) {
   switch (aggregation.shape()) {
     case AggregationShape::number:
       out += fmt::format("{}", divided(aggregation.number(cells), divisor));
@@ -154,7 +154,7 @@ void append_summary(std::string& out, const Aggregation& aggregation, const Word
       break;
     }
     case AggregationShape::histogram:
-      append_histogram(out, aggregation, cells, divisor);
+      append_histogram(out, aggregation, cells, divisor, buckets);
       break;
     case AggregationShape::series:
       append_series(out, aggregation, cells, divisor);

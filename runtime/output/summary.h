@@ -9,10 +9,17 @@ namespace corescope {
 
 bool is_chart(const Aggregation& aggregation);
 
+// The buckets of a histogram to show, as a half-open range. With none, they go from its first
+// bucket that is not empty to its last.
+using BucketRange = std::optional<std::pair<uint32_t, uint32_t>>;
+
+// Such as "[4K, 8K)".
+std::string bucket_label(const Aggregation& histogram, uint32_t bucket);
+
 // Appends an aggregation as `print` shows it. `divisor` scales its numbers; in a histogram it
 // scales the counts.
 void append_summary(std::string& out, const Aggregation& aggregation, const Words& cells,
-                    uint64_t divisor = 0);
+                    uint64_t divisor = 0, BucketRange buckets = {});
 
 // One field of an aggregation in the shape `stats`. `divisor` scales every field but a count.
 std::string field_text(const Aggregation& aggregation, const AggregationField& field,

@@ -32,19 +32,23 @@ Value scaled(const Type& type, Value value, uint64_t divisor) {
   return value;
 }
 
-void append_entry(std::string& out, Renderer& renderer, const Map& map, const MapEntry& entry,
-                  uint64_t divisor) {
+void append_entry_name(std::string& out, Renderer& renderer, const Map& map, const Value& key) {
   out += map.name;
   std::span<const Type> types = key_types(map);
-  std::span<const Value> parts = key_parts(map, entry.key);
+  std::span<const Value> parts = key_parts(map, key);
   for (size_t i = 0; i < parts.size(); ++i) {
     out += i == 0 ? "[" : ", ";
     renderer.append(out, types[i], parts[i], {.stack_indent = 4});
   }
   if (!parts.empty()) out += ']';
+}
+
+void append_entry(std::string& out, Renderer& renderer, const Map& map, const MapEntry& entry,
+                  uint64_t divisor, BucketRange buckets) {
+  append_entry_name(out, renderer, map, entry.key);
   if (map.value.is(Kind::aggregation)) {
     out += is_chart(map.value.aggregation()) ? ":\n" : ": ";
-    append_summary(out, map.value.aggregation(), entry.value.words(), divisor);
+    append_summary(out, map.value.aggregation(), entry.value.words(), divisor, buckets);
   } else {
     renderer.append(out += ": ", map.value, scaled(map.value, entry.value, divisor));
   }
@@ -58,9 +62,10 @@ void TextPrinter::value(const Type& type, const Value& value) {
 
 void TextPrinter::map(const Map& map, std::vector<MapEntry> entries, MapView view) {
   const std::vector<MapEntry*> order = in_print_order(map, entries, view.top, renderer());
+  const BucketRange buckets = shared_buckets(map, order, renderer());
   for (size_t i = 0; i < order.size(); ++i) {
     fetch_ahead(std::span(order).subspan(i));
-    append_entry(sink().buffer(), renderer(), map, *order[i], view.divisor);
+    append_entry(sink().buffer(), renderer(), map, *order[i], view.divisor, buckets);
     sink().commit();
     if (sink().closed()) break;
   }

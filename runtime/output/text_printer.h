@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/output/printer.h"
+#include "runtime/output/summary.h"
 
 namespace corescope {
 
@@ -18,7 +19,9 @@ class TextPrinter : public Printer {
 
 // Appends one entry of a map, such as "@calls[bash]: 3", with its newline.
 void append_entry(std::string& out, Renderer& renderer, const Map& map, const MapEntry& entry,
-                  uint64_t divisor);
+                  uint64_t divisor, BucketRange buckets = {});
+// Appends only the "@calls[bash]".
+void append_entry_name(std::string& out, Renderer& renderer, const Map& map, const Value& key);
 
 // Applies the divisor of `print` to an integer or a float. Any other value is returned as it is.
 Value scaled(const Type& type, Value value, uint64_t divisor);

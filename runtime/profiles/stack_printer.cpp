@@ -65,6 +65,7 @@ Path StackPrinter::path_of(const Map& map, const Value& key) {
         continue;
       }
       const std::vector<Symbol> frames = renderer().frames(part.type, part.value);
+      look_at(frames);
       for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
         path.push_back({Renderer::function_name(*frame),
                         frame->is_interpreted ? PathStep::interpreted : origin});
@@ -121,12 +122,6 @@ void StackPrinter::finish() {
   for (const Map& map : program_.maps) keep_latest(map);
   write(profile_);
   sink().flush();
-}
-
-std::string StackPrinter::title() const {
-  std::string names;
-  for (const Map* map : profiles_) names += (names.empty() ? "" : ", ") + map->name;
-  return names;
 }
 
 // A count is of samples. For any other number, only the map's name can tell what it measures.

@@ -42,14 +42,14 @@ class StackPrinter : public Printer {
 
  protected:
   virtual Path path_of(const Map& map, const Value& key);
+  virtual void look_at(const std::vector<Symbol>& /*frames*/) {}  // each stack, innermost first
   virtual void write(const Profile& profile) = 0;
 
   static PathStep::Origin origin_of(const Type& key_part);
   static std::vector<Part> parts_of_key(const Map& map, const Value& key);
 
   const std::vector<const Map*>& profiles() const { return profiles_; }
-  std::string title() const;  // the names of the maps
-  std::string unit() const;   // what the numbers measure
+  std::string unit() const;  // what the numbers measure
 
  private:
   void keep_latest(const Map& map);

@@ -12,12 +12,6 @@
 namespace corescope {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string out;
-  append_json_string(out, text);
-  return out;
-}
-
 double microseconds(uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; }
 
 // A viewer adds the start and the duration as doubles, in which 0.1 + 0.2 is more than 0.3. A slice

@@ -32,6 +32,33 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[comm, kstack(2), ustack(
 // expect: kernel frames: 2
 // expect: user frames: 1
 
+// case: a_flame_graph_is_valid_xml_with_a_character_that_xml_lacks
+// needs: root program:xmllint
+// command: corescope -f flamegraph $SCRIPT -c "renamed $(printf 'a\357\277\277z')" | xmllint --xpath '//*[@id="frames"]/*/*[1]/text()' -
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[comm, ustack(1)] = sum(5); }
+// expect-regex: ^a.+z \(5, 100
+
+// case: a_still_flame_graph_cuts_a_label_between_letters
+// needs: root
+// flags: -f flamegraph
+// workload: getppid --calls 1
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @["größenänderung", ustack(1)] = sum(4); @["rest", ustack(1)] = sum(96); }
+// expect-contains: >größe…</text>
+
+// case: the_title_of_a_flame_graph_names_the_target
+// needs: root
+// target: sleeper --times 1 --ms 20000
+// command: corescope offcputime.cs -f flamegraph -p $TARGET --duration 0.1
+// expect-regex: ^<title>offcputime.cs on sleeper \(pid \d+\), for [\d.]+ s</title>
+
+// case: a_flame_graph_tells_of_losses
+// needs: root
+// flags: -f flamegraph
+// workload: getppid --calls 9
+config = { max_map_keys = 2 }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[nsecs, ustack(1)] = count(); }
+// expect-contains: >Some data was lost</text>
+
 // case: no_stacks
 // flags: -f flamegraph
 begin { @ = count(); }

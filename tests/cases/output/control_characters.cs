@@ -9,15 +9,16 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
   printf("%s\n", comm);
   warnf("%s", comm);
   @samples[comm, ustack(1)] = count();
+  @sizes[comm] = hist(1);
   @time[comm] = dwell(Busy);
 }
 
 // case: in_each_format
-// command: for format in text json folded flamegraph timeline perfetto; do
+// command: for format in text json folded flamegraph heatmap timeline perfetto; do
 // command:   corescope -f $format $SCRIPT -c "renamed $name" 2>&1 | check
 // command: done
 // command: corescope -f pprof $SCRIPT -c "renamed $name" 2>/dev/null | gunzip | check
-// expect-count ^raw 0 escaped 1$: 7
+// expect-count ^raw 0 escaped 1$: 8
 
 // case: json_gives_the_name_back
 // command: [[ $(corescope -q -f json $SCRIPT -c "renamed $name" | jq -r 'select(.type == "printf") | .values[0]') == "$name" ]] && echo same
