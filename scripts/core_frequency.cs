@@ -32,7 +32,7 @@ global @last, @since, @busy_cycles, @busy_ns;
 
 begin /!can_run/ {
   $known = "";
-  for ($name : counters()) { $known = concat($known, concat(" ", $name)); }
+  for ($name : counters()) { $known = concat($known, " ", $name); }
   if (cycles == "" && ref_cycles == "") {
     notef("ERROR: this machine has neither cycles and ref-cycles nor msr/aperf/ and msr/mperf/; it has:%s", $known);
   } else {

@@ -125,7 +125,7 @@ fn report() {
   clear(@held); clear(@total); clear(@bytes);
 }
 
-macro has_allocator() { has_probe(concat(concat("uprobe:", binary), concat(":", concat(prefix, "malloc")))) }
+macro has_allocator() { has_probe(concat("uprobe:", binary, ":", prefix, "malloc")) }
 
 begin /!has_allocator/ { usage("found no `malloc` in %s; name the allocator with -b or --prefix", binary); }
 interval:s:${seconds} /seconds > 0 && has_allocator/ { report(); }

@@ -110,9 +110,7 @@ Node string_or_deferred(const Call& call, size_t index) {
   return value.type.is_deferred() ? value : require_string(checker, std::move(value), call[index]);
 }
 
-Node concat(const Call& call) {
-  Node left = string_or_deferred(call, 0);
-  Node right = string_or_deferred(call, 1);
+Node concat_two(const Call& call, Node left, Node right) {
   if (left.type.rendering == Rendering::packed) {
     return append_to_packed(call.checker, std::move(left), std::move(right));
   }
@@ -133,6 +131,14 @@ Node concat(const Call& call) {
                   ? short_text
                   : std::max<uint32_t>(type.size, call.settings().max_strlen);
   return builtin(Builtin::concat, type, std::move(left), std::move(right));
+}
+
+Node concat(const Call& call) {
+  Node text = string_or_deferred(call, 0);
+  for (size_t i = 1; i < call.size(); ++i) {
+    text = concat_two(call, std::move(text), string_or_deferred(call, i));
+  }
+  return text;
 }
 
 // Up to `size` bytes of an array, or of the memory at an address, as an array of that size.
@@ -283,11 +289,11 @@ constexpr FunctionRow text_rows[] = {
      "The bytes at an address, or those of an array.",
      R"(tracepoint:syscalls:sys_enter_write /pid == cpid/ { printf("%r\n", buf(args.buf, args.count)); })"},
     {"concat",
-     {2, 2},
-     "(left, right) -> string",
+     {1, Arity::any},
+     "(strings...) -> string",
      concat,
-     "One string after the other.",
-     R"(begin { print(concat(comm, "!")); })"},
+     "The strings, one after another.",
+     R"(begin { print(concat("<", comm, ">")); })"},
     {"substr",
      {3, 3},
      "(text, start, length) -> string",

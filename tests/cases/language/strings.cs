@@ -57,3 +57,15 @@ tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ {
 }
 // expect: p p p p p p p
 // expect: @[p, p, p, p]: 1
+
+// case: concat takes any number of strings
+// workload: getppid --calls 1
+const three = concat("a", "b", "c");
+begin { print(concat(three, concat("-"), sprintf("%d", 4), "e")); }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  @[concat("<", comm, ">", three)] = count();
+  print(concat("[", comm, sprintf(" %d", 7), "]"));
+}
+// expect: abc-4e
+// expect: [getppid 7]
+// expect: @[<getppid>abc]: 1
