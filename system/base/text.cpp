@@ -10,7 +10,7 @@ namespace {
 // The first `{a,b}` of a pattern, or "". Other braces are literal, as in C++'s `{lambda(int)#1}`.
 std::string_view first_alternatives(std::string_view pattern) {
   const auto is_inside = [](unsigned char one) {
-    return isalnum(one) != 0 || one == '_' || one == ',';
+    return isalnum(one) != 0 || std::string_view("_,.*?").find(one) != std::string_view::npos;
   };
   for (size_t open = 0; (open = pattern.find('{', open)) != std::string_view::npos; open++) {
     const std::string_view rest = pattern.substr(open);
@@ -40,7 +40,8 @@ bool glob_match(const std::string& pattern, const std::string& text) {
   for (size_t start = 1, end = 0; start < group.size(); start = end + 1) {
     end = group.find_first_of(",}", start);
     const std::string_view word = group.substr(start, end - start);
-    if (text.find(word) == std::string::npos) continue;  // which spares most texts the copy below
+    // This spares most texts the copy below.
+    if (!has_wildcard(word) && text.find(word) == std::string::npos) continue;
     std::string choice = pattern;
     if (glob_match(choice.replace(group.data() - pattern.data(), group.size(), word), text)) {
       return true;
