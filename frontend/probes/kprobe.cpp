@@ -203,6 +203,7 @@ extern const Provider kretprobe_provider = {
     .return_value = kprobe_result,
     .context_value = register_context,
     .fast_path = as_trampoline,
+    .has_uniform_arguments = true,
 };
 
 }  // namespace corescope
