@@ -80,7 +80,7 @@ std::optional<FileIdentity> TableStore::identify(const void* address) const {
   return std::nullopt;
 }
 
-bool TableStore::add(const std::string& path, const std::string& name) {
+bool TableStore::add(const std::string& path, const std::string& name, const std::string& root) {
   const Descriptor file = open_regular_file(path);
   void* page = file ? mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file.get(), 0) : MAP_FAILED;
   if (page == MAP_FAILED) return false;
@@ -90,8 +90,9 @@ bool TableStore::add(const std::string& path, const std::string& name) {
   if (has(*identity)) return true;
   try {
     if (starts_like_elf(file)) {
-      add_elf(*identity, ElfFile(fmt::format("/proc/self/fd/{}", file.get()), {.name = name}),
-              name);
+      // Without a root, `name` may be a link, and the debug file lies beside what that leads to.
+      const ElfOptions options{.name = root.empty() ? "" : name, .root = root};
+      add_elf(*identity, ElfFile(fmt::format("/proc/self/fd/{}", file.get()), options), name);
     } else {
       UnwindTable generated;  // by a JIT compiler that keeps its code in files
       generated.add(0, frame_pointer_rule);

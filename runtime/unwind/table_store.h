@@ -18,9 +18,9 @@ class TableStore {
   // Starts with the table of the vDSO. Throws Error.
   TableStore(bpf_object* object, const KernelLayout& layout, InterpreterFrames& interpreter);
 
-  // Loads the table of the file at `path`, unless it has one. `name` is for warnings. False if the
-  // file cannot be opened.
-  bool add(const std::string& path, const std::string& name);
+  // Loads the table of the file at `path`, unless it has one. `name` is its path as seen from the
+  // folder `root`, for warnings and to find its debug file. False if the file cannot be opened.
+  bool add(const std::string& path, const std::string& name, const std::string& root = "");
   // For a file that cannot be opened, so that probes stop asking for it.
   void add_unreachable(const FileIdentity& file, const std::string& name);
 

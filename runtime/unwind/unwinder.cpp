@@ -124,8 +124,10 @@ void Unwinder::load_running_processes(bool whatever_the_size) {
 // the identity of the file that it was made from.
 bool Unwinder::load(const CodeMapping& mapping) {
   if (mapping.inode == 0) return false;
-  return std::ranges::any_of(
-      paths_to(mapping), [&](const std::string& path) { return tables_.add(path, mapping.path); });
+  const std::string root = fmt::format("/proc/{}/root", mapping.pid);
+  return std::ranges::any_of(paths_to(mapping), [&](const std::string& path) {
+    return tables_.add(path, mapping.path, root);
+  });
 }
 
 void Unwinder::load_process(uint32_t pid) {

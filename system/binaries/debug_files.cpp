@@ -18,6 +18,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -57,6 +58,8 @@ std::optional<DebugLink> debug_link_of(const ElfFile& binary) {
 
 // This reads the whole file, and a script may ask for the same file many times.
 uint32_t checksum_of(const ElfFile& file) {
+  static std::mutex mutex;  // unwind tables are loaded by a thread of their own
+  const std::scoped_lock lock(mutex);
   static std::map<std::tuple<dev_t, ino_t, time_t, long>, uint32_t> known;
   const struct stat& status = file.status();
   const auto [entry, is_new] = known.try_emplace(
@@ -147,7 +150,7 @@ std::string reason_to_fear(const struct stat& described, const struct stat& debu
 // tried inside it and then outside.
 template <typename Objection>
 DebugFile first_trusted(const ElfFile& owner, const std::vector<std::string>& places,
-                        const Objection& objection) {
+                        const Objection& objection, bool warns = true) {
   std::set<std::pair<dev_t, ino_t>> seen = {{owner.status().st_dev, owner.status().st_ino}};
   for (const std::string& place : places) {
     for (const std::string& root : {place.starts_with('/') ? owner.root() : "", std::string()}) {
@@ -169,6 +172,7 @@ DebugFile first_trusted(const ElfFile& owner, const std::vector<std::string>& pl
         reason = error.what();
       }
       if (reason.empty()) return file;
+      if (!warns) continue;
       warn_about_file(
           fmt::format("ignoring the debug file {} for {}: {}", place, owner.name(), reason), help);
     }
@@ -220,6 +224,13 @@ DebugFile find_debug_file(const ElfFile& binary) {
         const bool is_empty = !debug.section(".symtab") && !has_dwarf(debug);
         return reason.empty() && is_empty ? "it has neither symbols nor DWARF" : reason;
       });
+}
+
+DebugFile find_local_debug_file(const ElfFile& binary) {
+  const auto objection = [&](const DebugFile& candidate) {
+    return reason_to_distrust(binary, candidate.open());
+  };
+  return first_trusted(binary, places_of_debug_file(binary), objection, false);
 }
 
 DebugFile find_supplementary_file(const ElfFile& dwarf_file) {

@@ -26,6 +26,10 @@ struct DebugFile {
 // The binary's separate debug file.
 DebugFile find_debug_file(const ElfFile& binary);
 
+// The same with no download and no warnings, for unwind tables. Those are made in a hurry, and also
+// for files that no stack will ever show.
+DebugFile find_local_debug_file(const ElfFile& binary);
+
 // The file that holds the binary's DWARF: the binary itself, or its debug file.
 DebugFile find_dwarf_file(const ElfFile& binary);
 

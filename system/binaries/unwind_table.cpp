@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "system/base/diagnostics.h"
+#include "system/binaries/debug_files.h"
 #include "system/binaries/eh_frame.h"
 
 namespace corescope {
@@ -15,7 +16,12 @@ namespace {
 // A program runs without this section, so damage to it must not cost the rules of .eh_frame.
 void add_debug_frame(const ElfFile& file, UnwindTable& table) {
   try {
-    table.fill_gaps_from(rows_of_debug_frame(read_debug_frame(file)));
+    std::string section = read_debug_frame(file);
+    if (section.empty()) {  // `strip` removes it, and the debug file keeps it
+      const DebugFile debug = find_local_debug_file(file);
+      if (!debug.empty()) section = read_debug_frame(debug.open());
+    }
+    table.fill_gaps_from(rows_of_debug_frame(section));
   } catch (const Error&) {
     return;  // the instructions of its functions may still give their rules
   }

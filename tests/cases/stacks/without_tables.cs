@@ -13,6 +13,14 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[ustack] = count(); }
 // expect-count ^_start;.*;main;middle;inner;\w*getppid 1$: 3
 // expect-regex: ^\[incomplete\];middle;inner;\w*getppid 1$
 
+// case: rules_in_the_debug_frame_of_a_debug_file
+// needs: x86-64 program:clang-19
+// command: clang-19 -O2 -g -fno-asynchronous-unwind-tables -fno-unwind-tables data/debug_frame.c -o p
+// command: objcopy --only-keep-debug --compress-debug-sections p p.dbg; objcopy --strip-debug --add-gnu-debuglink=p.dbg p
+// command: stacks ./p; rm p.dbg; stacks ./p || true
+// expect-count ^_start;.*;main;middle;inner;\w*getppid 1$: 1
+// expect-count ^\[incomplete\];middle;inner;\w*getppid 1$: 1
+
 // case: musl
 // needs: x86-64 program:musl-gcc
 // command: for link in -static -pie; do musl-gcc -O2 $link data/through_libc.c -o p; stacks ./p; done
