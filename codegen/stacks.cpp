@@ -76,6 +76,7 @@ void unwind_user_stack(Frame& frame, const Node& node, const HookKind& hook,
   ir.rarely(end != stack_whole, [&] {
     for (const auto& [cause, loss] :
          {std::pair(stack_full, Loss::stack_cut), std::pair(stack_broken, Loss::stack_incomplete),
+          std::pair(stack_in_jit, Loss::stack_in_jit),
           std::pair(stack_table_late, Loss::stack_table_late)}) {
       ir.when(end == cause, [&] { unit.lose(node.site, loss); });
     }

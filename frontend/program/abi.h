@@ -52,6 +52,7 @@ enum class Loss : uint32_t {
   contention,    // other CPUs kept changing or deleting the value that was to be used
   stack_cut,
   stack_incomplete,  // the unwinder had no rule for a frame
+  stack_in_jit,      // or generated code kept no frame pointer
   stack_table_late,  // or the table with that rule was not loaded yet
   stack_running,     // an iterator asked for the stack of a thread that was on a CPU
   return_depth,

@@ -8,6 +8,7 @@ enum StackEnd : uint32_t {
   stack_whole,
   stack_full,        // it has as many frames as were asked for, and there are more
   stack_broken,      // a frame has no rule, or its rule leads nowhere
+  stack_in_jit,      // the same, in generated code
   stack_table_late,  // the runtime has not loaded a file's table yet
 };
 

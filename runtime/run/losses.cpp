@@ -53,7 +53,9 @@ constexpr std::array<Cause, loss_causes> causes{{
     {"stack_incomplete", "stack",
      "{} ended in [incomplete], in code that has neither unwind information nor frame pointers, "
      "or while Python was entering a function; build the last frame's file with "
-     "-fasynchronous-unwind-tables, or have a JIT compiler keep frame pointers"},
+     "-fasynchronous-unwind-tables"},
+    {"stack_in_jit", "stack",
+     "{} ended in [incomplete], in a JIT compiler's code that keeps no frame pointer there"},
     {"stack_table_late", "stack",
      "{} ended in [incomplete], before a file's unwind table was loaded; name the process with -p, "
      "-c or --dwarf-pid, or its file in a uprobe, to have the table loaded first"},

@@ -237,6 +237,17 @@ std::shared_ptr<PerfMap> Processes::perf_map(const ProcessId& process) {
   return space.perf_map;
 }
 
+std::vector<std::string> Processes::mapped_paths(const ProcessId& process) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> paths;
+  for (const AddressSpace* space : spaces_of(process)) {
+    for (const Region& region : space->regions) {
+      if (region.file) paths.push_back(region.file->path());
+    }
+  }
+  return paths;
+}
+
 std::vector<uint32_t> Processes::with_code_at(uint64_t address) {
   const std::scoped_lock lock(mutex_);
   catch_up();

@@ -53,6 +53,8 @@ class Processes {
   Surroundings look_up(const ProcessId& process, uint64_t address, uint32_t file_mark);
   // Null if the process is not known.
   std::shared_ptr<PerfMap> perf_map(const ProcessId& process);
+  // The paths of the files whose code the process has, or had.
+  std::vector<std::string> mapped_paths(const ProcessId& process);
   // The known processes, living or not, that have code at the address.
   std::vector<uint32_t> with_code_at(uint64_t address);
   // Whether `pid` is `ancestor`, or was seen to descend from it.

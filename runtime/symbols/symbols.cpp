@@ -13,6 +13,7 @@
 
 #include "frontend/program/program.h"
 #include "frontend/types/packed_text.h"
+#include "runtime/symbols/jit_advice.h"
 #include "runtime/symbols/processes.h"
 #include "runtime/symbols/stack_frames.h"
 #include "system/base/clock.h"
@@ -250,6 +251,10 @@ struct Symbols::State {
     return true;
   }
 
+  JitRuntime jit_runtime(const ProcessId& process) {
+    return recognise_jit_runtime(processes.mapped_paths(process));
+  }
+
   Resolved in_process(const ProcessId& process, uint64_t address, AddressKind kind,
                       uint32_t file_mark = 0) {
     Resolved found{{.address = address}};
@@ -267,14 +272,17 @@ struct Symbols::State {
     if (around.inside && around.inside->file) {
       found = in_file(pid, *around.inside, address, kind);
       if (around.is_doubtful) doubtful.add(pid, address);
+      if (found.symbol.name == v8_interpreter && jit_runtime(process) == JitRuntime::node) {
+        advise_on_jit_code(JitRuntime::node, pid);
+      }
     }
     const uint64_t place = kind == AddressKind::return_address ? address - 1 : address;
     if (!found.symbol.name.empty() || in_perf_map(process, place, found.symbol)) return found;
-    if (around.inside && !around.inside->file) {
-      warn_about_file(
-          "some addresses have no names: their code is in no file and in no perf map",
-          "have the JIT compiler write /tmp/perf-PID.map, as with `node "
-          "--perf-basic-prof`, or `jcmd PID Compiler.perfmap` just before the run ends");
+    // A JIT compiler may have freed its code since, or made it writable, so a frame can lie in no
+    // region at all.
+    if (around.inside ? !around.inside->file : kind == AddressKind::return_address) {
+      const JitRuntime runtime = jit_runtime(process);
+      if (around.inside || runtime != JitRuntime::unknown) advise_on_jit_code(runtime, pid);
     }
     // Only code mappings are recorded. A variable lies beside the code of its file.
     constexpr uint64_t reach = uint64_t{1} << 30;
@@ -418,6 +426,12 @@ std::vector<Symbol> Symbols::user_stack(const ProcessId& process,
   AddressKind kind = AddressKind::instruction;
   for (uint64_t address : state_->with_outer_frames(process.pid, addresses)) {
     if (address == incomplete_frame) {
+      // Of the known runtimes, only Java does without frame pointers. A full stack was just cut.
+      const bool ends_in_no_file = !frames.empty() && frames.back().module.empty();
+      if (ends_in_no_file && addresses.size() < frames_in_value &&
+          state_->jit_runtime(process) == JitRuntime::java) {
+        advise_on_jit_code(JitRuntime::java, process.pid);
+      }
       frames.push_back(incomplete_mark());
       continue;
     }

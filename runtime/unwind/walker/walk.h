@@ -46,6 +46,7 @@ struct Walk {
   uint64_t registers[register_count];
   uint32_t known, on_stack;
   bool is_interrupted;  // so `pc` is the next instruction to run, and not a return address
+  bool is_generated;    // the last frame that was recorded is in a JIT compiler's code
   struct FrameRule rule;
   struct Mapping mapping, last_mapping;
   struct FileIdentity file;

@@ -167,6 +167,7 @@ static __always_inline long record_frame(struct Walk* walk) {
   if (walk->request.count == walk->request.depth) return end_with(walk, stack_full);
   walk->request.frames[wrap(walk->request.count++, walk_slots)] = walk->pc | walk->mapping.mark;
   *bound(walk, walk->request.count) = 0;
+  walk->is_generated = walk->mapping.kind == code_generated;
 
   if (walk->mapping.kind == code_file) {
     find_rule(walk);
@@ -226,6 +227,7 @@ static __always_inline bool start_walk(struct Walk* walk, struct task_struct* ta
   take_all_registers(walk, pt_regs_order);
   walk->mapping = walk->last_mapping = walk->interpreter = (struct Mapping){};
   walk->window_bytes = 0;
+  walk->is_generated = false;
   walk->bounds[0] = walk->registers[stack_pointer_register];
   walk->end = stack_broken;
   return true;
@@ -265,6 +267,7 @@ static __always_inline enum StackEnd walk_stack(struct Walk* walk, struct task_s
     bpf_loop(walk_slots + 2, step, &walker, 0);
   }
   if (walk->end == stack_broken && has_reached_start_of_stack(walk)) walk->end = stack_whole;
+  if (walk->end == stack_broken && walk->is_generated) walk->end = stack_in_jit;
   if (request->adds_interpreted && walk->interpreter.kind != code_none) {
     merge_interpreted_frames(&walker);
   }
