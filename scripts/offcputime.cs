@@ -4,9 +4,15 @@
 // A profiler sees only running code. This adds up the rest: the microseconds from each switch out
 // to the next switch in, under the stack at which the thread blocked or was preempted. A thread that
 // was already blocked counts from the start of the run, so this also shows where a process hangs.
+// If the target is written in Go, the waits of its goroutines count too.
 //
 //     sudo offcputime.cs -p PID --duration 10
 //     sudo offcputime.cs -c CMD -f flamegraph -o offcpu.svg
+
+config = { limit_to_command = true }
+
+/// Leave goroutines out. Following them costs a Go program some microseconds each time that one blocks.
+option threads_only = false;
 
 global @away;          // the threads that have left a CPU during the run
 global @already_away;  // those that had left it before
@@ -45,6 +51,12 @@ iter:task /!has_cpid && is_target(ctx.task) && !ctx.task.on_cpu && ctx.task.exit
   if (ctx.task.on_cpu || ctx.task.exit_state != 0 || has_key(@away, ctx.task.pid)) {
     delete(@already_away, ctx.task.pid);
   }
+}
+
+// A goroutine blocks without the kernel, so its kernel stack is empty.
+goroutine:waited /traces_go && !threads_only/ {
+  let $no_stack: typeof(@away[0].kernel);
+  @usecs[$no_stack, args.stack, args.name] = sum(args.took / 1000);
 }
 
 // The longest waits are often those that have not ended.

@@ -10,13 +10,14 @@ namespace corescope {
 const FunctionTable& builtin_functions() {
   static const FunctionTable table = [] {
     std::vector<FunctionRow> rows;
-    for (const auto subject : {aggregation_functions(),  timeline_functions(), map_functions(),
-                               value_functions(),        output_functions(),   table_functions(),
-                               text_functions(),         regex_functions(),    probe_functions(),
-                               task_functions(),         stack_functions(),    ftrace_functions(),
-                               user_probe_functions(),   machine_functions(),  target_functions(),
-                               compile_time_functions(), try_functions(),      event_functions(),
-                               system_call_functions(),  in_place_functions()}) {
+    for (const auto subject :
+         {aggregation_functions(),  timeline_functions(), map_functions(),
+          value_functions(),        output_functions(),   table_functions(),
+          text_functions(),         regex_functions(),    probe_functions(),
+          task_functions(),         stack_functions(),    ftrace_functions(),
+          user_probe_functions(),   machine_functions(),  target_functions(),
+          compile_time_functions(), try_functions(),      event_functions(),
+          system_call_functions(),  in_place_functions(), goroutine_functions()}) {
       rows.insert(rows.end(), subject.begin(), subject.end());
     }
     return FunctionTable(std::move(rows), container_of);

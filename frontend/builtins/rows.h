@@ -27,6 +27,7 @@ std::span<const FunctionRow> task_functions();
 std::span<const FunctionRow> stack_functions();
 std::span<const FunctionRow> ftrace_functions();
 std::span<const FunctionRow> user_probe_functions();
+std::span<const FunctionRow> goroutine_functions();
 std::span<const FunctionRow> machine_functions();
 std::span<const FunctionRow> target_functions();
 std::span<const FunctionRow> compile_time_functions();

@@ -69,6 +69,7 @@ enum class Builtin {
   tracepoints,        // (pattern) -> list of "category:name"
   counters,           // -> list of names
   tracepoint_format,  // ("category:name") -> string
+  goroutines,         // (stack mode, pids...) -> list of the blocked ones: (pid, address, stack)
   regex_match,        // (text, pattern) -> bool
   regex_group,        // (text, pattern, number) -> string
   regex_replace,      // (text, pattern, replacement) -> string
@@ -96,7 +97,7 @@ enum class Builtin {
 #define USER_BUILTINS \
   Builtin::printf: case Builtin::errorf: case Builtin::warnf: case Builtin::cat: \
   case Builtin::system: case Builtin::usage: case Builtin::print: case Builtin::time: \
-  case Builtin::join: case Builtin::percentile: case Builtin::buckets: \
+  case Builtin::join: case Builtin::percentile: case Builtin::buckets: case Builtin::goroutines: \
   case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format: \
   case Builtin::regex_match: case Builtin::regex_group: case Builtin::regex_replace: \
   case Builtin::notice: case Builtin::process_of: case Builtin::row: case Builtin::table

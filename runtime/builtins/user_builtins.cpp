@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cstring>
 #include <ctime>
+#include <iterator>
 
+#include "runtime/builtins/goroutines.h"
 #include "runtime/builtins/histograms.h"
 #include "runtime/builtins/shell.h"
 #include "runtime/output/names.h"
@@ -168,6 +170,13 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
       return list_of(kernel_.counters());
     case Builtin::tracepoint_format:
       return kernel_.tracepoint_format(operands[0].bytes()).value_or("");
+    case Builtin::goroutines: {
+      Value::List all;
+      for (const Value& pid : operands.subspan(1)) {
+        std::ranges::move(parked_goroutines(pid.bits(), operands[0]), std::back_inserter(all));
+      }
+      return all;
+    }
     case Builtin::regex_match:
       return uint64_t{regex(node, operands[1]).search(operands[0].bytes()).has_value()};
     case Builtin::regex_group: {
