@@ -8,22 +8,10 @@
 //     sudo execsnoop.cs --follow-forks -c make
 
 const MOST_ARGUMENTS = 32;
-const PIECE = 32;
 
 begin { heading("{TIME s:%9.3f} {PID:%7d} {PPID:%7d} {COMMAND:%s}"); }
 
 macro file_name(path) { regex_replace(path, ".*/", "") }
-
-// The address after the string at `$start`, which may be longer than `str` can hold.
-fn after_string($start) {
-  $at = $start;
-  while (true) {
-    $length = len(str($at, PIECE));
-    $at += $length;
-    if ($length < PIECE) { break; }
-  }
-  return $at + 1;
-}
 
 // This fires once an exec has succeeded. By then the arguments lie on the new program's stack, one
 // after another, each with a zero byte at its end.

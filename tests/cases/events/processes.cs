@@ -36,3 +36,21 @@ process:ended /args.name == "forker" || args.name == "sleeper"/ { @ended[args.na
 // expect: @ended[sleeper]: 1
 // expect: @ended[forker]: 6
 // expect-absent: @threads
+
+// case: the_command_line
+// needs: root
+// kernels: all
+// command: echo "/bin/true one '' three; /bin/true $(printf 'a%.0s' {1..3000}) last; /bin/true $(seq -s ' ' 1000); :" >$SCRATCH/run
+// command: corescope --strict --follow-forks $SCRIPT -c "sh $SCRATCH/run"
+process:exec /command_line ~ "/bin/true *"/ { @[command_line] = count(); }
+// expect-count ^@: 3
+// expect: @[/bin/true one  three]: 1
+// expect-regex: ^@\[/bin/true a{255}\.\. last\]: 1$
+// expect-regex: ^@\[/bin/true 1 2 3 .* 279 \.\.\.\]: 1$
+
+// case: the_command_line_of_a_process_that_has_set_its_title
+// needs: root program:gcc
+// command: cd $SCRATCH; echo 'int main(int n, char** v) { strncpy(v[0], "worker: idle", v[2] + 4 - v[0]); getppid(); }' >p.c
+// command: gcc -include string.h -include unistd.h p.c -o p; corescope $SCRIPT -c './p a_rather_long_word more'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { printf("<%s>\n", command_line); }
+// expect: <worker: idle>
