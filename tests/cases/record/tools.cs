@@ -25,6 +25,12 @@
 // command: same funclatency 'getppid --calls 10' -b libc getppid; same memleak 'sleeper --threads 2 --times 1'
 // expect-count ^same \w+\.cs [1-9]: 5
 
+// case: of_processes_and_calls
+// command: same exitsnoop 'forker --children 2' -t; same killsnoop "sh -c 'kill -0 \$\$; kill \$\$'" -s 0,TERM
+// command: same runqslower 'sleeper --times 5' 0; same irqtime 'tcp_loopback'
+// command: same funccount 'functions' -b functions '*a*'; same funcgraph 'functions --calls 2' -b functions run_round
+// expect-count ^same \w+\.cs ([2-9]|\d\d): 6
+
 // case: of_disks
 // needs: guest
 // kernels: one guest

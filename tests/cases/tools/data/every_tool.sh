@@ -8,6 +8,8 @@ cd "$SCRATCH" || exit
 # What a tool cannot run without.
 declare -A needed_by=(
   [core_frequency.cs]='--cycles cpu-clock --ref-cycles cpu-clock'
+  [funccount.cs]='-b libc getppid'
+  [funcgraph.cs]='-b libc getppid getppid'
   [funclatency.cs]='-b libc getppid'
   [record.cs]='--record made.rec'
   [tpoint.cs]='sched:sched_process_exit')
@@ -15,6 +17,7 @@ declare -A needed_by=(
 declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
 value_of+=([--disk]=vda [--sort]=time)
 value_of+=([--ports]="80,443" [--local-ports]=80 [--remote-ports]=80)
+value_of+=([--signals]=TERM)
 
 # Every run ends after `seconds`, whatever its example says.
 seconds=0.2
@@ -40,6 +43,7 @@ run_options() {
   for tool in "$tools"/*.cs; do
     name=${tool##*/}
     while read -r flag value; do
+      [[ $name$flag != funcgraph.cs--errors ]] || continue # it needs kprobes, and an example has it
       seconds=0.2
       [[ $flag != --interval && $flag != --seconds ]] || seconds=1.1 # long enough for one report
       if [[ $value == N ]]; then
