@@ -4,7 +4,7 @@
 // This shows who talks to a server. The kernel completes the handshake by itself, so a long wait
 // means that the server is too busy to call accept.
 //
-//     sudo tcpaccept.cs -P 80,443
+//     sudo tcpaccept.cs -P 80,443 -c CMD
 //     sudo tcpaccept.cs -p PID
 
 /// Show only these local ports, separated by commas.

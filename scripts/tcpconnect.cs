@@ -4,7 +4,7 @@
 // This shows what a program talks to, and what refuses it or does not answer. An attempt is printed
 // when it ends. Those that are still waiting come last, as "pending".
 //
-//     sudo tcpconnect.cs -P 80,443
+//     sudo tcpconnect.cs -P 80,443 -c CMD
 //     sudo tcpconnect.cs --failed -p PID
 
 /// Show only these remote ports, separated by commas.

@@ -4,7 +4,7 @@
 // This shows what a machine's traffic is made of, at no cost for each packet. The bytes are those
 // of the connection's whole life. One that is older than the run has no known age.
 //
-//     sudo tcplife.cs -D 80,443
+//     sudo tcplife.cs -D 80,443 -c CMD
 //     sudo tcplife.cs -p PID
 
 /// Show only these local ports, separated by commas.

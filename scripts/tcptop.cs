@@ -4,7 +4,7 @@
 // It counts what programs write to their sockets and read from them, so headers and
 // retransmissions are left out. Each such call fires a probe.
 //
-//     sudo tcptop.cs -i 5 -n 10
+//     sudo tcptop.cs -i 5 -n 10 -c CMD
 //     sudo tcptop.cs -p PID
 
 /// Report every so many seconds; 0 reports once, at the end.
