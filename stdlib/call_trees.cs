@@ -23,7 +23,7 @@ event call:returned(result: uint64);
 /// One call of a finished tree; the root has the `depth` 0. `has_returned` is false if
 /// no return was seen, and `took` then lasts until that became clear. `error` is the errno that the call
 /// returned, or 0, and `origin` is the function under it that returned this error first.
-/// Example: call:traced { printf("%*s%s\n", 2 * args.depth, "", args.function); }
+/// Example: u:libc:read { fire call:root(0, 1ms, false); fire call:entered(); } ur:libc:read { fire call:returned(0); } call:traced { print(args.took); }
 event call:traced(tid: uint32, name: string, function: string, depth: int64, took: int64, has_returned: bool,
                   error: int32, origin: string);
 

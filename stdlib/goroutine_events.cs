@@ -3,7 +3,7 @@
 
 /// A goroutine of the target has been blocked at `stack`, which `took` so many nanoseconds of the run. This fires
 /// when it runs again, or else at the end of the run. `pid` and `name` are those of its process.
-/// Example: goroutine:waited /traces_go/ { @usecs[args.stack] = sum(args.took / 1000); }
+/// Example: goroutine:waited { @[args.stack] = sum(args.took); } end /!traces_go/ { notef("No Go here."); }
 event goroutine:waited(pid: uint32, name: string, stack, took: uint64);
 
 // These three are keyed by the pid and the goroutine's address.
