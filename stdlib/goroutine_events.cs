@@ -43,7 +43,7 @@ fn __search_for_goroutines() {
   }
 }
 
-interval:ms:100 /traces_go/ { __search_for_goroutines(); }
+interval:ms:500 /traces_go/ { __search_for_goroutines(); }
 
 end /traces_go/ {
   $now = elapsed;
