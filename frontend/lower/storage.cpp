@@ -17,6 +17,7 @@ namespace {
 
 constexpr uint64_t most_array_elements = 1024;
 constexpr uint64_t most_array_bytes = 256 << 10;
+constexpr uint64_t most_declared_array_bytes = 2 << 20;
 constexpr uint32_t most_per_cpu_bytes = 32 << 10;  // the kernel's limit for one value
 
 bool all_kinds(const MapUsage& usage, bool (*holds)(const HookKind&)) {
@@ -95,7 +96,9 @@ void choose(Program& program, uint32_t index, const MapUsage& usage, Diagnostics
   const auto take_hash = [&](const char* reason) {
     take(choose_hash(program, index, usage, windows), reason);
   };
-  if (map.declared) return take_hash("the script declares it");
+  // `hash(N)` takes all its memory at the start, so an array of up to N elements takes no more.
+  const bool has_room = map.is_preallocated() && !map.evicts() && usage.key_bound <= map.capacity;
+  if (map.declared && (!has_room || map.is_keyless())) return take_hash("the script declares it");
 
   const uint32_t size = layout_size(map.value);
   const bool is_aggregation = map.value.is(Kind::aggregation);
@@ -112,13 +115,17 @@ void choose(Program& program, uint32_t index, const MapUsage& usage, Diagnostics
     return has_words ? take(storage::SharedArray{windows}, "it has no key")
                      : take_hash("its value is replaced or deleted whole");
   }
-  if (settings.fast_paths && has_words && map.key.is_scalar() &&
+  const bool is_small =
+      map.declared ? usage.user.empty() && usage.key_bound * size <= most_declared_array_bytes
+                   : usage.key_bound <= std::min(most_array_elements, settings.max_map_keys) &&
+                         usage.key_bound * size <= most_array_bytes;
+  if (settings.fast_paths && has_words && map.key.is_scalar() && is_small &&
       !usage.kernel.any_of({MapOp::size, MapOp::entries, MapOp::clear, MapOp::zero}) &&
-      usage.key_bound <= std::min(most_array_elements, settings.max_map_keys) &&
-      usage.key_bound * size <= most_array_bytes && !(is_contended && gets_shards(program))) {
+      !(is_contended && gets_shards(program))) {
     map.capacity = usage.key_bound;
     return take(storage::SharedArray{windows}, "its keys are few and small");
   }
+  if (map.declared) return take_hash("the script declares it");
   if (is_private_to_threads(map, usage)) {
     map.printed_at_exit = false;
     // Before Linux 6.2, a lookup that interrupts another finds nothing.
