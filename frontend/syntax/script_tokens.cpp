@@ -241,9 +241,13 @@ class TopLevel {
     rest_of_item(is_any(kind, {T::NAME, T::FN, T::MACRO, T::ENUM, T::CONFIG}));
   }
 
+  bool starts_probe_name(Token token) const {
+    return is_any(token.kind, {T::NAME, T::POSITIONAL, T::STRING, '*'}) ||
+           source_.text.compare(token.span.begin, 2, "${") == 0;
+  }
+
   void probe_names() {
-    for (Token token = peek(); is_any(token.kind, {T::NAME, T::POSITIONAL, T::STRING, '*'});
-         token = peek()) {
+    for (Token token = peek(); starts_probe_name(token); token = peek()) {
       // bpftrace reserves `label=probe` and gives the label no meaning.
       if (const Token equals = scan(source_, token.span.end); equals.kind == '=') {
         if (const Token name = scan(source_, equals.span.end); name.kind == T::NAME) token = name;
