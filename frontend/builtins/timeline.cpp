@@ -156,6 +156,16 @@ constexpr FunctionRow timeline_rows[] = {
      [](const Call& call) { return build::boolean(has_timeline(call)); },
      "Whether the output format is a timeline. A constant, for probes that only name tracks.",
      "begin { print(has_timeline); }"},
+    {"has_profile",
+     {0, 0},
+     " -> bool",
+     [](const Call& call) {
+       return build::boolean(
+           std::ranges::count(call.invocation().extensions, &no_notices_for_profile) != 0);
+     },
+     "Whether the output format is `folded`, `flamegraph` or `pprof`. A constant, for a map of "
+     "stacks that only those formats need.",
+     "begin { print(has_profile); }"},
 };
 
 }  // namespace

@@ -141,5 +141,6 @@ void add_print_times(Program& program) { add_notices_to(program, program.kernel_
 // Changes of state may come at half a million a second, and get room for about a second.
 const Extension all_notices = {.apply = add_notices, .ring_bytes = 32 << 20};
 const Extension print_times = {.apply = add_print_times};
+const Extension no_notices_for_profile = {.apply = [](Program& /*program*/) {}};
 
 }  // namespace corescope

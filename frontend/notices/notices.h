@@ -30,5 +30,7 @@ enum class Notice : uint8_t {
 extern const Extension all_notices;
 // Only `about_to_print`, and only in kernel probes.
 extern const Extension print_times;
+// None. It only marks the formats that draw stacks, for `has_profile`.
+extern const Extension no_notices_for_profile;
 
 }  // namespace corescope

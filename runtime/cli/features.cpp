@@ -49,10 +49,10 @@ const Choices<FormatRow>& output_formats() {
   static const Choices<FormatRow> formats{
       {"text", {plain_text}},
       {"json", {printed_by<JsonPrinter>, &print_times}},
-      {"folded", {printed_by<FoldedPrinter>}},
-      {"flamegraph", {printed_by<FlameGraphPrinter>}},
+      {"folded", {printed_by<FoldedPrinter>, &no_notices_for_profile}},
+      {"flamegraph", {printed_by<FlameGraphPrinter>, &no_notices_for_profile}},
       {"heatmap", {printed_by<HeatMapPrinter>}},
-      {"pprof", {printed_by<PprofPrinter>}},
+      {"pprof", {printed_by<PprofPrinter>, &no_notices_for_profile}},
       {"timeline", {timeline_written_by<write_timeline_picture>, &all_notices}},
       {"perfetto", {timeline_written_by<write_trace_events>, &all_notices}},
   };

@@ -191,14 +191,12 @@ std::vector<uint64_t> PprofPrinter::locations_of(const Part& stack, PathStep::Or
 // Names must be looked up while the processes are known, so the sample is encoded here, all but its
 // values. The path has only the map's name and the sample's number.
 Path PprofPrinter::path_of(const Map& map, const Value& key) {
-  const std::vector<Part> parts = parts_of_key(map, key);
+  const std::vector<KeyStep> steps = steps_of(map, key);
   std::string sample;
-  for (const PathStep::Origin origin : {PathStep::kernel, PathStep::user}) {
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      if (origin_of(part->type) != origin) continue;
-      for (const uint64_t location : locations_of(*part, origin)) {
-        sample += proto_field(proto::Sample::location, location);
-      }
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    if (!step->part.type.is_stack()) continue;
+    for (const uint64_t location : locations_of(step->part, origin_of(step->part.type))) {
+      sample += proto_field(proto::Sample::location, location);
     }
   }
   // pprof would leave a sample without frames out of its views.
@@ -211,9 +209,9 @@ Path PprofPrinter::path_of(const Map& map, const Value& key) {
             proto_field(proto::Location::mapping, mapping_number({}, PathStep::user)) +
             proto_field(proto::Location::line, proto_field(proto::Line::function, function))));
   }
-  for (size_t index = 0; index < parts.size(); ++index) {
-    if (parts[index].type.is_stack()) continue;
-    const std::string text = renderer().text(parts[index].type, parts[index].value, Escaping::none);
+  for (const auto& [part, index] : steps) {
+    if (part.type.is_stack()) continue;
+    const std::string text = renderer().text(part.type, part.value, Escaping::none);
     sample +=
         proto_field(proto::Sample::label,
                     proto_field(proto::Label::key, string_number(key_names_[map.name][index])) +

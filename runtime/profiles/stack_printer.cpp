@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "frontend/types/layout.h"
 #include "frontend/types/operators.h"
 #include "runtime/output/entries.h"
 #include "runtime/output/summary.h"
@@ -19,11 +20,14 @@ __int128 weight_of(const Type& type, const Value& value) {
   return type.is_signed ? __int128{number.signed_bits()} : __int128{number.bits()};
 }
 
+bool has_stack(const Type& type) {
+  return is_plain_tuple(type) ? std::ranges::any_of(type.elements(), has_stack) : type.is_stack();
+}
+
+bool is_layer(const Type& key_part) { return is_plain_tuple(key_part) && has_stack(key_part); }
+
 bool is_profile(const Map& map) {
-  const bool has_stack = is_plain_tuple(map.key)
-                             ? std::ranges::any_of(map.key.elements(), &Type::is_stack)
-                             : map.key.is_stack();
-  return has_stack && (map.value.is(Kind::aggregation) || map.value.is(Kind::integer));
+  return has_stack(map.key) && (map.value.is(Kind::aggregation) || map.value.is(Kind::integer));
 }
 
 }  // namespace
@@ -47,29 +51,47 @@ PathStep::Origin StackPrinter::origin_of(const Type& key_part) {
   return key_part.rendering == Rendering::user_stack ? PathStep::user : PathStep::kernel;
 }
 
-std::vector<Part> StackPrinter::parts_of_key(const Map& map, const Value& key) {
-  return is_plain_tuple(map.key) ? parts_of(map.key, key) : std::vector<Part>{{"", map.key, key}};
+// Whatever their order, the other parts come first, then the user's stack, then the kernel's, and
+// then each tuple that has stacks of its own. Such a layer is left out if it is all zeros.
+void StackPrinter::add_steps(const std::vector<Part>& parts, std::vector<KeyStep>& steps) {
+  for (const PathStep::Origin origin : {PathStep::label, PathStep::user, PathStep::kernel}) {
+    for (size_t index = 0; index < parts.size(); ++index) {
+      const Part& part = parts[index];
+      if (origin_of(part.type) == origin && !is_layer(part.type)) steps.push_back({part, index});
+    }
+  }
+  for (size_t index = 0; index < parts.size(); ++index) {
+    const Part& part = parts[index];
+    if (!is_layer(part.type) || part.value == zero_value(part.type)) continue;
+    const size_t first = steps.size();
+    add_steps(parts_of(part.type, part.value), steps);
+    for (size_t added = first; added < steps.size(); ++added) steps[added].key_index = index;
+  }
 }
 
-// Whatever the key's order, the other parts come first, then the user's stack, then the kernel's.
+std::vector<StackPrinter::KeyStep> StackPrinter::steps_of(const Map& map, const Value& key) {
+  std::vector<KeyStep> steps;
+  add_steps(
+      is_plain_tuple(map.key) ? parts_of(map.key, key) : std::vector<Part>{{"", map.key, key}},
+      steps);
+  return steps;
+}
+
 // With several maps, the name of each is a frame at the root.
 Path StackPrinter::path_of(const Map& map, const Value& key) {
   Path path;
   if (profiles_.size() > 1) path.push_back({map.name, PathStep::label});
-  const std::vector<Part> parts = parts_of_key(map, key);
-  for (const PathStep::Origin origin : {PathStep::label, PathStep::user, PathStep::kernel}) {
-    for (const Part& part : parts) {
-      if (origin_of(part.type) != origin) continue;
-      if (origin == PathStep::label) {
-        path.push_back({escaped(renderer().text(part.type, part.value)), origin});
-        continue;
-      }
-      const std::vector<Symbol> frames = renderer().frames(part.type, part.value);
-      look_at(frames);
-      for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        path.push_back({Renderer::function_name(*frame),
-                        frame->is_interpreted ? PathStep::interpreted : origin});
-      }
+  for (const auto& [part, key_index] : steps_of(map, key)) {
+    const PathStep::Origin origin = origin_of(part.type);
+    if (origin == PathStep::label) {
+      path.push_back({escaped(renderer().text(part.type, part.value)), origin});
+      continue;
+    }
+    const std::vector<Symbol> frames = renderer().frames(part.type, part.value);
+    look_at(frames);
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+      path.push_back({Renderer::function_name(*frame),
+                      frame->is_interpreted ? PathStep::interpreted : origin});
     }
   }
   if (path.empty()) path.push_back({"[no stack]", PathStep::label});

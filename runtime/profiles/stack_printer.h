@@ -46,12 +46,18 @@ class StackPrinter : public Printer {
   virtual void write(const Profile& profile) = 0;
 
   static PathStep::Origin origin_of(const Type& key_part);
-  static std::vector<Part> parts_of_key(const Map& map, const Value& key);
+  // A label or a stack, and the index of the key's part that it is or lies in.
+  struct KeyStep {
+    Part part;
+    size_t key_index;
+  };
+  static std::vector<KeyStep> steps_of(const Map& map, const Value& key);  // from the root
 
   const std::vector<const Map*>& profiles() const { return profiles_; }
   std::string unit() const;  // what the numbers measure
 
  private:
+  static void add_steps(const std::vector<Part>& parts, std::vector<KeyStep>& steps);
   void keep_latest(const Map& map);
 
   const Program& program_;

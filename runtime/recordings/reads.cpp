@@ -218,7 +218,8 @@ std::vector<const ast::Expr*> conditions_of(const ast::Expr& predicate) {
 bool is_about_machine(const Spelling& constant) {
   static const Regex others(
       "(^|[^a-zA-Z0-9_])(args|s?arg[0-9]+|ctx|retval|probe|probetype|func|matches|is_handled|"
-      "getopt|config|default_str_length|has_timeline|[a-z_]*(target|cpid)[a-z_]*)($|[^a-zA-Z0-9_]"
+      "getopt|config|default_str_length|has_timeline|has_profile|[a-z_]*(target|cpid)[a-z_]*)($|[^"
+      "a-zA-Z0-9_]"
       ")");
   static const Regex strings(R"("[^"]*")");
   return constant.is_closed && !others.search(strings.replace(constant.text, ""));
