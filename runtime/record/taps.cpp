@@ -55,6 +55,15 @@ bool is_sending(const Node& node) {
          node.operands[0].constant()->bits() == Taps::mark;
 }
 
+// A statement of stdlib/ that fires an event, such as `end_span`, is no read: the file has the
+// event.
+bool fires_event(const Node& statement) {
+  bool has_start = false;
+  if (!statement.type.is(Kind::nothing)) return false;
+  for_each_node(statement, [&](const Node& node) { has_start |= is_sending(node); });
+  return has_start;
+}
+
 // Whether the script would notice if this code were skipped, as a player skips a read's code.
 bool has_effects(Checker& checker, const Node& tree) {
   bool has_any = false;
@@ -339,7 +348,7 @@ Node Taps::tapped(Checker& checker, const ast::Expr& expr, Node value, uint32_t 
   const Dependence dependence = needs_machine(checker, expr, value)
                                     ? Dependence::strict
                                     : recording::dependence_of(checker, value, is_tap);
-  if (dependence == Dependence::none) return value;
+  if (dependence == Dependence::none || fires_event(value)) return value;
   const recording::Spelling spelling = recording::spelling_of(checker, expr);
   if (!recording::is_storable(value.type) || has_effects(checker, value)) {
     if (value.type.is(Kind::record)) {
