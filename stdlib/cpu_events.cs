@@ -131,7 +131,7 @@ fn __check_cpu($task) {
 
 fn __migrate($task, $from, $cpu) {
   fire cpu:migration($cpu, thread_key($task), task_tid($task), $task.comm, is_target($task), $from);
-  if (!(is_handled("thread:migrated") || __tells_held) || !is_target($task)) { return; }
+  if (!(is_handled("thread:migrated") || __tells_held) || !__is_watched($task)) { return; }
   if (__tells_held && @__has_held[$from % ncpus]) { @__has_held[$cpu % ncpus] = true; }
   fire thread:migrated(thread_key($task), task_tid($task), __pid_of($task), $task.comm, $from, $cpu);
 }

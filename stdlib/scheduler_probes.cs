@@ -60,7 +60,7 @@ rawtracepoint:sched_switch /!replaying && __follows_switches/ {
            __state_off_cpu($prev, $is_runnable ? 0 : args.prev_state), args.next);
 }
 
-rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && __follows_threads && is_target(args.p)/ {
+rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && __follows_threads && __is_watched(args.p)/ {
   __wake_thread(args.p, args.p.on_cpu, __queued_state(args.p, WaitingAfterWakeup), task_cpu(args.p));
 }
 
@@ -103,7 +103,7 @@ rawtracepoint:sched_update_nr_running_tp /!replaying && is_handled("thread:throt
   if (__may_hold_threads((uint32)args.rq.cpu)) { __review_queue(first_queued(args.rq)); }
 }
 
-rawtracepoint:sched_waking /!replaying && is_handled("thread:waking") && is_target(args.p) && args.p != curtask/ {
+rawtracepoint:sched_waking /!replaying && is_handled("thread:waking") && __is_watched(args.p) && args.p != curtask/ {
   __announce_waking(args.p, curtask);
 }
 

@@ -152,8 +152,14 @@ fn __lose_track($record) {
   if ($record >> 3 != 0) { __count_miss(__age($record)); }
 }
 
+// The processes outside the target that a span has waited for, by the kernel's own pid. See spans.cs.
+global @__awaited_processes;
+fn __start_watching($process) { @__awaited_processes[(uint32)$process] = true; }
+fn __stop_watching($process) { delete(@__awaited_processes, (uint32)$process); }
+macro __is_watched(task) { is_target(task) || (__keeps_history && has_key(@__awaited_processes, (uint32)task.tgid)) }
+
 // The idle tasks, whose tid is 0, are never followed.
-macro __is_followed(task) { task.pid != 0 && is_target(task) }
+macro __is_followed(task) { task.pid != 0 && __is_watched(task) }
 fn __pid_of($task) { return replaying ? __recorded_process($task.pid) : task_pid($task); }
 
 fn __introduce($task, $thread, $place, state, queue) {
@@ -229,7 +235,7 @@ fn __end_thread($task, $thread) {
 fn __review_queue($first) {
   $task = $first;
   while ($task != 0) {
-    if (is_target($task)) { __review_thread($task, thread_key($task)); }
+    if (__is_watched($task)) { __review_thread($task, thread_key($task)); }
     $task = next_queued($task);
   }
 }

@@ -2,6 +2,7 @@
 // input, works, prints one line, and stays until its input ends.
 //
 //   getppid, getuid, ping_pong   the nanoseconds of one call or round trip, traced and untraced
+//   request                      the same for a request of another process, over a Unix socket
 //   openat                       the same for an openat that fails at once
 //   deep                         the same for getppid under a stack of 20 frames
 //   two_threads                  the same for getppid, while a thread on CPU 0 calls it too
@@ -16,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -32,6 +34,21 @@ static void* return_balls(void* unused) {
   for (char ball; read(there[0], &ball, 1) == 1 && write(back[1], &ball, 1) == 1;) {
   }
   return unused;
+}
+
+// Puts a connection in place of the pipes, with `ping_pong` at the server's end. Binding to no name
+// picks a free one.
+static int connect_to_self(void) {
+  struct sockaddr name = {.sa_family = AF_UNIX};
+  socklen_t size = sizeof name;
+  const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+  there[0] = back[1] = socket(AF_UNIX, SOCK_STREAM, 0);
+  if (bind(listener, &name, sizeof name.sa_family) || listen(listener, 1) ||
+      getsockname(listener, &name, &size) || connect(there[0], &name, size)) {
+    return 0;
+  }
+  there[1] = back[0] = accept(listener, NULL, NULL);
+  return there[1] >= 0;
 }
 
 static void* call_getppid_on_first_cpu(void* unused) {
@@ -102,6 +119,14 @@ int main(int count, char** words) {
     pthread_t partner;
     if (pipe(there) || pipe(back) || pthread_create(&partner, NULL, return_balls, NULL)) return 1;
     if (!rallies) step = ping_pong;
+  }
+  if (strcmp(kind, "request") == 0) {
+    if (!connect_to_self()) return 1;
+    if (fork() == 0) {
+      close(there[1]);
+      _exit(return_balls(NULL) != NULL);
+    }
+    step = ping_pong;
   }
   if (strcmp(kind, "two_threads") == 0) {
     pthread_t partner;

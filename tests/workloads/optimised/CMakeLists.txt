@@ -4,8 +4,9 @@ add_executable(frameless frameless.cpp)
 add_executable(jumper jumper.cpp)
 add_executable(leaker leaker.cpp)
 add_executable(contender contender.cpp)
+add_executable(slow_server slow_server.cpp)
 add_library(frameless_library MODULE library.cpp)
-set_target_properties(frameless jumper leaker contender frameless_library PROPERTIES PREFIX ""
+set_target_properties(frameless jumper leaker contender slow_server frameless_library PROPERTIES PREFIX ""
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/workloads
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/workloads)
-add_dependencies(workloads frameless jumper leaker contender frameless_library)
+add_dependencies(workloads frameless jumper leaker contender slow_server frameless_library)

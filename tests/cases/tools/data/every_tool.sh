@@ -15,6 +15,9 @@ declare -A needed_by=(
   [tpoint.cs]='sched:sched_process_exit')
 # A value for each option that takes text. One that takes a number gets 1.
 declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
+# An option that needs others beside it in one tool brings them along.
+value_of+=(["whyslow.cs --binary"]='libc getppid' [--label]='arg0 -b libc getppid' [--id]='arg0 -b libc getppid')
+value_of+=([--from]='u:libc:getppid --to u:libc:getuid' [--to]='u:libc:getuid --from u:libc:getppid')
 value_of+=([--disk]=vda [--sort]=time)
 value_of+=([--ports]="80,443" [--local-ports]=80 [--remote-ports]=80)
 value_of+=([--signals]=TERM)
@@ -49,7 +52,7 @@ run_options() {
       if [[ $value == N ]]; then
         value=1
       elif [[ -n $value ]]; then
-        value=${value_of[$flag]-}
+        value=${value_of[$name $flag]-${value_of[$flag]-}}
         [[ -n $value ]] || { echo "FAILED $name $flag needs a value in every_tool.sh" && continue; }
       fi
       try "$name ${needed_by[$name]-} $flag $value -c 'sleeper --times 1000'"
