@@ -168,7 +168,7 @@ const INTERPRETER_LOCK = " on Python's interpreter lock";
 fn lock_of($part) {
   $name = str($part.lock);
   if ($name == "_PyRuntime") { return INTERPRETER_LOCK; }
-  return $name ~ "*0x*" ? "" : concat(" on ", $name);
+  return regex_match($name, "0x") ? "" : concat(" on ", $name);
 }
 
 // A tab stands before a thread's id, so that a sentence can leave the ids out.
@@ -201,7 +201,7 @@ fn note_wait($part, $waker) {
   @wait_at[$part.depth] = $wait;
   // In a queue for a lock, each waiter is woken by the one before it. The story leaves those out.
   $first = $part.depth;
-  while ($first > 0 && $part.place ~ "futex\n*" && @wait_at[$first - 1] == $wait) { $first--; }
+  while ($first > 0 && @wait_at[$first - 1] == $wait && regex_match($part.place, "^futex")) { $first--; }
   @story_at[$part.depth + 1] = str(sprintf("%swaiting%s for %s, which was ", @story_at[$first], $wait, $waker.thread));
 }
 
@@ -375,32 +375,38 @@ fn report($request) {
 
 // ---- The sentences.
 
-// Which percentage of a cause's time was in places that have this frame.
-fn share_under($cause, $frame) {
-  $all = 0;
-  $under = 0;
+global @under;       // by frame, the time of one cause in the places that have it. All have the frame ""
+global @counted_in;  // by frame, the last such place, so that recursion counts once
+
+fn weigh_frames($cause) {
+  clear(@under);
+  clear(@counted_in);
   for ($key, $ns : @places[$cause]) {
-    $all += $ns;
-    if (strcontains(concat("\n", $key.1), str(sprintf("\n%s\n", $frame)))) { $under += $ns; }
+    @under[""] += $ns;
+    $lines = $key.1;
+    while ($lines != "") {
+      $frame = first_line($lines);
+      if (@counted_in[$frame] != $key.1) { @under[$frame] += $ns; }
+      @counted_in[$frame] = $key.1;
+      $lines = other_lines($lines);
+    }
   }
-  return percent($under, $all);
 }
+
+fn share_under($frame) { return percent(@under[$frame], @under[""]); }
 
 // Names the longest holder of a CPU, or else the innermost frame that has two thirds of the cause's time.
 fn where($cause) {
   $lines = "";
   for ($key, $ns : @places[$cause] by $ns desc limit 1) { $lines = $key.1; }
-  if ($cause ~ "*waiting for a CPU") { return $lines != "" ? concat(", held longest by ", $lines) : ""; }
-  while ($lines != "") {
-    $frame = first_line($lines);
-    $lines = other_lines($lines);
-    $share = share_under($cause, $frame);
-    if ($share < 67) { continue; }
-    $has_caller = $lines != "" && share_under($cause, first_line($lines)) >= 67;
-    return str(sprintf("%s in %s%s", $share < 90 ? ", mostly" : "", $frame,
-                       $has_caller ? concat(", called by ", first_line($lines)) : ""));
-  }
-  return "";
+  if (regex_match($cause, "waiting for a CPU$")) { return $lines != "" ? concat(", held longest by ", $lines) : ""; }
+  weigh_frames($cause);
+  while ($lines != "" && share_under(first_line($lines)) < 67) { $lines = other_lines($lines); }
+  if ($lines == "") { return ""; }
+  $frame = first_line($lines);
+  $caller = first_line(other_lines($lines));
+  return str(sprintf("%s in %s%s", share_under($frame) < 90 ? ", mostly" : "", $frame,
+                     $caller != "" && share_under($caller) >= 67 ? concat(", called by ", $caller) : ""));
 }
 
 fn conclude($cause, $time) {

@@ -136,10 +136,11 @@ fn __look_back($start, $took, $is_slow, label) {
 }
 
 // A cursor moves back through one chain. `slice` is the next to look at, and the time from `from` to `until` is
-// still to be explained. `stacks` are those of the last sample that it has passed.
+// still to be explained. `stacks` are those of the last sample that it has passed. `retry` is the last wait for a
+// thread that it has passed, and `ran` the time on a CPU that it has passed since.
 fn __cursor($thread, $slice, $from, $until) {
   return (thread = (uint64)$thread, slice = (uint64)$slice, from = (uint64)$from, until = (uint64)$until,
-          stacks = (uint64)0);
+          stacks = (uint64)0, retry = (uint64)0, ran = (uint64)0);
 }
 
 global @__outer_cursors;  // by tid and depth, where a walk goes on once it has followed a wait
@@ -159,12 +160,13 @@ fn __walk($span, $start, $origin) {
     }
     $part = __next_part($cursor, $depth > __MOST_DEPTH || $parts >= __MOST_PARTS);
     if ($part.start >= $part.end) { continue; }
+    $ending = __slice_that_ends($cursor, $part);
     if ($span != 0) { __fire_part($span, $parts, $depth, $part, $origin); }
     $parts++;
 
-    $link = (uint64)@__slice_link[__at($part.slice)];
+    $link = (uint64)@__slice_link[__at($ending)];
     if ($part.activity == ForThread || ($part.activity == ForCpu && $link != 0)) {
-      $waker = $part.activity == ForThread ? (uint64)@__slice_waker[__at($part.slice)] : 0;
+      $waker = $part.activity == ForThread ? (uint64)@__slice_waker[__at($ending)] : 0;
       if ($waker != 0 && $link == 0) { __start_watching(@__identities[$waker].process); }
       @__outer_cursors[tid, $depth] = $cursor;
       $cursor = __cursor($waker, $link, $part.start, $part.end);
@@ -201,6 +203,23 @@ macro __next_part($cursor, is_over_limit) {
   }
   $cursor.until = $part.start;
   $part
+}
+
+// A timeout or an alarm can break off a wait. If the thread then at once waits again at the same place, until
+// another thread wakes it, the first wait was for that thread too. This gives the slice that names the waker.
+macro __slice_that_ends($cursor, $part) {
+  let $ending = $part.slice;
+  if ($part.activity == OnCpu) {
+    $cursor.ran += $part.end - $part.start;
+  } else if ($part.activity == ForTimer && $cursor.retry != 0 && $cursor.ran < 1ms && __is_same_place($ending, $cursor.retry)) {
+    $part.activity = ForThread;
+    $ending = $cursor.retry;
+    $cursor.ran = 0;
+  } else if ($part.activity != ForCpu && $part.activity != ForQuota) {
+    $cursor.retry = $part.activity == ForThread ? $ending : 0;
+    $cursor.ran = 0;
+  }
+  $ending
 }
 
 fn __fire_part($span, $index, $depth, $part, $origin) {

@@ -63,6 +63,7 @@ fn __identify($task) {
 const __STACKS = ncpus > 8 ? 16384 : 4096;
 const __PEERS = 1024;
 let @__stacks = hash(__STACKS);
+let @__stack_digests = hash(16384);  // of the innermost user frames
 let @__peers = hash(__PEERS);
 global @__stacks_taken, @__peers_taken;
 
@@ -71,8 +72,21 @@ fn __current_call() { return curtask.mm != 0 ? max(current_syscall, -1) : -1; }
 
 fn __take_stacks($slice) {
   $number = (uint64)++@__stacks_taken;
-  @__stacks[$number % __STACKS] = (user = ustack, kernel = kstack(32), is_kept = true, call = __current_call());
+  $user = ustack;
+  $digest = (uint64)0;
+  $frame = 0;
+  unroll(12) { $digest = $digest * 31 + $user[$frame++]; }
+  @__stack_digests[$number & 16383] = $digest;
+  @__stacks[$number % __STACKS] = (user = $user, kernel = kstack(32), is_kept = true, call = __current_call());
   @__slice_stacks[__at($slice)] = $number;
+}
+
+// Whether two waits are known to have been at the same place in the program.
+fn __is_same_place($one, $other) {
+  $first = @__slice_stacks[__at($one)];
+  $second = @__slice_stacks[__at($other)];
+  if ($first == 0 || $second == 0 || @__stacks_taken - min($first, $second) >= 16384) { return false; }
+  return @__stack_digests[$first & 16383] == @__stack_digests[$second & 16383];
 }
 
 fn __take_peer($socket) {
