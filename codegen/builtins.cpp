@@ -105,7 +105,9 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
       const std::vector<Reg> operands = evaluate_operands(node);
       const uint64_t most = node.operands[4].constant()->bits();
       Reg to = operands[0] + ir_.clamp(operands[1], node.operands[0].type.size - most);
-      Reg from = is_word(node.operands[2].type) ? operands[2] : ir_.launder(operands[2]);
+      const Type& source = node.operands[2].type;
+      const uint32_t length_word = source.is(Kind::buffer) ? 8 : 0;
+      Reg from = is_word(source) ? operands[2] : ir_.launder(operands[2]) + length_word;
       return read_bytes(ir_, to, ir_.clamp(operands[3], most), from,
                         node.operands[5].constant()->bits() != 0);
     }

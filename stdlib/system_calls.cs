@@ -18,17 +18,27 @@ fn current_syscall() {
 fn syscall_argument($index) {
   $saved = __entry_registers;
   $is_narrow = __in_32_bit_call(__calling_task);
-  $value = (uint64)0;
-  if (!__defined($saved.orig_ax)) {
-    $value = $index == 0 ? $saved.orig_x0 : $saved.regs[$index];  // arm64 puts the result in regs[0]
+  return __argument_in($saved, $index, $is_narrow);
+}
+
+macro __argument_in(saved, index, $is_narrow) {
+  if (!__defined(saved.orig_ax)) {
+    let $value = (uint64)(index == 0 ? saved.orig_x0 : saved.regs[index]);  // arm64 puts the result in regs[0]
+    $is_narrow ? $value & 0xffffffff : $value
   } else if ($is_narrow) {
-    $value = $index == 0 ? $saved.bx : $index == 1 ? $saved.cx : $index == 2 ? $saved.dx :
-             $index == 3 ? $saved.si : $index == 4 ? $saved.di : $saved.bp;
+    (uint64)(uint32)(index == 0 ? saved.bx : index == 1 ? saved.cx : index == 2 ? saved.dx :
+                     index == 3 ? saved.si : index == 4 ? saved.di : saved.bp)
   } else {
-    $value = $index == 0 ? $saved.di : $index == 1 ? $saved.si : $index == 2 ? $saved.dx :
-             $index == 3 ? $saved.r10 : $index == 4 ? $saved.r8 : $saved.r9;
+    (uint64)(index == 0 ? saved.di : index == 1 ? saved.si : index == 2 ? saved.dx :
+             index == 3 ? saved.r10 : index == 4 ? saved.r8 : saved.r9)
   }
-  return $is_narrow ? $value & 0xffffffff : $value;
+}
+
+// All six, as a tuple.
+macro __arguments_in(saved, task) {
+  let $is_narrow = __in_32_bit_call(task);
+  (__argument_in(saved, 0, $is_narrow), __argument_in(saved, 1, $is_narrow), __argument_in(saved, 2, $is_narrow),
+   __argument_in(saved, 3, $is_narrow), __argument_in(saved, 4, $is_narrow), __argument_in(saved, 5, $is_narrow))
 }
 
 /// Whether the current system call is a 32-bit one, whose number `syscall_name` would misread.

@@ -9,9 +9,15 @@ namespace {
 Node is_handled(const Call& call) {
   const EventWiring* events = call.checker.environment.events;
   if (events == nullptr) throw Error("this cannot depend on which events are handled");
-  return build::boolean(
-      std::ranges::any_of(events->catalog().require(call.constant_text(0), call[0].span),
-                          [&](const ast::Event* event) { return events->is_handled(*event); }));
+  // A recording keeps every argument, for the scripts that will replay it.
+  const bool asks_for_argument =
+      call.size() > 1 && call.checker.environment.invocation.interposer == nullptr;
+  const auto is_wanted = [&](const ast::Event* event) {
+    return asks_for_argument ? events->may_read(*event, call.constant_text(1))
+                             : events->is_handled(*event);
+  };
+  return build::boolean(std::ranges::any_of(
+      events->catalog().require(call.constant_text(0), call[0].span), is_wanted));
 }
 
 Node count_loss(const Call& call) {
@@ -30,10 +36,11 @@ Node count_loss(const Call& call) {
 
 constexpr FunctionRow event_rows[] = {
     {"is_handled",
-     {1, 1},
-     "(pattern) -> bool",
+     {1, 2},
+     "(pattern[, argument]) -> bool",
      is_handled,
-     "Whether any block names an event that matches. A constant, with which a library skips work "
+     "Whether any block names an event that matches, and may read that argument of it. A constant, "
+     "with which a library skips work "
      "that nobody needs.",
      R"(event shop:sale(); begin { print(is_handled("shop:*")); })"},
     {"lose",

@@ -9,10 +9,12 @@
 namespace corescope {
 namespace {
 
+// (count[, width]) -> an array of unsigned integers, which are bytes unless the width is 8.
 // A conversion writes its zeros with one call, where a constant would have to be copied.
 Node zeros(const Call& call) {
-  const uint64_t size = std::clamp<uint64_t>(call.constant_integer(0), 8, 4 * limits::value_bytes);
-  return build::node(op::Convert{}, Type::array(Type::integer(1, false), size),
+  const uint64_t count = std::clamp<uint64_t>(call.constant_integer(0), 1, 4 * limits::value_bytes);
+  const bool is_wide = call.size() > 1 && call.constant_integer(1) == 8;
+  return build::node(op::Convert{}, Type::array(Type::integer(is_wide ? 8 : 1, false), count),
                      build::constant(Type::uint64(), uint64_t{0}));
 }
 
@@ -43,12 +45,22 @@ Node string_at(const Call& call) {
                  build::integer(call.settings().max_strlen));
 }
 
+// (array, length, room) -> its first bytes, as a buffer whose room does not depend on max_strlen.
+Node front(const Call& call) {
+  Node array = call.value(0);
+  if (!array.type.is(Kind::array)) throw Error(call[0].span, "expected an array");
+  const Type type = Type::buffer(std::min<uint64_t>(call.constant_integer(2), array.type.size));
+  return builtin(Builtin::bytes_of, type, std::move(array),
+                 build::convert(call.integer(1), Type::uint64()));
+}
+
 constexpr FunctionRow in_place_rows[] = {
     {"__in_kernel",
      {0, 0},
      "",
      [](const Call& call) { return build::boolean(call.checker.probe.in_kernel()); }},
-    {"__zeros", {1, 1}, "", zeros},
+    {"__front", {3, 3}, "", front},
+    {"__zeros", {1, 2}, "", zeros},
     {"__string_at", {2, 2}, "", string_at},
     {"__read_into", {5, 5}, "", read_into<false>},
     {"__read_string_into", {5, 5}, "", read_into<true>},

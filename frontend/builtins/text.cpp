@@ -8,6 +8,7 @@
 #include "frontend/builtins/rows.h"
 #include "frontend/syntax/limits.h"
 #include "system/arch/processor.h"
+#include "system/base/error_names.h"
 #include "system/base/signal_names.h"
 
 namespace corescope {
@@ -199,44 +200,14 @@ Node timestamp(const Call& call) {
       nodes(std::move(format), build::convert(std::move(time), Type::uint64()), std::move(clock)));
 }
 
-struct KernelError {
-  int number;
-  const char *name, *meaning;
-};
-
-// The kernel keeps these to itself, so the C library has no names for them. A probe on a system
-// call's exit sees them, because the kernel restarts the call or makes them EINTR only afterwards.
-constexpr KernelError kernel_errors[] = {
-    {512, "ERESTARTSYS", "To be restarted if SA_RESTART is set"},
-    {513, "ERESTARTNOINTR", "To be restarted"},
-    {514, "ERESTARTNOHAND", "To be restarted if no handler runs"},
-    {515, "ENOIOCTLCMD", "No such ioctl command"},
-    {516, "ERESTART_RESTARTBLOCK", "To be resumed by restart_syscall"},
-    {517, "EPROBE_DEFER", "Driver asks to be probed again"},
-    {518, "EOPENSTALE", "Open found a stale dentry"},
-    {519, "ENOPARAM", "Parameter not supported"},
-    {521, "EBADHANDLE", "Illegal NFS file handle"},
-    {522, "ENOTSYNC", "Update synchronization mismatch"},
-    {523, "EBADCOOKIE", "Cookie is stale"},
-    {524, "ENOTSUPP", "Operation is not supported"},
-    {525, "ETOOSMALL", "Buffer or request is too small"},
-    {526, "ESERVERFAULT", "Untranslatable error of the server"},
-    {527, "EBADTYPE", "Type not supported by the server"},
-    {528, "EJUKEBOX", "Request will not complete in time"},
-    {529, "EIOCBQUEUED", "Queued, and will complete later"},
-    {530, "ERECALLCONFLICT", "Conflict with a recalled state"},
-    {531, "ENOGRACE", "NFS lock reclaim refused"}};
-
-template <const char* (*Describe)(int), const char* KernelError::* Text>
+template <std::string_view (*Describe)(int)>
 Node error_text(const Call& call) {
   static const auto table = [] {
     // The last entry also serves all higher numbers.
-    const int size = std::rbegin(kernel_errors)->number + 2;
     auto table = std::make_shared<std::vector<std::string>>();
-    for (int number = 0; number < size; ++number) {
-      table->emplace_back(Describe(number) != nullptr ? Describe(number) : "Unknown error");
+    for (int number = 0; number <= highest_named_error + 1; ++number) {
+      table->emplace_back(Describe(number));
     }
-    for (const KernelError& error : kernel_errors) (*table)[error.number] = error.*Text;
     return table;
   }();
   return build::lookup(table, unsigned_argument(call, 0));
@@ -321,13 +292,13 @@ constexpr FunctionRow text_rows[] = {
     {"strerror",
      {1, 1},
      "(number) -> string",
-     error_text<strerrordesc_np, &KernelError::meaning>,
+     error_text<error_meaning>,
      "What an error number means.",
      "begin { print(strerror(2)); }"},
     {"errno_name",
      {1, 1},
      "(number) -> string",
-     error_text<strerrorname_np, &KernelError::name>,
+     error_text<error_name>,
      "The name of an error number, such as ENOENT, or ERESTARTSYS for one of the kernel's own.",
      "begin { print(errno_name(2)); }"},
     {"signal_name",

@@ -15,7 +15,9 @@ namespace corescope {
 
 struct Reach {
   std::set<const ast::Event*> fired;
-  std::set<const ast::Event*> asked;  // about, with is_handled()
+  std::set<const ast::Event*> asked;   // about, with is_handled()
+  std::set<std::string> arguments;     // those that it reads by name
+  bool may_read_any_argument = false;  // it uses `args` as a whole, or one like `arg0`
   std::set<std::string> maps;
   std::set<std::string> maps_in_own_file;  // those that are named in the block's own file
 };

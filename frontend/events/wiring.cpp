@@ -166,6 +166,13 @@ std::vector<const ast::Probe*> EventWiring::blocks_of(const ast::Event& event) c
   return found;
 }
 
+bool EventWiring::may_read(const ast::Event& event, const std::string& argument) const {
+  return std::ranges::any_of(blocks_of(event), [&](const ast::Probe* probe) {
+    const Reach& reach = find(*probe)->reach;
+    return reach.may_read_any_argument || reach.arguments.contains(argument);
+  });
+}
+
 const EventWiring::Block* EventWiring::find(const ast::Probe& probe) const {
   const auto found = indexes_.find(&probe);
   return found != indexes_.end() ? &blocks_[found->second] : nullptr;

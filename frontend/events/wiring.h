@@ -37,6 +37,8 @@ class EventWiring {
   // The blocks that a `fire` of the event runs, in order.
   std::vector<const ast::Probe*> blocks_of(const ast::Event& event) const;
   bool is_handled(const ast::Event& event) const { return first_named_at_.contains(&event); }
+  // Whether one of those blocks may read that argument, going by its text alone.
+  bool may_read(const ast::Event& event, const std::string& argument) const;
 
   bool serves_events(const ast::Probe& probe) const;
   bool is_left_out(const ast::Probe& probe) const;

@@ -17,6 +17,7 @@
 #include "runtime/symbols/stack_frames.h"
 #include "runtime/symbols/symbols.h"
 #include "system/calls/flags.h"
+#include "system/calls/system_calls.h"
 #include "system/kernel/kernel.h"
 
 namespace corescope {
@@ -227,6 +228,12 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
       append_flags(text, parts[0].bytes(), parts[1].bits(), kernel_.machine().processor);
       break;
     case Rendering::system_call:
+      calls::append_system_call(out,
+                                {.form = static_cast<calls::Form>(parts[0].bits()),
+                                 .number = parts[1].signed_bits(),
+                                 .result = parts[2].signed_bits(),
+                                 .capture = parts[3].bytes()},
+                                kernel_.machine().processor);
       break;
     case Rendering::formatted: {
       // A map's absent key has no format, and so shows nothing.

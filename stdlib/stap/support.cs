@@ -63,27 +63,11 @@ macro stap_return_text() {
   __defined(sprintf("%s", stap_hex(retval))) ? sprintf("return=%s", stap_hex(retval)) : ""
 }
 
-// `argstr`. It has the same six parts for every system call, so that one array can hold them all.
-// File names are read; with a precision of 0, the number 0 prints as nothing.
+// `argstr`. It reads the saved registers and not the tracepoint's fields, so the hundreds of calls that
+// `syscall.*` matches can share one handler.
 macro stap_argument_list() {
-  sprintf("%s%s%s%s%s%s", stap_argument_text(1), stap_argument_text(2), stap_argument_text(3),
-          stap_argument_text(4), stap_argument_text(5), stap_argument_text(6))
-}
-macro stap_argument_text(n) {
-  if (!__defined(args[n]) || is_str(args[n])) {
-    sprintf("%s%s%s%.0d", "", "", "", (int64)0)
-  } else if (!is_ptr(args[n])) {
-    sprintf("%s%s%s%d", n > 1 ? ", " : "", "", "", (int64)args[n])
-  } else if (args[n] == 0) {
-    sprintf("%s%s%s%.0d", n > 1 ? ", " : "", "NULL", "", (int64)0)
-  } else if (stap_is_file_name(__argument_name(n))) {
-    sprintf("%s%s%s%.0d", n > 1 ? ", \"" : "\"", str(args[n]), "\"", (int64)0)
-  } else {
-    sprintf("%s%s%s%#lx", n > 1 ? ", " : "", "", "", (int64)args[n])
-  }
-}
-macro stap_is_file_name(x) {
-  x == "filename" || x == "path" || x == "pathname" || x == "oldname" || x == "newname"
+  let $saved = *__entry_registers;
+  __entered_call(__ARGUMENTS_ONLY, args.__syscall_nr, __arguments_in($saved, curtask))
 }
 
 // Both give how many calls deep this thread is, for `@entry`. On leaving, 0 means that the call began

@@ -14,7 +14,7 @@ declare -A needed_by=(
   [record.cs]='--record made.rec'
   [tpoint.cs]='sched:sched_process_exit')
 # A value for each option that takes text. One that takes a number gets 1.
-declare -A value_of=([--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
+declare -A value_of=([--trace]=read [--binary]=libc [--by]=name [--prefix]=__libc_ [--cycles]=cpu-clock [--ref-cycles]=cpu-clock)
 # An option that needs others beside it in one tool brings them along.
 value_of+=(["whyslow.cs --binary"]='libc getppid' [--label]='arg0 -b libc getppid' [--id]='arg0 -b libc getppid')
 value_of+=([--from]='u:libc:getppid --to u:libc:getuid' [--to]='u:libc:getuid --from u:libc:getppid')
