@@ -34,14 +34,19 @@ option(-s) frames = 5, at_least(1), at_most(100);
 const slow = (uint64)(ms * 1ms);
 const by_call = binary != "" && function != "";
 const by_probes = from != "" && to != "";
-const by_socket = binary == "" && function == "" && from == "" && to == "";
+const is_unnamed = binary == "" && function == "" && from == "" && to == "";
+
+// A replay has its requests in the file, however they were named. `replaying` cannot tell, since a recording
+// keeps the answer that it gave. It keeps none to a question that is asked with a variable.
+fn can_attach($probe) { return has_probe($probe); }
+const by_socket = is_unnamed && can_attach("tracepoint:syscalls:sys_enter_write");
 
 begin {
   if ((binary == "") != (function == "")) { usage("name both the binary and its function, as in -b ./server handle"); }
   if ((from == "") != (to == "")) { usage("--from and --to go together"); }
   if (by_call && by_probes) { usage("name a function, or --from and --to, but not both"); }
   if (by_socket && (label != "" || id != "")) { usage("--label and --id need a function, or --from"); }
-  if (by_socket && !has_target && !replaying) { usage("name a server with -p PID, -c CMD or --cgroup"); }
+  if (by_socket && !has_target) { usage("name a server with -p PID, -c CMD or --cgroup"); }
 }
 
 // ---- What a request is. Each becomes a span, which the library times and, if it was slow, explains.
@@ -75,9 +80,9 @@ uretprobe:${binary}:${function} /by_call && is_target(curtask)/ { end_request(ke
 ${to} /by_probes && is_target(curtask)/ { end_request(tid(init)); }
 ${from} /by_probes && is_target(curtask)/ { start_request(tid(init)); }
 
-server:received /by_socket && !replaying && !has_span(args.socket)/ { start_request(args.socket); }
-server:replying /by_socket && !replaying/ { end_request(args.socket); }
-server:closing /by_socket && !replaying/ { cancel_span(args.socket); }
+server:received /by_socket && !has_span(args.socket)/ { start_request(args.socket); }
+server:replying /by_socket/ { end_request(args.socket); }
+server:closing /by_socket/ { cancel_span(args.socket); }
 
 // ---- Collecting. Probes only store the parts, since naming stacks is work for user space.
 
@@ -108,7 +113,7 @@ fn without_frames($lines, $pattern) { return regex_replace($lines, sprintf("\t[^
 
 // The program's own frames, as "parse" or "parse@shop.py:7". In Python those are the Python functions.
 fn own_frames($text) {
-  $lines = without_frames($text, sprintf("%s|[0-9a-f] (%s|_start\\+|\\[incomplete)", SYSTEM_FILES, WAITING_FUNCTIONS));
+  $lines = without_frames($text, sprintf("%s|[0-9a-f] (%s|_start\\+|\\[incomplete|0x)", SYSTEM_FILES, WAITING_FUNCTIONS));
   if (regex_match($lines, "@[^\n]*\\.py:")) { $lines = regex_replace($lines, "\t[^@\n]*\n", ""); }
   $named = without_frames($lines, "0x[0-9a-f]+ \\(");
   if (regex_match($named, "\t")) { $lines = $named; }

@@ -8,7 +8,8 @@
 // command: planted() { whyslow.cs --ms 30 -b slow_server handle -c "slow_server --ms 100 --requests 1500 $1" "${@:2}"; }
 
 // case: a slow path on the CPU, with its label
-// command: planted computes --label arg1 --id arg0 -n 100 | first
+// The replay needs none of the options that named the requests.
+// command: planted computes --label arg1 --id arg0 --record slow.rec >live; whyslow.cs --ms 30 -n 100 --replay slow.rec | first
 // expect-regex: ^\d+ of 1500 requests took 30 ms or more\.$
 // expect-count ^Request \d+ took .* in slow_server \d+, from [\d:.]+: (499|999|1499) the slow one$: 3
 // expect-regex: ^first: 3 of \d+ slow requests spent \d+ ms on a CPU in slow_path, called by handle\.$
@@ -54,9 +55,10 @@
 // command: planted faults | first
 // expect-regex: ^first: 3 of \d+ slow requests spent \d+ ms in page faults in touch_pages, called by handle\.$
 
-// case: a process behind a pipe, in a server that is given only by its pid
+// case: a process behind a pipe, in a server that is given by its pid
+// The backend ends at once with the server, and only the addresses of a target can be named after that.
 // command: held slow_server --hold --serve 1 --ms 100 --requests 1500 pipe
-// command: trace whyslow.cs --ms 30 -p $pid >out; kill -CONT $pid; finish; first <out
+// command: trace whyslow.cs --ms 30 -p $pid --follow-forks >out; kill -CONT $pid; finish; first <out
 // expect-regex: ^\d+ of 1500 requests took
 // expect-regex: ^first: 3 of \d+ slow requests waited \d+ ms in ask for backend \d+, which was sleeping in clock_nanosleep, called by slow_answer\.$
 // expect-absent: overlapped
