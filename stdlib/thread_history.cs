@@ -103,11 +103,12 @@ fn __ring_key($number, $taken, $size) { return $number != 0 && $taken - $number 
 global @__newest_holder;  // by CPU, a slice
 global @__holder_seen_at;
 
-fn __note_holder() {
+// The current task has had the CPU since the last look, or since `$earliest` if that is later.
+fn __note_holder($earliest) {
   $newest = (uint64)@__newest_holder[cpu];
   $thread = __identify(curtask);
   if (!__is_slice_kept($newest) || @__slice_thread[__at($newest)] != $thread) {
-    @__newest_holder[cpu] = __add_slice($thread, @__holder_seen_at[cpu], HoldingCpu, $newest);
+    @__newest_holder[cpu] = __add_slice($thread, max(@__holder_seen_at[cpu], $earliest), HoldingCpu, $newest);
   }
   @__holder_seen_at[cpu] = firing_time;
 }
@@ -196,6 +197,8 @@ thread:found /__keeps_history/ {
 }
 
 thread:off_cpu /__keeps_history/ {
+  // Without this, the end of each of its turns would count towards the next task.
+  if (args.ran >= 50us && args.tid == tid) { __note_holder(firing_time - (uint64)args.ran); }
   $row = __row_of(args.thread);
   __turn(args.thread, $row, args.state, args.cpu);
   // After a missed switch, this fires in another thread.
@@ -222,7 +225,7 @@ global @__resumes_from;  // by CPU, the slice of the wait that its new thread co
 
 thread:on_cpu /__keeps_history/ {
   // The current task is still the one that leaves. It is not worth naming for a short wait.
-  if (args.waited >= 50us && args.tid != tid) { __note_holder(); }
+  if (args.waited >= 50us && args.tid != tid) { __note_holder((uint64)0); }
   $row = __row_of(args.thread);
   __turn(args.thread, $row, Running, args.cpu);
   @__resumes_from[cpu] = @__last_wait[__in($row)];
@@ -239,7 +242,7 @@ thread:ended /__keeps_history/ {
 
 // A sample ends a slice, and gives it the stacks.
 profile:hz:997 /__keeps_history/ {
-  __note_holder();
+  __note_holder((uint64)0);
   if (!__is_followed(curtask)) { return; }
   $thread = thread_key(curtask);
   $row = __row_of($thread);
