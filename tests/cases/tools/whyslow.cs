@@ -33,9 +33,9 @@
 
 // case: a neighbour on the same CPU
 // command: planted '--cpu 0 neighbour' -n 100 | awk '{ print } /^[0-9]+ of [0-9]+ slow/ && !seen++ { print "first:", $0 }
-// command:   /held by neighbour/ { held += $1 } END { print "held", int(held) }'
+// command:   /held by neighbour/ { held += $1 } END { print "its ms", int(held) }'
 // expect-regex: ^first: \d+ of \d+ slow requests waited \d+ ms for a CPU, held longest by
-// expect-range held: 240..450
+// expect-range its ms: 240..450
 
 // case: a quota
 // needs: guest
