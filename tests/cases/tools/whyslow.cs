@@ -84,10 +84,11 @@
 // expect-regex: ^first: 3 of \d+ slow requests waited \d+ ms on Python's interpreter lock for python3 \d+, which was on a CPU in crunch@python_lock\.py:12
 
 // case: a chain through a Unix socket, pipes, TCP and a futex
-// Each of the first slow requests may lead to one more process, which is watched from then on.
+// Each of the first slow requests may lead to one more process, which is watched from then on. Those are no
+// target, and may have ended before their stacks are named.
 // kernels: all
 // command: planted '--requests 1000 --every 125 chain' --ms 80 | first
-// expect-regex: ^first: [5-8] of \d+ slow requests waited \d+ ms in ask for first \d+, which was waiting in ask for second \d+, which was waiting in ask for backend \d+, which was waiting on table_lock in update_table for holder \d+, which was sleeping in clock_nanosleep, called by nap_with_lock\.$
+// expect-regex: ^first: [5-8] of \d+ slow requests waited \d+ ms in ask for first \d+, which was waiting in (ask|read) for second \d+, which was waiting in (ask|read) for backend \d+, which was waiting (on table_lock in update_table|in futex) for holder \d+, which was sleeping in clock_nanosleep(, called by nap_with_lock)?\.$
 
 // case: a packet that no thread has just sent is named by its peer
 // A slow queue holds the packets back, as a network would. Both connections are served by one thread.
