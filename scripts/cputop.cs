@@ -47,14 +47,18 @@ cpu:switch, cpu:found /is_shown()/ {
 }
 cpu:switch, cpu:found, cpu:migration /is_shown()/ {
   @name[args.thread, args.tid] = args.name;
-  name_track(@threads[args.thread, args.tid], sprintf("%s %d", args.name, args.tid));
+  name_track(@threads[args.thread, args.tid], sprintf("%s %d", args.name, args.tid), args.is_target ? 0 : 1);
 }
 cpu:migration /is_shown()/ { @migrations[args.thread, args.tid] = count(); }
 cpu:switch, cpu:migration { @events = count(); }
 
-cpu:online { @cpus[args.cpu] = dwell(Idle); name_track(@cpus[args.cpu], sprintf("CPU %d", args.cpu)); }
+cpu:online { @cpus[args.cpu] = dwell(Idle); name_track(@cpus[args.cpu], sprintf("CPU %d", args.cpu), args.cpu); }
 cpu:switch, cpu:found { @cpus[args.cpu] = dwell(args.thread != 0 ? Busy : Idle); }
 cpu:offline { @cpus[args.cpu] = dwell(); delete(@on_cpu, args.cpu); }
+
+// In a timeline, a CPU's track shows its threads, and a wakeup is an arrow.
+cpu:switch, cpu:found /has_timeline && args.thread != 0/ { label_slice(@cpus[args.cpu], sprintf("%s %d", args.name, args.tid)); }
+thread:waking, thread:on_cpu, thread:off_cpu /has_timeline && has_wakeups/ { draw_wakeup(@threads, args); }
 
 fn report() {
   heading(columns);

@@ -23,10 +23,10 @@ thread:on_cpu  { @time[args.thread] = dwell(Running); }
 thread:off_cpu { @time[args.thread] = dwell(args.is_runnable ? Queued : Sleeping); }
 thread:ended   { @time[args.thread] = dwell(); }
 
-thread:found, thread:renamed {
-  @who[args.thread] = (tid = args.tid, name = args.name);
-  name_track(@time[args.thread], sprintf("%s %d", args.name, args.tid));
-}
+thread:found, thread:renamed { @who[args.thread] = (tid = args.tid, name = args.name); }
+
+thread:found, thread:renamed /has_timeline/ { name_track(@time[args.thread], sprintf("%s %d", args.name, args.tid)); }
+thread:waking, thread:on_cpu, thread:off_cpu /has_timeline/ { draw_wakeup(@time, args); }
 
 fn add_to_row($thread, $own_row) {
   $row = by == "name" ? (thread = 0, tid = 0, name = @who[$thread].name) : $own_row;

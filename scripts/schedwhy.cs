@@ -69,6 +69,7 @@ thread:migrated /is_waiting(@time[args.thread].state)/ {
 }
 
 thread:found, thread:renamed /has_timeline/ { name_track(@time[args.thread], sprintf("%s %d", args.name, args.tid)); }
+thread:waking, thread:on_cpu, thread:off_cpu /has_timeline/ { draw_wakeup(@time, args); }
 
 // A thread that slept for 99% of its time is idle, like the spare workers of a pool.
 fn add_to_totals($time) {

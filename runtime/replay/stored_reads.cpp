@@ -35,6 +35,15 @@ bool is_in_user_space(const std::string& pattern) {
   return provider != nullptr && std::ranges::count(kinds, provider->help.name) != 0;
 }
 
+// A run that was recorded with another output format has not attached such a block.
+bool only_draws(const ast::Probe& block) {
+  return block.predicate != nullptr &&
+         std::ranges::any_of(recording::conditions_of(*block.predicate), [](const ast::Expr* one) {
+           const auto* name = std::get_if<ast::Name>(&one->node);
+           return name != nullptr && name->name == "has_timeline";
+         });
+}
+
 // Only the player fires these hooks, by their names. Of their kinds it matters only that -p limits
 // the kernel's probes and no others.
 Hook hook_for(const Event& event) {
@@ -119,6 +128,12 @@ std::vector<Hook> StoredReads::hooks(Checker& checker, const ast::Probe& block,
       std::ranges::count(split(run_.contents().fact("missing_probes"), '\n'), name.text) != 0;
   if (was_missing) throw MissingProbe(fmt::format("the recorded machine had no `{}`", name.text));
   if (name.optional || name.sufficient) return {};
+  if (only_draws(block)) {
+    checker.diagnostics.warning(
+        name.span, fmt::format("`{}` was not recorded, so the timeline lacks what this block draws",
+                               name.text));
+    return {};
+  }
   throw Error(fmt::format("`{}` was not recorded", name.text),
               fmt::format("record it by running this script with --record; `corescope --replay {} "
                           "-l` lists what the file has",

@@ -72,6 +72,13 @@ std::vector<StateKind> kinds_of(const std::vector<std::string>& states) {
   return kinds;
 }
 
+const char* ink_on(const std::string& colour) {
+  if (!colour.starts_with('#')) return "black";
+  const auto part = [&](size_t at) { return std::stoi(colour.substr(at, 2), nullptr, 16); };
+  // The weights are those of luma in television.
+  return 0.299 * part(1) + 0.587 * part(3) + 0.114 * part(5) < 128 ? "white" : "black";
+}
+
 bool StateColours::is_taken(const std::string& colour) const {
   return std::ranges::any_of(given_, [&](const auto& each) { return each.second == colour; });
 }

@@ -13,6 +13,9 @@ enum class StateKind : uint8_t { quiet, working, other };
 
 std::vector<StateKind> kinds_of(const std::vector<std::string>& states);
 
+// A colour for text that can be read on a state's colour.
+const char* ink_on(const std::string& colour);
+
 // The colours of one picture, in which states of the same name share one.
 class StateColours {
  public:

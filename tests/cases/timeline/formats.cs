@@ -77,7 +77,7 @@ global @time;
 begin { for ($i : 0..2100) { @time[$i] = dwell(A); } }
 interval:ms:1 { exit(); }
 // expect-count class="track": 2000
-// expect-contains: The 100 tracks with the fewest slices are left out
+// expect-contains: The 100 least busy tracks are left out
 
 // case: other_formats_pay_nothing
 // needs: root
@@ -112,3 +112,29 @@ begin { @calls[1] = count(); name_track(@calls[1], "one"); }
 // expect-count ^schedwhy sleeper \d+$: 2
 // expect-count ^recorded \w+ ping_pong \d+$: 6
 // expect: recorded cputop CPU 1
+
+// case: a_state_has_one_colour_in_every_script
+// command: colours() { corescope -q -f timeline --replay recordings/workloads.dat -e "end { $1 }" | grep -oP 'fill="\K#\w+" data-number="\d+" data-state="\w+' | sed 's/".*"/ /' | sort -k2; }
+// command: draw() { for state; do echo "draw_slice(\"$state\", nsecs - 1ms, nsecs, \"$state\");"; done; }
+// command: diff <(colours "$(draw Running Sleeping Queued DiskIO)") <(colours "$(draw DiskIO Queued Sleeping Running)") && echo same
+// command: colours "$(draw Idle Sleeping Reading Preempted WaitingForDisk)" | sed -E 's/#([d-f].){3}/pale/; s/#\w+/strong/'
+// expect: same
+// expect: pale Idle
+// expect: strong Preempted
+// expect: strong Reading
+// expect: pale Sleeping
+// expect: strong WaitingForDisk
+
+// case: the_still_drawing_has_labels_and_arrows
+// needs: program:xmllint
+// command: corescope -q -f timeline --replay recordings/workloads.dat --duration 1 $SCRIPT >$SCRATCH/svg
+// command: xmllint --xpath '//*[@class="slices"]/*[local-name()="text"]/text()' $SCRATCH/svg
+// command: xmllint --xpath 'concat("arrows: ", count(//*[@class="arrow"]))' $SCRATCH/svg
+end {
+  draw_slice("wide", nsecs - 500ms, nsecs, A, "fits whole");
+  draw_slice("narrow", nsecs - 50ms, nsecs, A, "does not fit at all");
+  draw_arrow("wide", nsecs - 60ms, "narrow", nsecs - 50ms);
+}
+// expect: fits whole
+// expect: does …
+// expect: arrows: 1
