@@ -181,9 +181,13 @@ class RunningKernel final : public Kernel {
   }
 
   uint64_t pid_namespace() override {
-    constexpr uint64_t initial = 0xEFFFFFFC;  // the kernel's PROC_PID_INIT_INO
-    struct stat status{};
-    return stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == initial ? 0 : status.st_ino;
+    // The checker asks at each use of `pid`, and a process never changes its own PID namespace.
+    static const uint64_t own = [] {
+      constexpr uint64_t initial = 0xEFFFFFFC;  // the kernel's PROC_PID_INIT_INO
+      struct stat file{};
+      return stat("/proc/self/ns/pid", &file) != 0 || file.st_ino == initial ? 0 : file.st_ino;
+    }();
+    return own;
   }
 
   void forget() override {
