@@ -100,6 +100,12 @@ bool encode(const Type& type, const Value& value, char* out) {
   return encode_over_zeros(type, value, out);
 }
 
+std::string encoded(const Type& type, const Value& value) {
+  std::string bytes(layout_size(type), '\0');
+  encode_over_zeros(type, value, bytes.data());
+  return bytes;
+}
+
 Value decode(const Type& type, const char* in) {
   switch (type.kind) {
     case Kind::boolean:

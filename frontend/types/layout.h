@@ -24,6 +24,7 @@ uint32_t layout_offset(const Type& tuple, size_t element);
 
 // Writes all layout_size(type) bytes. Returns false if a string or a buffer had to be cut to fit.
 bool encode(const Type& type, const Value& value, char* out);
+std::string encoded(const Type& type, const Value& value);
 Value decode(const Type& type, const char* in);
 
 // Reads a value as C stores it. Unlike in the layout above, an int16 takes only 2 bytes there.

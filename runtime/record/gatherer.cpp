@@ -1,16 +1,34 @@
 #include "runtime/record/gatherer.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "frontend/types/layout.h"
 #include "runtime/recordings/chunks.h"
 
 namespace corescope {
+namespace {
 
-void Gatherer::add(recording::RecordDraft& record, const Taps::Saved& saved, const Value& value) {
+// The bytes of a value of the type Taps::head().
+struct Head {
+  uint64_t time, cpu, pid, tid;
+  char name[16];
+};
+
+template <typename Plain>
+Plain plain_at(const char* bytes) {
+  return ByteReader({bytes, sizeof(Plain)}).read<Plain>();
+}
+
+}  // namespace
+
+void Gatherer::add(recording::RecordDraft& record, const Taps::Saved& saved, const char* value) {
   const Type& type = saved.field.type;
   record.add(saved.index, type, value, origin_ + time_);
-  if (AddressNames::has_addresses(type)) names_.note(type, value, time_);
+  if (type.is(Kind::tuple) && AddressNames::has_addresses(type)) {
+    names_.note(type, decode(type, value), time_);
+  }
 }
 
 // Each block of an event sends a start of its own, and they must become one record. This gives the
@@ -28,22 +46,24 @@ std::optional<size_t> Gatherer::continued(const Taps::Start& start) const {
   return std::nullopt;
 }
 
-void Gatherer::start(uint32_t message, std::span<Value> values, uint64_t tick) {
+void Gatherer::start(uint32_t message, std::span<const char* const> values, uint64_t tick) {
   const auto& start = std::get<Taps::Start>(taps_.messages[message]);
-  const Value::List& head = values[0].parts();
+  const auto head = plain_at<Head>(values[0]);
   const bool is_probe = start.event_name.empty();
-  draft_.event = is_probe ? taps_.event_of_hook.at(values[1].bits()) : start.event;
+  draft_.event = is_probe ? taps_.event_of_hook.at(plain_at<uint64_t>(values[1])) : start.event;
 
   // A kernel probe reads the clock once. The blocks in user space each read it afresh.
-  const bool is_same_firing = used_ != 0 && head[0].bits() == time_ &&
-                              head[1].bits() == task_.cpu && head[3].bits() == task_.tid;
+  const bool is_same_firing =
+      used_ != 0 && head.time == time_ && head.cpu == task_.cpu && head.tid == task_.tid;
   draft_.values.clear();
   const bool follows_on = start.firer || (!start.is_in_kernel && is_probe && continued(start));
   if (!is_same_firing && !follows_on) {
     close_firing();
-    time_ = head[0].bits();
-    task_ = {static_cast<uint32_t>(head[1].bits()), static_cast<uint32_t>(head[2].bits()),
-             static_cast<uint32_t>(head[3].bits()), head[4].bytes()};
+    time_ = head.time;
+    task_.cpu = head.cpu;
+    task_.pid = head.pid;
+    task_.tid = head.tid;
+    task_.name.assign(head.name, strnlen(head.name, sizeof head.name));
     tick_ = taps_.contents.events[draft_.event].name.starts_with("interval:") ? tick : 0;
   }
   for (size_t i = 0; i < start.arguments.size(); ++i)
@@ -61,11 +81,12 @@ void Gatherer::start(uint32_t message, std::span<Value> values, uint64_t tick) {
   }
   states_[index].last_rank = start.rank;
   record_of_block_[message] = index;
-  if (start.filter) add(records_[index], *start.filter, uint64_t{1});
+  constexpr uint64_t passed = 1;
+  if (start.filter) add(records_[index], *start.filter, reinterpret_cast<const char*>(&passed));
 }
 
 // A loop can read without end. A player reports what is left out here as not recorded.
-void Gatherer::read(const Taps::Read& read, const Value& value) {
+void Gatherer::read(const Taps::Read& read, const char* value) {
   for (const Taps::Saved& saved : read.targets) {
     const size_t index = record_of_block_[saved.block];
     if (index >= used_ || read_bytes_ > recording::largest_chunk / 4) continue;

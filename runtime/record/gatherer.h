@@ -17,9 +17,10 @@ class Gatherer {
   Gatherer(const Taps& taps, AddressNames& names, uint64_t origin)
       : taps_(taps), names_(names), origin_(origin), record_of_block_(taps.messages.size()) {}
 
+  // Values are given by the addresses of their bytes, as frontend/types/layout.h has them.
   // `tick` is the time at which the run has last begun to handle its timers.
-  void start(uint32_t message, std::span<Value> values, uint64_t tick);
-  void read(const Taps::Read& read, const Value& value);
+  void start(uint32_t message, std::span<const char* const> values, uint64_t tick);
+  void read(const Taps::Read& read, const char* value);
 
   size_t bytes() const { return firings_.size(); }
   struct Batch {
@@ -37,7 +38,7 @@ class Gatherer {
     size_t argument_bytes = 0;
   };
 
-  void add(recording::RecordDraft& record, const Taps::Saved& saved, const Value& value);
+  void add(recording::RecordDraft& record, const Taps::Saved& saved, const char* value);
   std::optional<size_t> continued(const Taps::Start& start) const;
   void close_firing();
   Batch take(size_t count);

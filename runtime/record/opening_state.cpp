@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frontend/types/layout.h"
+
 namespace corescope {
 
 // How an event changes what the opening event will say. Besides `flags`, it passes on each of its
@@ -123,7 +125,7 @@ std::vector<std::string> OpeningState::chunks(uint64_t time, const Visit& visit)
           ByteReader in(found.mapped());
           const Value value = recording::take_value(in, field.type, 0);
           visit(field.type, value);
-          record.add(index, field.type, value, 0);
+          record.add(index, field.type, encoded(field.type, value).data(), 0);
         }
       }
       recording::put_firing(firings, {}, {&record, 1});

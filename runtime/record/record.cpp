@@ -7,6 +7,7 @@
 
 #include "runtime/record/description.h"
 #include "runtime/record/gatherer.h"
+#include "runtime/record/mail.h"
 #include "runtime/record/window.h"
 #include "runtime/recordings/chunks.h"
 #include "system/base/clock.h"
@@ -46,7 +47,8 @@ class RunRecorder : public Observer {
     description_ = describe_run(run, taps_->contents);
     recording::put_fact(description_, "corescope", options_.release);
     recording::put_fact(description_, "keep", std::to_string(options_.keep));
-    run.printer().watch_notices([this](std::span<Value> operands) { return take(operands); });
+    mail_.emplace(run, *taps_,
+                  [this](uint32_t message, Mail::Values values) { take(message, values); });
     if (options_.keep == 0) {
       run.every(second, [this] { flush(); });
       return;
@@ -67,16 +69,13 @@ class RunRecorder : public Observer {
   }
 
  private:
-  bool take(std::span<Value> operands) {
-    const auto* first = std::get_if<uint64_t>(&operands[0].data);
-    if (first == nullptr || *first != Taps::mark) return false;
-    if (has_failed_) return true;
-    const auto index = static_cast<uint32_t>(operands[1].bits());
+  void take(uint32_t index, Mail::Values values) {
+    if (has_failed_) return;
     const Taps::Message& message = taps_->messages[index];
     if (const auto* read = std::get_if<Taps::Read>(&message)) {
-      gatherer().read(*read, operands[2]);
+      gatherer().read(*read, values[0]);
     } else if (std::holds_alternative<Taps::Start>(message)) {
-      gatherer().start(index, operands.subspan(2), run_->last_tick());
+      gatherer().start(index, values, run_->last_tick());
       if (gatherer().bytes() > gathered_bytes) {
         const Gatherer::Batch batch = gatherer().take_older_half();
         store(batch.chunk, batch.last_time);
@@ -84,7 +83,6 @@ class RunRecorder : public Observer {
     } else if (std::exchange(wants_snapshot_, true)) {
       run_->count_script_loss(taps_->losses.snapshot_merged, 0);
     }
-    return true;
   }
 
   // The run's start is known only once it has started. Until then, an older file stays in place.
@@ -174,6 +172,7 @@ class RunRecorder : public Observer {
   PrivateFile file_;
   Runner* run_ = nullptr;
   std::string description_;  // its entries, and once the run has started the file's first bytes
+  std::optional<Mail> mail_;
   std::optional<AddressNames> names_;
   std::optional<Gatherer> gatherer_;
   bool has_failed_ = false;

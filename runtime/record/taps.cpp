@@ -177,6 +177,22 @@ void add_once(std::vector<Item>& list, const Item& item) {
 
 }  // namespace
 
+Type Taps::head() {
+  const Type word = Type::uint64();
+  return Type::tuple({word, word, word, word, Type::string(16, true)});
+}
+
+std::vector<Type> Taps::types_of(const Message& message) {
+  std::vector<Type> types;
+  if (const auto* read = std::get_if<Read>(&message)) {
+    types = {read->targets.front().field.type};
+  } else if (const auto* start = std::get_if<Start>(&message)) {
+    types = {head(), Type::uint64()};
+    for (const Saved& argument : start->arguments) types.push_back(argument.field.type);
+  }
+  return types;
+}
+
 uint32_t Taps::add_message(Message message) {
   messages.push_back(std::move(message));
   return messages.size() - 1;

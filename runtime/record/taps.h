@@ -32,12 +32,15 @@ class Taps : public Interposer {
   // A message is a notice whose operands are this mark, an index into `messages`, and the values.
   static constexpr uint64_t mark = UINT64_MAX;
 
+  // The type of (time, cpu, pid, tid, comm).
+  static Type head();
+
   struct Saved {
     recording::Field field;
     uint32_t block = 0;  // the index of its Start
     uint32_t index = 0;  // into Contents::fields, once the check has finished
   };
-  // Its values are (time, cpu, pid, tid, comm), the index of the hook, and the arguments.
+  // Its values are the head, the index of the hook, and the arguments.
   struct Start {
     const ast::Probe* code = nullptr;
     size_t rank = 0;                // of the block, among all of the script
@@ -68,6 +71,9 @@ class Taps : public Interposer {
   Node body(Checker& checker, const ast::Probe& block, const Check& usual) override;
   Node expression(Checker& checker, const ast::Expr& expr, const Check& usual) override;
   void finish(CheckedScript& script) override;
+
+  // The types of a message's values.
+  static std::vector<Type> types_of(const Message& message);
 
   // These are ready once the check has finished.
   std::vector<Message> messages;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "frontend/syntax/limits.h"
 #include "frontend/types/layout.h"
@@ -245,20 +246,30 @@ Type take_type(ByteReader& in) {
   return is_storable(type) ? type : Type();
 }
 
-void put_value(std::string& out, const Type& type, const Value& value, uint64_t now) {
+void put_laid_out(std::string& out, const Type& type, const char* bytes, uint64_t now) {
+  const auto word = [&] { return ByteReader({bytes, sizeof(uint64_t)}).read<uint64_t>(); };
   if (type.is_scalar()) {
-    put_signed(out, static_cast<int64_t>(value.bits() - (is_time(type) ? now : 0)));
+    put_signed(out, static_cast<int64_t>(word() - (is_time(type) ? now : 0)));
+  } else if (type.is(Kind::string)) {
+    put_text(out, {bytes, strnlen(bytes, type.size)});
   } else if (type.is(Kind::floating)) {
-    put_number(out, std::bit_cast<uint64_t>(value.number()));
+    put_number(out, word());
+  } else if (type.is(Kind::buffer)) {
+    put_text(out, {bytes + sizeof(uint64_t), std::min<size_t>(word(), type.size)});
   } else if (type.is(Kind::tuple)) {
-    for (size_t i = 0; i < type.elements().size(); ++i) {
-      put_value(out, type.elements()[i], value.parts()[i], now);
+    for (const Type& element : type.elements()) {
+      put_laid_out(out, element, bytes, now);
+      bytes += layout_size(element);
     }
   } else {
     // The zeros that end an array are left out, and most of a stack is such zeros.
-    const std::string_view bytes = value.bytes();
-    put_text(out, type.is(Kind::array) ? bytes.substr(0, bytes.find_last_not_of('\0') + 1) : bytes);
+    const std::string_view array(bytes, type.size);
+    put_text(out, array.substr(0, array.find_last_not_of('\0') + 1));
   }
+}
+
+void put_value(std::string& out, const Type& type, const Value& value, uint64_t now) {
+  put_laid_out(out, type, encoded(type, value).data(), now);
 }
 
 Value take_value(ByteReader& in, const Type& type, uint64_t now) {

@@ -33,6 +33,8 @@ Type take_type(ByteReader& in);
 
 // A time on a clock is stored as its distance from `now`, which keeps it short.
 void put_value(std::string& out, const Type& type, const Value& value, uint64_t now);
+// The same for a value that is given as the bytes of frontend/types/layout.h.
+void put_laid_out(std::string& out, const Type& type, const char* bytes, uint64_t now);
 Value take_value(ByteReader& in, const Type& type, uint64_t now);
 
 }  // namespace corescope::recording

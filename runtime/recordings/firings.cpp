@@ -6,11 +6,11 @@ namespace corescope::recording {
 
 // A value has its size in front, so that a reader can skip one whose type it does not know. Nearly
 // every size fits one byte, which is reserved first and filled in afterwards.
-void RecordDraft::add(uint32_t field, const Type& type, const Value& value, uint64_t now) {
+void RecordDraft::add(uint32_t field, const Type& type, const char* bytes, uint64_t now) {
   put_number(values, field);
   values += '\0';
   const size_t start = values.size();
-  put_value(values, type, value, now);
+  put_laid_out(values, type, bytes, now);
   const size_t size = values.size() - start;
   if (size < 0x80) {
     values[start - 1] = static_cast<char>(size);

@@ -26,7 +26,7 @@ struct RecordDraft {
   uint32_t event = 0;
   std::string values;
 
-  void add(uint32_t field, const Type& type, const Value& value, uint64_t now);
+  void add(uint32_t field, const Type& type, const char* bytes, uint64_t now);
 };
 
 // Appends all of a firing but its time.

@@ -51,6 +51,9 @@ class Runner : public Host {
   int take_exit_status();
   // Calls `action` at each multiple of `period` on the clock of `elapsed`.
   void every(uint64_t period, std::function<void()> action);
+  // Has `taker`, unless it is empty, finish one of Program::outputs in place of the evaluator.
+  using OutputTaker = std::function<void(const char* inputs)>;
+  void take_over_output(uint32_t index, OutputTaker taker) { takers_[index] = std::move(taker); }
   // Runs `work` once the maps that are printed at exit are up to date.
   void with_printed_maps(const std::function<void()>& work);
   std::vector<MapEntry> peek_at(uint32_t index);
@@ -85,6 +88,7 @@ class Runner : public Host {
   std::vector<std::unique_ptr<MapStore>> maps_;  // each starts as a LocalMap
   Evaluator evaluator_;
   EventLoop events_;
+  std::vector<OutputTaker> takers_{program_.outputs.size()};
 
  private:
   struct Timer {

@@ -38,8 +38,9 @@ void Tracer::drain() {
 
 bool Tracer::run_outputs(std::string_view outputs) {
   const auto run = [&] {
-    each_output(outputs, evaluator_,
-                [&](uint32_t index, const char* inputs) { evaluator_.run_output(index, inputs); });
+    each_output(outputs, evaluator_, [&](uint32_t index, const char* inputs) {
+      takers_[index] ? takers_[index](inputs) : evaluator_.run_output(index, inputs);
+    });
   };
   std::vector<uint32_t> maps;
   if (outputs_need_maps_) {
