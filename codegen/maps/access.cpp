@@ -59,8 +59,7 @@ Reg MapAccess::key_address(Reg key) {
 Reg MapAccess::change(MapOp op, Reg address, Reg value) {
   if (field_) address = address + field_->offset;
   if (op == MapOp::add) return ir_.atomic_add(address, value);
-  if (op == MapOp::update)
-    return update_cells(frame_, map_.value.aggregation(), address, value, site_);
+  if (op == MapOp::update) return update_cells(frame_, map_, address, value, site_);
   store_value(unit_, field_ ? field_->type : map_.value, address, value);
   return 0;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "codegen/maps/guarded_hash.h"
+
 namespace corescope {
 namespace {
 
@@ -29,8 +31,12 @@ Reg linear_bucket(Ir& ir, const Aggregation& aggregation, Reg value) {
 
 class Updater {
  public:
-  Updater(Frame& frame, const Aggregation& aggregation, Reg site)
-      : unit_(frame.unit), ir_(frame.ir), aggregation_(aggregation), site_(site) {}
+  Updater(Frame& frame, const Map& map, Reg site)
+      : unit_(frame.unit),
+        ir_(frame.ir),
+        aggregation_(map.value.aggregation()),
+        is_only_writer_(has_one_writer(map)),
+        site_(site) {}
 
   void update(const Cell& cell, Reg word, Reg value) {
     switch (cell.kind) {
@@ -75,6 +81,7 @@ class Updater {
   // Atomically replaces the word with what `next` makes of it. `next` may jump away. If other CPUs
   // win every try, this counts a loss and jumps to `failed`.
   void replace(Reg word, Block failed, const std::function<Reg(Reg)>& next) {
+    if (is_only_writer_) return ir_.store(word, next(ir_.load_afresh(word)));
     Block replaced = ir_.block();
     ir_.repeat(tries, [&](Reg) {
       Reg old = ir_.load_afresh(word);
@@ -155,13 +162,19 @@ class Updater {
     ir_.jump_if(ir_.load(before) != 0, is_known);
     ir_.store(words + 8 * uint64_t{2 + states}, now);
     ir_.resume(is_known);
-    ir_.atomic_add(words + 8 + (ir_.clamp(ir_.load(before) & 0xff, states) << 3), ir_.load(slice));
+    Reg time = words + 8 + (ir_.clamp(ir_.load(before) & 0xff, states) << 3);
+    if (is_only_writer_) {
+      ir_.store(time, ir_.load_afresh(time) + ir_.load(slice));
+    } else {
+      ir_.atomic_add(time, ir_.load(slice));
+    }
     ir_.resume(done);
   }
 
   Unit& unit_;
   Ir& ir_;
   const Aggregation& aggregation_;
+  bool is_only_writer_;
   Reg site_;
   std::optional<Reg> replaced_;  // a local that holds the update's result
 };
@@ -198,10 +211,10 @@ void restart_dwell(Frame& frame, const Aggregation& dwell, Reg cells, Reg site) 
   ir.store(cells + 8 * uint64_t{2 + states}, now);  // user space then drops its own baseline
 }
 
-Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site) {
-  Updater updater(frame, aggregation, site);
+Reg update_cells(Frame& frame, const Map& map, Reg cells, Reg value, Reg site) {
+  Updater updater(frame, map, site);
   // The count goes last, because a reader trusts a minimum or maximum once the count is not 0.
-  std::vector<Cell> row = aggregation.cells();
+  std::vector<Cell> row = map.value.aggregation().cells();
   for (auto cell = row.rbegin(); cell != row.rend(); ++cell) {
     updater.update(*cell, cells + 8 * uint64_t{cell->word}, value);
   }

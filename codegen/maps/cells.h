@@ -7,7 +7,7 @@
 namespace corescope {
 
 // The result is 0, unless Aggregation::is_given_time says otherwise.
-Reg update_cells(Frame& frame, const Aggregation& aggregation, Reg cells, Reg value, Reg site);
+Reg update_cells(Frame& frame, const Map& map, Reg cells, Reg value, Reg site);
 
 // Starts the time in each state of a dwell from zero, and keeps the current state.
 void restart_dwell(Frame& frame, const Aggregation& dwell, Reg cells, Reg site);

@@ -56,6 +56,10 @@ Reg has_changed(Reg before, Reg now) {
 
 }  // namespace
 
+bool has_one_writer(const Map& map) {
+  return map.stored_in<storage::GuardedHash>() && (has_two_copies(map) || keeps_states(map.value));
+}
+
 GuardedHash::GuardedHash(Frame& frame, const HashTable& table, Reg site)
     : frame_(frame),
       unit_(frame.unit),
@@ -170,7 +174,7 @@ Reg GuardedHash::read_word(Reg key, uint32_t offset, Block absent) {
 // What a pin for this purpose adds to the state.
 uint64_t GuardedHash::claim_of(Purpose purpose) const {
   if (purpose == Purpose::erase) return EntryHeader::one_pin + EntryHeader::dead;
-  return EntryHeader::one_pin + (has_two_copies(map_) ? EntryHeader::writing : 0);
+  return EntryHeader::one_pin + (has_one_writer(map_) ? EntryHeader::writing : 0);
 }
 
 // Pins the element if it still has the id that is in `state`.

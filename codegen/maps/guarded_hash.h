@@ -19,6 +19,7 @@
 //   element.
 // - A string or a tuple has two copies. Its writer sets the flag `writing`, fills the spare copy
 //   and raises `version`. A reader that sees the version change copies again.
+// - The writer of a dwell sets `writing` too. That spares it two more atomic operations.
 //
 // Readers and deletes wait for nobody. A writer waits while its key is dead but not yet gone, or is
 // being written whole. It cannot wait for ever, since it may have interrupted the other program, so
@@ -33,6 +34,9 @@
 #include "frontend/program/hash_layout.h"
 
 namespace corescope {
+
+// Whether a writer of this map sets `writing`, and so has the key's value to itself.
+bool has_one_writer(const Map& map);
 
 // A key is the address of its bytes. Values are words or addresses, as `is_word` says.
 class GuardedHash {
