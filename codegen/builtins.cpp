@@ -70,7 +70,7 @@ Reg Emitter::word_builtin(Builtin builtin, const Node& node) {
     case Builtin::elapsed:
       return unit_.elapsed();
     case Builtin::firing_time:
-      return frame_.instant();
+      return frame_.instant(wants_short_code_);
     case Builtin::unlikely:
       return evaluate(node.operands[0]);
     case Builtin::exit:

@@ -79,10 +79,18 @@ std::optional<Reg> Frame::last_found(uint32_t map) {
   return known[map] = ir.local();
 }
 
-Reg Frame::instant() {
+Reg Frame::instant(bool wants_short_code) {
   std::optional<Reg>& known = functions_.back().instant;
   if (!known) known = ir.local();
-  ir.when(ir.load(*known) == 0, [&] { ir.store(*known, unit.elapsed()); });
+  const Signature signature{
+      .name = "instant", .parameters = {Signature::integer}, .is_global = true};
+  const auto unless_known = [&](const std::vector<Reg>& time) {
+    return ir.choose(time[0] == 0, [&] { return unit.elapsed(); }, [&] { return time[0]; });
+  };
+  const Reg time = ir.load(*known);
+  ir.store(*known, wants_short_code && !unit.frugal
+                       ? ir.call(unit.function(signature, unless_known), {time})
+                       : unless_known({time}));
   return ir.load(*known);
 }
 

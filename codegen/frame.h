@@ -86,7 +86,7 @@ class Frame {
 
   // The time since the run began. The clock is read once in each function, so that the `dwell` of
   // one thread ends at the very instant at which that of the next begins.
-  Reg instant();
+  Reg instant(bool wants_short_code = false);
 
   // Defines a callback for bpf_loop (1 argument) or bpf_for_each_map_elem (3 arguments), which
   // shares this frame's context and scratch area. Pass `environment()` to the helper along with it.

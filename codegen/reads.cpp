@@ -28,6 +28,22 @@ uint32_t c_size(const Type& type) {
   return type.is(Kind::pointer) ? 8 : type.size;
 }
 
+// A function that gives up to eight bytes at an address. Written out, such a read takes four
+// branches, and a large script has hundreds of them.
+Reg word_reader(Unit& unit) {
+  const Signature signature{
+      .name = "read_word", .parameters = std::vector(3, Signature::integer), .is_global = true};
+  return unit.function(signature, [&](const std::vector<Reg>& arguments) {
+    Ir& ir = unit.ir;
+    const Reg word = ir.local();
+    ir.rarely(read_memory(ir, word, ir.clamp(arguments[1], 8), {arguments[0], Memory::by_address}),
+              [&] {
+                unit.lose(ir.clamp(arguments[2], unit.program.sites.size() - 1), Loss::unreadable);
+              });
+    return ir.load(word);
+  });
+}
+
 }  // namespace
 
 // Evaluates a pointer without laundering it, so that the verifier still knows its type.
@@ -166,6 +182,10 @@ Reg Emitter::emit(const op::Load& load, const Node& node, const Into& into) {
     return word_from_c(node.type, c_size(node.type) == 8 ? ir_.launder(value) : value);
   }
   Reg address = evaluate(node.operands[0]) + load.offset;
+  if (is_word(node.type) && (wants_short_code_ || facts_.is_branchy) && !unit_.frugal) {
+    const Reg word = ir_.call(word_reader(unit_), {address, c_size(node.type), node.site});
+    return word_from_c(node.type, word);
+  }
   return read_c_value(node, into, [&](Reg to) {
     ir_.rarely(read_memory(ir_, to, c_size(node.type), {address, Memory::by_address}),
                [&] { unit_.lose(node.site, Loss::unreadable); });

@@ -16,12 +16,6 @@
 namespace corescope {
 namespace {
 
-std::string encoded(const Type& type, const Value& value) {
-  std::string bytes(layout_size(type), '\0');
-  encode(type, value, bytes.data());
-  return bytes;
-}
-
 // Whether the node's result may be borrowed from a node of kind Op: a variable, or a map's value.
 template <typename Op>
 bool borrows_from(const Node& node) {
@@ -294,7 +288,8 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
   if (const Type& cells = unit_.program.maps[map.map].value;
       map.op == MapOp::update && keeps_states(cells) && !cells.aggregation().is_given_time) {
     // The update may be a function of its own, which would read the clock again.
-    operands[1] = frame_.instant() << 8 | ir_.select(operands[1] <= 0xff, operands[1], 0);
+    operands[1] =
+        frame_.instant(wants_short_code_) << 8 | ir_.select(operands[1] <= 0xff, operands[1], 0);
   }
   return access.perform(map.op, operands[0], operands[1], wants_short_code_);
 }

@@ -91,6 +91,7 @@ thread:ended {
 }
 
 cpu:online { @holder[args.cpu] = (thread = 0, name = replaying ? "(unknown)" : "(idle)"); }
+cpu:online { @charged_at[args.cpu] = (int64)firing_time; }
 cpu:switch /@waiting[args.cpu] > 0/ { charge(args.cpu); }
 cpu:found /args.is_late/ { charge(args.cpu); }
 cpu:switch, cpu:found { @holder[args.cpu] = (thread = args.thread, name = args.thread != 0 ? args.name : "(idle)"); }

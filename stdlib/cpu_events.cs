@@ -37,11 +37,14 @@ global @__thread_on;    // its thread, if `thread:` follows it, and otherwise 0
 global @__mark_on;      // its __mark(), or 0 before the CPU's first event
 global @__checked_at;   // a time at which those were still true
 
+// This form of a key lets the compiler see that an array will do for the map.
+macro __cpu_index(number) { (uint32)number % ncpus }
+
 fn __thread_or_idle($task) { return $task.pid != 0 ? thread_key($task) : 0; }
-fn __is_cpu_online($cpu) { return replaying || @__is_online[$cpu % ncpus]; }
+fn __is_cpu_online($cpu) { return replaying || @__is_online[__cpu_index($cpu)]; }
 
 fn __set_online($cpu, $is_online) {
-  if (__follows_cpus && !replaying) { @__is_online[$cpu % ncpus] = $is_online; }
+  if (__follows_cpus && !replaying) { @__is_online[__cpu_index($cpu)] = $is_online; }
   if ($is_online) { fire cpu:online($cpu); } else { fire cpu:offline($cpu); }
 }
 
@@ -58,7 +61,7 @@ fn __note_task(task, thread) {
 
 fn __last_task() { return @__task_on[cpu]; }
 fn __is_last_task($task) { return @__mark_on[cpu] == __mark($task, false); }
-fn __has_seen_cpu($cpu) { return @__mark_on[replaying ? $cpu : $cpu % ncpus] != 0; }
+fn __has_seen_cpu($cpu) { return @__mark_on[replaying ? $cpu : __cpu_index($cpu)] != 0; }
 
 fn __find_on_cpu($cpu, $task, name, $is_late) {
   if (!__follows_cpus || !__is_cpu_online($cpu)) { return; }
@@ -126,12 +129,14 @@ fn __check_cpu($task) {
   @__checked_at[cpu] = firing_time;
   if (!__follows_threads || $thread == 0) { return; }
   $was = __record_of($thread);
-  if ($was != 0 && __place($was) != __ON_CPU) { __start_thread($task, $thread); }
+  if ($was == 0 || __place($was) == __ON_CPU) { return; }
+  if (!__is_queued($was)) { __lose_track($was); }
+  __enter_cpu($task, $thread, $was);
 }
 
 fn __migrate($task, $from, $cpu) {
   fire cpu:migration($cpu, thread_key($task), task_tid($task), $task.comm, is_target($task), $from);
   if (!(is_handled("thread:migrated") || __tells_held) || !__is_watched($task)) { return; }
-  if (__tells_held && @__has_held[$from % ncpus]) { @__has_held[$cpu % ncpus] = true; }
+  if (__tells_held && @__has_held[__cpu_index($from)]) { @__has_held[__cpu_index($cpu)] = true; }
   fire thread:migrated(thread_key($task), task_tid($task), __pid_of($task), $task.comm, $from, $cpu);
 }

@@ -127,11 +127,11 @@ fn __count_held($was, $place, queue) {
   if (__place($was) == __HELD) { @__held_threads--; }
   if ($place == __HELD) {
     @__held_threads++;
-    @__has_held[queue % ncpus] = true;
+    @__has_held[__cpu_index(queue)] = true;
   }
 }
 
-fn __may_hold_threads($cpu) { return @__held_threads > 0 && @__has_held[$cpu % ncpus]; }
+fn __may_hold_threads($cpu) { return @__held_threads > 0 && @__has_held[__cpu_index($cpu)]; }
 
 fn __move(thread, was, place, queue) {
   if (__tells_held) {
@@ -202,9 +202,13 @@ fn __start_thread($task, thread) {
     // A recorder stops one CPU after another. If the thread's old CPU is still recorded, its next switch tells.
     if (__place($was) == __ON_CPU ? !replaying : !__may_lack_wakeups) { __lose_track($was); }
   }
-  __move(thread, $was, __ON_CPU, cpu);
+  __enter_cpu($task, thread, $was);
+}
+
+fn __enter_cpu($task, thread, was) {
+  __move(thread, was, __ON_CPU, cpu);
   fire thread:on_cpu(thread, task_tid($task), __pid_of($task), $task.comm, Running, cpu,
-                     __is_queued($was) ? __age($was) : 0);
+                     __is_queued(was) ? __age(was) : 0);
 }
 
 fn __stop_thread($task, $thread, is_runnable, state) {

@@ -8,6 +8,7 @@
 #include <llvm-c/Target.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -148,6 +149,47 @@ void expand_field_loads(llvm::Module& module) {
   stand_in->eraseFromParent();
 }
 
+// Whether the verifier knows the same about this value on every path that leads to it. It does not
+// for a choice between values, nor for what was stored on the stack.
+bool is_alike_on_all_paths(const llvm::Value* value, uint32_t depth = 4) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(value)) {
+    if (!call->isInlineAsm()) return true;
+    return depth > 0 && is_alike_on_all_paths(call->getArgOperand(0), depth - 1);
+  }
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(value)) {
+    return llvm::isa<llvm::GlobalValue>(llvm::getUnderlyingObject(load->getPointerOperand()));
+  }
+  if (depth == 0 || !llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value)) return false;
+  return llvm::all_of(llvm::cast<llvm::User>(value)->operands(), [&](const llvm::Value* operand) {
+    return llvm::isa<llvm::ConstantInt>(operand) || is_alike_on_all_paths(operand, depth - 1);
+  });
+}
+
+// The verifier loses track of a value that is combined with a negated pointer, even twice.
+void expand_forgets(llvm::Module& module) {
+  llvm::Function* stand_in = module.getFunction(forget_name);
+  if (stand_in == nullptr) return;
+  for (llvm::User* user : llvm::make_early_inc_range(stand_in->users())) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
+    if (!is_alike_on_all_paths(call->getArgOperand(0))) continue;
+    call->replaceAllUsesWith(call->getArgOperand(0));
+    call->eraseFromParent();
+  }
+  llvm::Type* word = stand_in->getReturnType();
+  auto* code =
+      llvm::InlineAsm::get(llvm::FunctionType::get(llvm::StructType::get(word, word), word, false),
+                           "$1 = r10\n$1 = -$1\n$0 ^= $1\n$0 ^= $1", "=r,=&r,0", false);
+  for (llvm::User* user : llvm::make_early_inc_range(stand_in->users())) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
+    llvm::IRBuilder<> builder(call);
+    llvm::CallInst* both = builder.CreateCall(code, call->getArgOperand(0));
+    both->setAttributes(call->getAttributes());
+    call->replaceAllUsesWith(builder.CreateExtractValue(both, 0));
+    call->eraseFromParent();
+  }
+  stand_in->eraseFromParent();
+}
+
 // Computes each address that is a fixed offset from another again at each use. It then takes no
 // register or stack in between, and is there for a loop that resumes in the middle of its callback.
 void recompute_addresses(llvm::Function& function) {
@@ -230,6 +272,7 @@ Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   passes.run(state_.module);
   if (frugal) llvm::for_each(state_.module, prevent_reuse);
   if (is_large) llvm::for_each(state_.module, split_long_blocks);
+  expand_forgets(state_.module);
   expand_field_loads(state_.module);
 }
 

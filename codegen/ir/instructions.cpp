@@ -224,12 +224,10 @@ Reg Ir::launder(Reg pointer) { return assembly(*this, "$0 = -$0\n$0 = -$0", poin
 
 Reg Ir::forget(Reg value) {
   llvm::Type* word = state_->builder.getInt64Ty();
-  auto* type = llvm::FunctionType::get(llvm::StructType::get(word, word), {word}, false);
-  auto* code =
-      llvm::InlineAsm::get(type, "$1 = r10\n$1 = -$1\n$0 ^= $1\n$0 ^= $1", "=r,=&r,0", false);
-  llvm::CallInst* call = state_->builder.CreateCall(code, {state_->integer(value)});
+  llvm::CallInst* call = state_->builder.CreateCall(
+      state_->module.getOrInsertFunction(forget_name, word, word), {state_->integer(value)});
   make_pure(call);
-  return {*this, state_->builder.CreateExtractValue(call, 0)};
+  return {*this, call};
 }
 
 Reg Ir::load_field(Reg pointer, int64_t offset, uint32_t bytes) {

@@ -20,6 +20,8 @@ using TargetTriple = std::remove_cvref_t<decltype(std::declval<llvm::Module>().g
 // Ir::load_field calls a function of this name, with the pointer, the offset and the size. The
 // Backend replaces each call with a load once the optimiser has run.
 constexpr const char* field_load_name = "load_field";
+// The same for Ir::forget, most of whose calls then turn out to be needless.
+constexpr const char* forget_name = "forget";
 
 struct Ir::State {
   llvm::LLVMContext context;

@@ -90,6 +90,13 @@ std::pair<Words, Words> states_of(const Enumeration& states) {
   return lists;
 }
 
+// Most enums count from 0, and a state's number is then one more than its value.
+bool counts_from_zero(const Enumeration& states) {
+  const auto [values, numbers] = states_of(states);
+  return std::ranges::equal(values, numbers,
+                            [](uint64_t value, uint64_t number) { return value + 1 == number; });
+}
+
 Node current_state(Checker& checker, Node dwell) {
   const std::shared_ptr<const Enumeration> states = dwell.type.aggregation().states;
   const auto [values, numbers] = states_of(*states);
@@ -99,9 +106,7 @@ Node current_state(Checker& checker, Node dwell) {
   Node number = arithmetic(checker, BinaryOp::bit_and, word_at(std::move(dwell), 0, Type::uint64()),
                            build::integer(state_mask));
   const Type type = Type::enumerated(states, 8, true);
-  // Most enums count from 0, and then no branches are needed.
-  const auto is_one_less = [](uint64_t value, uint64_t one) { return value + 1 == one; };
-  if (std::ranges::equal(values, numbers, is_one_less)) {
+  if (counts_from_zero(*states)) {
     return build::convert(
         build::binary(BinaryOp::subtract, build::convert(std::move(number), Type::uint64()),
                       build::constant(Type::uint64(), uint64_t{1})),
@@ -160,7 +165,18 @@ Node aggregation_field(Checker& checker, Node state, const std::string& name, Sp
 
 Node state_number(Checker& checker, Node state) {
   const auto [values, numbers] = states_of(*state.type.enumeration());
-  return translate(checker, std::move(state), values, numbers, Type::literal(), 0);
+  if (!counts_from_zero(*state.type.enumeration()) || state.constant() != nullptr) {
+    return translate(checker, std::move(state), values, numbers, Type::literal(), 0);
+  }
+  std::vector<Node> statements;
+  const Node value =
+      keep(checker.program, build::convert(std::move(state), Type::uint64()), statements);
+  const auto word = [](uint64_t number) { return build::constant(Type::uint64(), number); };
+  statements.push_back(
+      build::branch(Type::literal(), build::binary(BinaryOp::less, value, word(values.size())),
+                    build::convert(build::binary(BinaryOp::add, value, word(1)), Type::literal()),
+                    build::integer(0)));
+  return build::sequence(std::move(statements));
 }
 
 Node time_in_state(Checker& checker, Node dwell, Node state) {

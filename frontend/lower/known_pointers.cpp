@@ -38,6 +38,9 @@ class KnownPointers {
     const auto field = std::ranges::find_if(entry->second, [&](const Field& one) {
       return one.bit_offset / 8 + one.type.size > offset;
     });
+    if (field != entry->second.end() && field->type.is(Kind::record)) {
+      return is_whole_field(field->type, offset - field->bit_offset / 8, type);
+    }
     const bool is_name = type.is(Kind::array) && type.size == 16 && type.element().size == 1 &&
                          offset % 8 == 0;  // as `comm`
     return field != entry->second.end() && field->bit_offset == 8 * offset &&
