@@ -46,7 +46,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @calls = count(); }
 
 // case: killed
 // command: corescope -q --record r $SCRIPT -c 'sh -c "exec getppid --calls 4000000000"' &
-// command: until corescope -q --no-warnings --replay r $SCRIPT --duration 0.01 2>/dev/null | grep -q calls; do sleep 0.1; done
+// command: until corescope -q --no-warnings --replay r -e "$(grep -o '^tracepoint.*/' $SCRIPT)"' { print("calls"); exit(); }' 2>/dev/null | grep -q calls; do sleep 0.1; done
 // command: child=$(cat /proc/$!/task/$!/children); kill -9 $! $child; wait
 // command: corescope --replay r --info
 // expect-regex: sys_enter_getppid [1-9]
