@@ -81,7 +81,7 @@ void explain_maps(std::string& out, const Program& program) {
     if (map.stored_in<storage::GuardedHash>() != nullptr) {
       out += "    guarded, since one CPU may delete or replace an entry that another is using\n";
     }
-    if (is_digested(map)) out += "    a digest of the frames finds a key\n";
+    if (is_digested(map)) out += "    a digest of the words in use finds a key\n";
     if (is_listed(map)) out += "    with a list of its keys, so that a probe can go through them\n";
     if (has_shards(map)) out += "    a key that several CPUs keep updating gets a share for each\n";
     if (map.has_windows())

@@ -12,10 +12,10 @@
 namespace corescope {
 namespace {
 
-Reg digest_of(Frame& frame, const Type& type, Reg key) {
-  Ir& ir = frame.ir;
+void write_digest(Unit& unit, const Type& type, Reg key, Reg to) {
+  Ir& ir = unit.ir;
   std::array<Reg, 2> halves{ir.local(), ir.local()};
-  for (Reg half : halves) ir.store(half, 0);
+  for (Reg half : halves) ir.store(half, ir.load(unit.shared(offsetof(Control, digest_seed))));
   for (const DigestRun& run : digest_runs(type)) {
     Block done = ir.block();
     ir.repeat(run.words, [&](Reg index) {
@@ -27,10 +27,26 @@ Reg digest_of(Frame& frame, const Type& type, Reg key) {
     });
     ir.resume(done);
   }
-  Reg address = frame.temporary(digest_bytes);
-  ir.store(address, ir.load(halves[0]));
-  ir.store(address + 8, ir.load(halves[1]));
-  return address;
+  ir.store(to, ir.load(halves[0]));
+  ir.store(to + 8, ir.load(halves[1]));
+}
+
+// The verifier follows a round for each word, so this is a function, which it checks only once.
+Reg digest_of(Frame& frame, uint32_t index, Reg key) {
+  Unit& unit = frame.unit;
+  const Type& type = unit.program.maps[index].key;
+  const Signature signature{.name = map_name(index) + "_digest",
+                            .parameters = {layout_size(type), digest_bytes},
+                            .is_global = true};
+  const Reg function = unit.function(signature, [&](const std::vector<Reg>& arguments) {
+    for (const Reg pointer : arguments) unit.ir.when(pointer == 0, [&] { unit.ir.finish(0); });
+    write_digest(unit, type, arguments[0], arguments[1]);
+    return 0;
+  });
+  const Reg digest = frame.temporary(digest_bytes);
+  unit.zero(digest, digest_bytes);  // 6.1 lets a function have only memory that has been written
+  unit.ir.call(function, {key, digest});
+  return digest;
 }
 
 // A digest cannot be turned back into its key, so a new element brings the key along.
@@ -84,7 +100,7 @@ void assign_in(Frame& frame, const HashTable& table, Reg key, Reg value, Reg sit
 }  // namespace
 
 Reg MapAccess::perform_on(const storage::PlainHash& hash, MapOp op, Reg key, Reg value) {
-  const Reg hashed = hash.is_digested ? digest_of(frame_, map_.key, key) : key_address(key);
+  const Reg hashed = hash.is_digested ? digest_of(frame_, index_, key) : key_address(key);
   if (op == MapOp::erase) {
     Reg status = with_hash([&](const HashTable& table) { return table.remove(hashed); });
     ir_.when(status != 0, [&] {

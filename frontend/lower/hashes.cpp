@@ -112,7 +112,8 @@ void add_services(Program& program, uint32_t index, const MapUsage& usage,
 }
 
 bool is_worth_a_digest(const Map& map, const MapUsage& usage) {
-  return holds_stack(map.key) && usage.kernel.within({MapOp::update, MapOp::add}) &&
+  return std::ranges::any_of(digest_runs(map.key), &DigestRun::ends_at_zero) &&
+         usage.kernel.within({MapOp::update, MapOp::add}) &&
          layout_size(map.key) >= least_digested_bytes &&
          layout_size(map.key) <= most_digested_bytes;
 }

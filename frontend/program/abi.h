@@ -24,6 +24,7 @@ namespace corescope {
 // The start of the memory that BPF programs and user space share.
 struct Control {
   uint64_t gate_open;     // probes do nothing while this is 0, so they all start and stop together
+  uint64_t digest_seed;   // a random number; see types/digest.h
   uint64_t start_time;    // CLOCK_BOOTTIME
   uint64_t stop_time;     // the same clock; set by the probe that calls exit
   uint64_t exit_request;  // 0, or the status plus one

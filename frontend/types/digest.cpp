@@ -2,8 +2,6 @@
 // element is the array of frames.
 #include "frontend/types/digest.h"
 
-#include <algorithm>
-
 #include "frontend/types/layout.h"
 
 namespace corescope {
@@ -25,11 +23,6 @@ std::vector<DigestRun> digest_runs(const Type& key) {
   std::vector<DigestRun> runs;
   add_runs(key, 0, false, runs);
   return runs;
-}
-
-bool holds_stack(const Type& type) {
-  return type.is_stack() ||
-         (type.is(Kind::tuple) && std::ranges::any_of(type.elements(), holds_stack));
 }
 
 }  // namespace corescope

@@ -1,8 +1,8 @@
-// Defines the 128-bit hash ("digest") that stands in for a map key with stacks in it.
+// Defines the 128-bit hash ("digest") that stands in for a map key with stacks or long strings.
 //
-// A stack has room for 127 frames, about 1 KB, most of which is usually zeros. The kernel would
-// hash and compare all of that at each update of `@[kstack]`. So the map is keyed by a digest of
-// only the frames in use, and keeps the real key beside the value. BPF code and user space must
+// A stack or a traced string has room for 1 KB or more, most of which is usually zeros. The kernel
+// would hash and compare all of that at each update of `@[kstack]`. So the map is keyed by a digest
+// of only the words in use, and keeps the real key beside the value. BPF code and user space must
 // compute the same digest, so both use the definitions here.
 #pragma once
 
@@ -21,12 +21,11 @@ struct DigestRun {
 };
 std::vector<DigestRun> digest_runs(const Type& key);
 
-bool holds_stack(const Type& type);
-
 constexpr uint32_t digest_bytes = 16;
 
-// Mixes one more word into a digest, which starts as zeros. In user space `Word` is uint64_t. In
-// the code generator it is a Reg, whose operators emit the same arithmetic as BPF.
+// Mixes one more word into a digest. Both of its halves start as a random number of the run's, so
+// that a traced program cannot choose two strings that have one digest. In user space `Word` is
+// uint64_t. In the code generator it is a Reg, whose operators emit the same arithmetic as BPF.
 template <typename Word>
 std::array<Word, 2> digest_with(const std::array<Word, 2>& digest, Word word) {
   const Word first = ((digest[0] ^ word) + 1) * 0x9e3779b97f4a7c15;

@@ -17,13 +17,14 @@ class PlainHashMap : public HashMap {
   PlainHashMap(const storage::PlainHash& hash, const KernelMapParts& parts)
       : HashMap(parts),
         hash_(hash),
+        digest_seed_(parts.memory.control(&Control::digest_seed)),
         shards_(hash.has_shards ? parts.descriptor_of(map_name(parts.index) + "_shards") : -1) {}
 
  private:
   std::optional<Words> hash_key(const Value& key) const override {
     std::optional<Words> words = encode_key(map_, key);
     if (!words || !hash_.is_digested) return words;
-    std::array<uint64_t, 2> digest{};
+    std::array<uint64_t, 2> digest{digest_seed_, digest_seed_};
     for (const DigestRun& run : digest_runs(map_.key)) {
       for (const uint64_t word : std::span(*words).subspan(run.offset / 8, run.words)) {
         digest = digest_with(digest, word);
@@ -66,6 +67,7 @@ class PlainHashMap : public HashMap {
   }
 
   const storage::PlainHash& hash_;
+  uint64_t digest_seed_;
   int shards_;
 };
 

@@ -6,6 +6,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <random>
 
 #include "runtime/run/signals.h"
 #include "system/base/clock.h"
@@ -40,6 +41,8 @@ Tracer::Tracer(const Program& program, const RunOptions& options, const LoadedOb
       attachments_(program, [this](const std::string& message) { warn(message); }),
       skips_before_(program.kernel_entries.size()),
       skips_(program.kernel_entries.size()) {
+  std::random_device entropy;
+  memory.control(&Control::digest_seed) = std::uniform_int_distribution<uint64_t>()(entropy);
   open_maps();
   if (object_ == nullptr) return;
   if (program.ring_bytes != 0) {

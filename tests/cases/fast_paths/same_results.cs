@@ -114,6 +114,21 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect: @signed[-56]: 3
 // expect: @unsigned[200]: 3
 
+// case: long_strings_by_their_digest
+// kernels: all
+// command: compare 'opener --times 3 /no/12345 /no/1234 /no/123456789012 /no/1234' 'digest'
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ {
+  @opens[str(args.filename)] = count();
+  @both[str(args.filename), comm]++;
+}
+end { @opens["/no/12345"] = count(); delete(@both, ("/no/1234", "opener")); }
+// expect: @both[/no/12345, opener]: 3
+// expect: @both[/no/123456789012, opener]: 3
+// expect: @opens[/no/123456789012]: 3
+// expect: @opens[/no/12345]: 4
+// expect: @opens[/no/1234]: 6
+// expect-absent: @both[/no/1234, opener]
+
 // case: stacks_by_their_digest
 // kernels: all
 // command: compare 'functions --calls 4' 'digest'
