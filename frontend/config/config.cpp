@@ -79,6 +79,10 @@ constexpr SettingRow rows[] = {
     {"early_returns", &Settings::early_returns,
      "Whether a uretprobe fires as its function jumps to `memset`, `memcpy` or `memmove`, with the "
      "value that those will return. `retval` is then right, but the call's time is too short."},
+    {"kernel_returns", &Settings::kernel_returns,
+     "Whether every uretprobe is the kernel's own, which costs a third as much. It needs --unsafe, "
+     "since it crashes a program that throws an exception through the function or switches "
+     "stacks."},
     {"warn_of_merged_functions", &Settings::warn_of_merged_functions,
      "Whether to warn of a probed function that has the same code as another one."},
     {"missing_probes",

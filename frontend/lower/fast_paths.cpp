@@ -12,6 +12,7 @@
 #include "frontend/lower/system_calls.h"
 #include "frontend/probes/fast_reads.h"
 #include "frontend/probes/tracepoint.h"
+#include "frontend/probes/user/quick_entry.h"
 #include "frontend/program/build.h"
 
 namespace corescope {
@@ -101,6 +102,11 @@ class FastPaths {
 void take_fast_paths(CheckedScript& script, Kernel& kernel) {
   std::map<uint32_t, std::vector<Trigger*>> by_hook;
   for (Trigger& trigger : script.triggers) by_hook[trigger.hook].push_back(&trigger);
+  std::multimap<uint32_t, uint32_t> handlers;
+  for (const Trigger& trigger : script.triggers) {
+    for (const uint32_t handler : trigger.handlers) handlers.emplace(trigger.hook, handler);
+  }
+  move_to_quick_instructions(script.program, handlers);
   FastPaths paths(script.program, kernel, choose_system_call_hooks(script, kernel));
   for (const auto& [hook, triggers] : by_hook) paths.try_hook(hook, triggers);
 }

@@ -72,6 +72,7 @@ struct Settings {
   bool fast_paths = true;
   bool limit_to_command = false;
   bool early_returns = false;
+  bool kernel_returns = false;
   bool warn_of_merged_functions = true;
   MissingProbes missing_probes = MissingProbes::error_if_alone;
   StackMode stack_mode = StackMode::bpftrace;

@@ -63,6 +63,10 @@ struct Instruction {
   uint32_t written_registers = 0;  // one bit for each that it may change
   bool has_other_effects = true;   // false if it changes only registers and flags
   bool is_padding = false;         // it does nothing, and may fill the room between functions
+  // It goes on to the next, cannot fault, and changes nothing but flags and `written_registers`.
+  bool is_plain = false;
+  // Under a uprobe the kernel does its work and takes no single step, which costs a quarter.
+  bool is_emulated = false;
   // The bytes by which it lowers the stack pointer, if that is known: 8 for a `push`, -8 for a
   // `pop`. A call and its return count as 0.
   std::optional<int64_t> stack_growth;

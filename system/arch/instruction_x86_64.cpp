@@ -202,6 +202,32 @@ void note_x86_effects(const X86Decoded& decoded, Instruction& instruction) {
   if (instruction.flow == Instruction::Flow::call) instruction.written_registers = 1;  // the result
 }
 
+bool is_plain_x86(const X86Decoded& decoded) {
+  if (decoded.is({ZYDIS_MNEMONIC_ENDBR64, ZYDIS_MNEMONIC_NOP, ZYDIS_MNEMONIC_LEA})) return true;
+  // The program's own variables, the stack and the thread's own data can always be read.
+  const auto is_safe = [](const ZydisDecodedOperand& operand) {
+    return operand.type != ZYDIS_OPERAND_TYPE_MEMORY ||
+           (operand.actions == ZYDIS_OPERAND_ACTION_READ &&
+            operand.mem.index == ZYDIS_REGISTER_NONE &&
+            (operand.mem.base == ZYDIS_REGISTER_RIP || operand.mem.base == ZYDIS_REGISTER_RSP ||
+             (operand.mem.base == ZYDIS_REGISTER_NONE &&
+              operand.mem.segment == ZYDIS_REGISTER_FS)));
+  };
+  return decoded.is({ZYDIS_MNEMONIC_MOV, ZYDIS_MNEMONIC_MOVZX, ZYDIS_MNEMONIC_MOVSX,
+                     ZYDIS_MNEMONIC_MOVSXD, ZYDIS_MNEMONIC_TEST, ZYDIS_MNEMONIC_CMP,
+                     ZYDIS_MNEMONIC_ADD, ZYDIS_MNEMONIC_SUB, ZYDIS_MNEMONIC_AND, ZYDIS_MNEMONIC_OR,
+                     ZYDIS_MNEMONIC_XOR, ZYDIS_MNEMONIC_SHL, ZYDIS_MNEMONIC_SHR,
+                     ZYDIS_MNEMONIC_SAR}) &&
+         std::ranges::all_of(std::span(decoded.operands.data(), decoded.operand_count), is_safe);
+}
+
+// Linux emulates direct jumps and calls, and the push of a register.
+bool is_emulated_x86(const X86Decoded& decoded, bool is_direct) {
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_PUSH) return (decoded.opcode & 0xf8) == 0x50;
+  const bool is_loop = decoded.opcode >= 0xe0 && decoded.opcode <= 0xe3;
+  return is_direct && !is_loop;
+}
+
 // A retpoline does the work of `ret` or of `jmp *%rax` in a way that the processor cannot predict:
 //
 //       call 2f                             call 2f
@@ -250,6 +276,8 @@ std::optional<Instruction> decode_x86_64(std::string_view code, uint64_t address
   if (!is_direct) result.computation = x86_computation(*decoded, result.end());
   note_x86_effects(*decoded, result);
   result.is_padding = decoded->is({ZYDIS_MNEMONIC_NOP, ZYDIS_MNEMONIC_INT3});
+  result.is_plain = is_plain_x86(*decoded);
+  result.is_emulated = is_emulated_x86(*decoded, is_direct);
   result.probing = x86_probing(*decoded, result);
   if (result.flow == Instruction::Flow::call && is_direct) recognise_retpoline(code, result);
   return result;

@@ -66,6 +66,18 @@ const std::set<uint64_t>& jump_targets_of(const MachineCode& code, uint64_t star
   return targets->second;
 }
 
+// Whether each of these instructions is reached only from the one before it.
+bool has_one_way_in(const MachineCode& code, const CodeRange& range,
+                    const std::vector<uint64_t>& addresses) {
+  const std::set<uint64_t> entrances = entrances_of(code, range, {});
+  const FunctionFlow flow = follow_function(code, range.start);  // it knows the jump tables too
+  return std::ranges::all_of(addresses, [&](uint64_t address) {
+    const auto ways = flow.predecessors.find(address);
+    return range.holds(address) && !entrances.contains(address) &&
+           (ways == flow.predecessors.end() || ways->second.size() <= 1);
+  });
+}
+
 }  // namespace
 
 bool can_be_probed(const MachineCode& code, const Instruction& instruction) {
@@ -113,16 +125,27 @@ std::optional<ProbeSite> probe_site_for(const MachineCode& code, uint64_t addres
     if (can_be_probed(code, *instruction)) return site;
     site.address = instruction->end();
     site.overwritten_registers |= instruction->written_registers;
-    if (instruction->has_other_effects || !range || !range->holds(site.address) ||
-        entrances_of(code, *range, {}).contains(site.address)) {
+    if (instruction->has_other_effects || !range || !has_one_way_in(code, *range, {site.address})) {
       break;
     }
-    // A jump table may lead there too.
-    const FunctionFlow flow = follow_function(code, range->start);
-    const auto ways = flow.predecessors.find(site.address);
-    if (ways != flow.predecessors.end() && ways->second.size() > 1) break;
   }
   return std::nullopt;
+}
+
+uint64_t quickest_site(const MachineCode& code, uint64_t address, uint32_t needed_registers) {
+  constexpr size_t most_passed = 12;
+  const std::optional<CodeRange> range = code.range_at(address);
+  std::vector<uint64_t> later;
+  std::optional<Instruction> instruction = code.instruction_at(address);
+  while (instruction && instruction->is_plain && later.size() < most_passed &&
+         (instruction->written_registers & needed_registers) == 0) {
+    instruction = code.instruction_at(later.emplace_back(instruction->end()));
+  }
+  if (later.empty() || !range || !instruction || !instruction->is_emulated ||
+      !can_be_probed(code, *instruction) || !has_one_way_in(code, *range, later)) {
+    return address;
+  }
+  return later.back();
 }
 
 // Only functions of one source file can share code, and the linker keeps those together.

@@ -27,6 +27,11 @@ struct ProbeSite {
 // starts with `vmovq %xmm0,%rax` is watched at its second instruction.
 std::optional<ProbeSite> probe_site_for(const MachineCode& code, uint64_t address);
 
+// An instruction that the kernel emulates, that runs exactly when the one at `address` does, and at
+// which memory and `needed_registers` are still the same; or else `address`. For example, a
+// function that starts with `endbr64; push %rbx` is watched at the `push`.
+uint64_t quickest_site(const MachineCode& code, uint64_t address, uint32_t needed_registers);
+
 // The addresses in `range` at which code that lies outside `own_parts` enters it. Functions in
 // assembly share instructions so: glibc's `mempcpy` jumps into the middle of `memmove`.
 std::set<uint64_t> entrances_of(const MachineCode& code, const CodeRange& range,

@@ -4,6 +4,9 @@
 //   getppid, getuid, ping_pong   the nanoseconds of one call or round trip, traced and untraced
 //   request                      the same for a request of another process, over a Unix socket
 //   openat                       the same for an openat that fails at once
+//   path                         the same for one with a path of 30 bytes
+//   marked, pushes               the same for a function that starts with endbr64, or with a push
+//   malloc                       the same for a malloc and its free
 //   deep                         the same for getppid under a stack of 20 frames
 //   two_threads                  the same for getppid, while a thread on CPU 0 calls it too
 //   paced RATE                   calls getppid that often for two seconds; the rate reached
@@ -63,6 +66,23 @@ static void* call_getppid_on_first_cpu(void* unused) {
 static void call_getppid(void) { getppid(); }
 static void call_getuid(void) { getuid(); }
 static void call_openat(void) { openat(-1, "none", O_RDONLY); }
+static void open_path(void) { openat(-1, "usr/lib/some/library/file.so.1", O_RDONLY); }
+static void allocate(void) {
+  void* volatile block = malloc(32);
+  free(block);
+}
+
+void marked(void), pushes(void);
+#ifdef __x86_64__
+__asm__(
+    ".text; .globl marked, pushes; .type marked, @function; .type pushes, @function\n"
+    "marked: endbr64; push %rbx; pop %rbx; ret; .size marked, . - marked\n"
+    "pushes: push %rbx; pop %rbx; ret; .size pushes, . - pushes");
+#else
+void marked(void) { __asm__ volatile(""); }
+void pushes(void) { __asm__ volatile("nop"); }
+#endif
+
 static void ping_pong(void) {
   char ball = 0;
   if (write(there[1], &ball, 1) != 1 || read(back[0], &ball, 1) != 1) exit(1);
@@ -70,7 +90,8 @@ static void ping_pong(void) {
 
 // The best of many short stretches, since interference only ever adds time.
 static __attribute__((noinline)) double nanoseconds_each(void (*step)(void)) {
-  const int steps = step == ping_pong ? 300 : 3000;
+  const int is_slow = step == ping_pong || step == allocate || step == marked || step == pushes;
+  const int steps = is_slow ? 300 : 3000;
   double best = 1e9;
   for (const double end = seconds() + 0.25; seconds() < end || best == 1e9;) {
     const long partner_before = partner_calls;
@@ -114,6 +135,10 @@ int main(int count, char** words) {
   if (strcmp(kind, "getppid") == 0 || frames > 1) step = call_getppid;
   if (strcmp(kind, "getuid") == 0) step = call_getuid;
   if (strcmp(kind, "openat") == 0) step = call_openat;
+  if (strcmp(kind, "path") == 0) step = open_path;
+  if (strcmp(kind, "marked") == 0) step = marked;
+  if (strcmp(kind, "pushes") == 0) step = pushes;
+  if (strcmp(kind, "malloc") == 0) step = allocate;
   const int rallies = strcmp(kind, "rally") == 0;
   if (strcmp(kind, "ping_pong") == 0 || rallies) {
     pthread_t partner;

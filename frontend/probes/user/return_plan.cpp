@@ -321,8 +321,9 @@ bool ReturnPlan::has_marks() const {
 std::optional<hook::Breakpoint> kernel_return_probe(const MachineCode& code, uint64_t entry) {
   const std::optional<ProbeSite> site = probe_site_for(code, entry);
   if (!site) return std::nullopt;
+  const uint64_t address = quickest_site(code, site->address, UINT32_MAX);
   return hook::Breakpoint{.path = code.path(),
-                          .offset = code.file().offset_of(site->address).value_or(0),
+                          .offset = code.file().offset_of(address).value_or(0),
                           .tag = probe_tag::own_return | probe_tag::has_returned,
                           .replaces_return_address = true};
 }

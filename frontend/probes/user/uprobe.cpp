@@ -176,10 +176,10 @@ class UserHookMaker {
 
   void add_uretprobe(const UserPlace& place, ReturnPlan plan) {
     const bool is_go = code_.is_go(place.address);
-    const std::optional<hook::Breakpoint> kernels =
-        !plan.obstacle.empty() && environment_.unsafe && !is_go
-            ? kernel_return_probe(code_, place.address)
-            : std::nullopt;
+    const bool wants_kernels = !plan.obstacle.empty() || environment_.settings.kernel_returns;
+    const std::optional<hook::Breakpoint> kernels = wants_kernels && environment_.unsafe && !is_go
+                                                        ? kernel_return_probe(code_, place.address)
+                                                        : std::nullopt;
     if (kernels) {
       warn_about_file(
           fmt::format("`{}` uses the kernel's uretprobe, as --unsafe allows; an exception through "
@@ -256,6 +256,9 @@ std::vector<Hook> resolve_uprobe(const Pattern& pattern, const ProbeEnvironment&
   const auto [binary_name, selector] = parse_uprobe(pattern);
   if (binary_name == "*" && environment.target.processes.empty()) {
     throw Error("`*` stands for the binaries of one process", "name the process with -p or -c");
+  }
+  if (is_return && environment.settings.kernel_returns && !environment.unsafe) {
+    throw Error("`kernel_returns` can crash the traced program", "run with --unsafe to allow it");
   }
   if (is_return && selector.wants_statements) throw pattern.malformed("a uretprobe takes no line");
 
