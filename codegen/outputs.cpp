@@ -69,17 +69,17 @@ Outputs::Outputs(Frame& frame, const std::vector<std::vector<const Node*>>& grou
   sites_offset_ = frame.reserve_scratch(8 * most_outputs_);
 }
 
-// Waking the reader costs far more than writing a record, so the reader normally polls. A probe
-// wakes it only if it is asleep and the ring is an eighth full.
+// Waking the reader costs far more than writing a record, so the reader says when it wants that.
 Reg Outputs::send_item(Reg item, Reg size) {
-  Reg asleep = unit_.shared(offsetof(Control, reader_asleep));
+  Reg wake_at = unit_.shared(offsetof(Control, wake_at));
   Reg ring = ir_.symbol("ring");
   Reg flags = ir_.local();
   ir_.store(flags, uint64_t{BPF_RB_NO_WAKEUP});
-  ir_.when(ir_.load_afresh(asleep) != 0, [&] {
+  Reg wanted = ir_.load_afresh(wake_at);
+  ir_.when(wanted != 0, [&] {
     Reg waiting = ir_.helper(BPF_FUNC_ringbuf_query, {ring, uint64_t{BPF_RB_AVAIL_DATA}}) + size;
-    ir_.rarely(unit_.program.ring_bytes / 8 <= waiting, [&] {
-      ir_.store(asleep, 0);
+    ir_.rarely(wanted <= waiting, [&] {
+      ir_.store(wake_at, 0);
       ir_.store(flags, uint64_t{BPF_RB_FORCE_WAKEUP});
     });
   });
@@ -157,7 +157,7 @@ void Outputs::request_exit(Reg status) {
   flush();
   ir_.compare_exchange(unit_.shared(offsetof(Control, exit_request)), 0, (status & 0xff) + 1);
   if (unit_.program.ring_bytes == 0) return;
-  ir_.when(ir_.exchange(unit_.shared(offsetof(Control, reader_asleep)), 0) != 0, [&] {
+  ir_.when(ir_.exchange(unit_.shared(offsetof(Control, wake_at)), 0) != 0, [&] {
     Reg item = ir_.pointer_helper(BPF_FUNC_ringbuf_reserve, {ir_.symbol("ring"), 8, 0});
     ir_.when(item != 0,
              [&] { ir_.helper(BPF_FUNC_ringbuf_discard, {item, uint64_t{BPF_RB_FORCE_WAKEUP}}); });

@@ -28,10 +28,10 @@ struct Control {
   uint64_t start_time;    // CLOCK_BOOTTIME
   uint64_t stop_time;     // the same clock; set by the probe that calls exit
   uint64_t exit_request;  // 0, or the status plus one
-  // User space sets this before it sleeps. A BPF program that finds it set clears it and wakes user
-  // space, but only if the ring is an eighth full or the script has called exit(). Wakeups are
-  // costly, so programs send no others.
-  uint64_t reader_asleep;
+  // Before it sleeps, user space sets this to the number of unread bytes in the ring at which it
+  // wants to be woken. A BPF program that brings the ring to that, or calls exit(), clears it and
+  // wakes user space. Wakeups are costly, so programs send none while it is 0.
+  uint64_t wake_at;
 };
 
 // The causes of the loss report, which docs/guarantees.md explains. The shared memory has a counter

@@ -14,9 +14,6 @@
 namespace corescope {
 namespace {
 
-// Probes wake the reader only when the ring is filling up, so the reader also looks this often.
-constexpr uint64_t poll_period = 50 * millisecond;
-
 bool waits_for_events(const Program& program) {
   const auto recurs = [](const Entry& entry) { return !entry.is_library && entry.kind().recurs; };
   return program.target.is_child || std::ranges::any_of(program.kernel_entries, recurs) ||
@@ -157,15 +154,7 @@ void Tracer::follow() {
   });
   const uint64_t start = memory_.control(&Control::start_time);
   while (!should_end()) {
-    // The flag is set before we look at the ring. Otherwise a probe could fill the ring between our
-    // look and our sleep, and not wake us.
-    memory_.control(&Control::reader_asleep) = 1;
-    const bool is_behind = ring_ && ring_->unread() >= program_.ring_bytes / 8;
-    uint64_t deadline = is_behind ? 0 : start + next_tick();
-    if (ring_) deadline = std::min(deadline, now() + poll_period);
-    events_.wait(deadline);
-    memory_.control(&Control::reader_asleep) = 0;
-
+    wait_for_outputs(start + next_tick());
     drain();
     while (const int number = signals::take()) fire_signal(number);
     run_next_ticks(elapsed());

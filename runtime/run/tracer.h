@@ -42,6 +42,7 @@ class Tracer : public Runner {
   void close_gate();
   void stop();
 
+  void wait_for_outputs(uint64_t deadline);
   void drain();
   bool run_outputs(std::string_view outputs);
   void drain_during(const std::function<void()>& work);
@@ -63,6 +64,7 @@ class Tracer : public Runner {
   bool is_draining_ = false;
   bool is_waiting_ = false;         // in drain_during
   bool outputs_need_maps_ = false;  // some output uses a window or a dwell
+  uint64_t nap_ = 0;                // while outputs keep coming, how long they are left to gather
   uint64_t held_instant_ = 0;       // while a handler reads a dwell
   std::vector<uint64_t> skips_before_, skips_;
   std::map<int, uint64_t> clock_offsets_;  // from CLOCK_BOOTTIME, for a clock that stands still

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "runtime/run/tracer.h"
+#include "system/base/clock.h"
 
 namespace corescope {
 namespace {
@@ -22,6 +23,27 @@ void each_output(std::string_view outputs, const Evaluator& evaluator, Visit vis
 }
 
 }  // namespace
+
+// Sleeps until `deadline` at most. While the ring is quiet, its first output wakes us, so a lone
+// line appears at once and an idle run never polls. But a wakeup costs the traced program far more
+// than an output does. So while outputs keep coming we take naps, each twice as long as the last,
+// and are woken from one only if the ring is an eighth full.
+void Tracer::wait_for_outputs(uint64_t deadline) {
+  constexpr uint64_t shortest_nap = millisecond;
+  constexpr uint64_t longest_nap = 50 * millisecond;
+  if (!ring_) return events_.wait(deadline);
+  const std::atomic_ref<uint64_t> wake_at = memory_.control(&Control::wake_at);
+  const uint64_t bytes = nap_ != 0 ? program_.ring_bytes / 8 : 1;
+  // This is set before we look at the ring, or a probe could write in between and not wake us. One
+  // that has already read the old value may still do so, so a new value is followed by one more
+  // look.
+  if (wake_at.exchange(bytes) != bytes || nap_ != 0) {
+    deadline = std::min(deadline, now() + (nap_ != 0 ? nap_ : longest_nap));
+  }
+  events_.wait(ring_->unread() >= bytes ? 0 : deadline);
+  nap_ = ring_->unread() != 0 ? std::clamp(2 * nap_, shortest_nap, longest_nap) : 0;
+  if (nap_ != 0) wake_at = 0;
+}
 
 // Takes only what the ring holds now, so that a flood cannot starve timers and signals. The slices
 // give room back to the probes as it goes.
