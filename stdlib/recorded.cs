@@ -15,20 +15,19 @@ fn recorded_task($tid, $name) { return (pid = (uint32)$tid, comm = substr($name,
 
 // How many new threads have had each tid.
 global @__births;
-// The keys of the threads that have swapped tids by exec.
-global @__swapped_keys;
+// By tid, the keys of the threads that were born in the recording, or have swapped tids by exec. Any other
+// thread's key is its tid.
+global @__recorded_keys;
 global @__tid_on_cpu;
 global @__cpu_of_tid;
 global @__vanished;
 
-fn __recorded_thread_key($tid) {
-  return @__swapped_keys[(uint32)$tid] ?: (uint64)@__births[(uint32)$tid] << 22 | (uint64)$tid;
-}
+fn __recorded_thread_key($tid) { return (uint64)@__recorded_keys[(uint32)$tid] ?: (uint64)$tid; }
 
 fn __swap_recorded_tids($one, $other) {
   $key = __recorded_thread_key($one);
-  @__swapped_keys[(uint32)$one] = __recorded_thread_key($other);
-  @__swapped_keys[(uint32)$other] = $key;
+  @__recorded_keys[(uint32)$one] = __recorded_thread_key($other);
+  @__recorded_keys[(uint32)$other] = $key;
 }
 
 /// In a replayed `sched_switch`, the tid of a thread that has left this CPU with no recorded switch,
@@ -37,8 +36,9 @@ fn __swap_recorded_tids($one, $other) {
 fn vanished_tid() { return (uint32)@__vanished; }
 
 tracepoint:sched:sched_wakeup_new /is_recorded("sched:sched_wakeup_new")/ {
-  @__births[(uint32)args.pid]++;
-  delete(@__swapped_keys, (uint32)args.pid);
+  $tid = (uint32)args.pid;
+  @__births[$tid]++;
+  @__recorded_keys[$tid] = (uint64)@__births[$tid] << 22 | $tid;
 }
 
 tracepoint:sched:sched_switch /is_recorded("sched:sched_switch")/ {

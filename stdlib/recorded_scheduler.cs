@@ -24,17 +24,17 @@ fn __recorded_state($letters) {
 fn __notice_name($task) {
   if (!is_handled("thread:renamed") || !__is_followed($task)) { return; }
   $thread = thread_key($task);
-  if (has_key(@__recorded_names, $thread) && @__recorded_names[$thread] != $task) {
-    fire thread:renamed($thread, $task.pid, __pid_of($task), $task.comm);
-  }
+  if (@__recorded_names[$thread] == $task) { return; }
+  if (has_key(@__recorded_names, $thread)) { fire thread:renamed($thread, $task.pid, __pid_of($task), $task.comm); }
   @__recorded_names[$thread] = $task;
 }
 
 // A thread that calls exec waits for its process's first thread to end, and swaps tids with it. Either of
 // the two may then leave its CPU, under the other's tid, before sched_process_exec says why.
 fn __notice_exec($prev, $has_ended) {
+  if ($prev.pid == 0 || __is_last_task($prev)) { return; }
   $noted = __last_task().pid;
-  if ($noted == 0 || $prev.pid == 0 || __is_last_task($prev)) { return; }
+  if ($noted == 0) { return; }
   if (@__zombies[$prev.pid] == thread_key($prev) || ($has_ended && __recorded_process($prev.pid) == $noted)) {
     __swap_recorded_tids($noted, $prev.pid);
   }
@@ -46,7 +46,9 @@ tracepoint:sched:sched_switch /replaying && (__follows_switches || is_handled("t
   $has_ended = __has_ended(args.prev_state);
   __notice_exec($prev, $has_ended);
   __notice_name($prev);
-  if (__is_last_task($prev) && __last_task() != $prev) { __find_on_cpu(cpu, $prev, $prev.comm, false); }
+  if (__follows_cpus && __is_last_task($prev) && __last_task() != $prev) {
+    __find_on_cpu(cpu, $prev, $prev.comm, false);
+  }
   __switch($prev, $has_ended, (args.prev_state & 0xff) == 0, __recorded_state(args.prev_state), $next);
   __notice_name($next);
   if ($has_ended) { delete(@__recorded_names, thread_key($prev)); }

@@ -54,7 +54,31 @@ double float_arithmetic(BinaryOp op, double left, double right) {
   }
 }
 
-uint64_t integer_arithmetic(BinaryOp op, bool is_signed, uint64_t left, uint64_t right) {
+// Converts a float to an integer. A number out of range gives the nearest that fits, and NaN gives
+// 0.
+Value saturate(const Type& to, double number) {
+  if (to.is(Kind::boolean)) return truth(number != 0);
+  if (std::isnan(number)) return {};
+  int bits = 8 * static_cast<int>(to.is(Kind::integer) ? to.size : 8) - int{to.is_signed};
+  uint64_t largest = ~uint64_t{0} >> (64 - bits);
+  double limit = std::ldexp(1, bits);
+  if (number >= limit) return largest;
+  if (!to.is_signed) return number <= 0 ? 0 : static_cast<uint64_t>(number);
+  return number <= -limit ? ~largest : static_cast<int64_t>(number);
+}
+
+Value to_scalar(const Type& from, const Type& to, const Value& value) {
+  if (from.is(Kind::floating)) return saturate(to, value.number());
+  if (from.is(Kind::aggregation)) return cut_to_width(to, from.aggregation().number(value.words()));
+  if (from.is_scalar()) return cut_to_width(to, value.bits());
+  uint64_t bits = 0;
+  value.bytes().copy(reinterpret_cast<char*>(&bits), sizeof bits);
+  return cut_to_width(to, bits);
+}
+
+}  // namespace
+
+uint64_t apply_to_scalars(BinaryOp op, bool is_signed, uint64_t left, uint64_t right) {
   auto signed_left = static_cast<int64_t>(left);
   auto signed_right = static_cast<int64_t>(right);
   switch (op) {
@@ -85,40 +109,19 @@ uint64_t integer_arithmetic(BinaryOp op, bool is_signed, uint64_t left, uint64_t
       return right < 64 ? left >> right : 0;
     case BinaryOp::logical_and:
       return left != 0 && right != 0;
-    default:
+    case BinaryOp::logical_or:
       return left != 0 || right != 0;
+    default:
+      return is_signed ? holds(op, signed_left, signed_right) : holds(op, left, right);
   }
 }
 
-Value cut_to_width(const Type& to, uint64_t bits) {
-  if (to.is(Kind::boolean)) return truth(bits != 0);
+uint64_t cut_to_width(const Type& to, uint64_t bits) {
+  if (to.is(Kind::boolean)) return uint64_t{bits != 0};
   if (!to.is(Kind::integer) || to.size >= 8) return bits;
-  return read_c_value(to, reinterpret_cast<const char*>(&bits));
+  const uint32_t spare = 64 - 8 * std::max(to.size, 1U);
+  return to.is_signed ? static_cast<int64_t>(bits << spare) >> spare : bits << spare >> spare;
 }
-
-// Converts a float to an integer. A number out of range gives the nearest that fits, and NaN gives
-// 0.
-Value saturate(const Type& to, double number) {
-  if (to.is(Kind::boolean)) return truth(number != 0);
-  if (std::isnan(number)) return {};
-  int bits = 8 * static_cast<int>(to.is(Kind::integer) ? to.size : 8) - int{to.is_signed};
-  uint64_t largest = ~uint64_t{0} >> (64 - bits);
-  double limit = std::ldexp(1, bits);
-  if (number >= limit) return largest;
-  if (!to.is_signed) return number <= 0 ? 0 : static_cast<uint64_t>(number);
-  return number <= -limit ? ~largest : static_cast<int64_t>(number);
-}
-
-Value to_scalar(const Type& from, const Type& to, const Value& value) {
-  if (from.is(Kind::floating)) return saturate(to, value.number());
-  if (from.is(Kind::aggregation)) return cut_to_width(to, from.aggregation().number(value.words()));
-  if (from.is_scalar()) return cut_to_width(to, value.bits());
-  uint64_t bits = 0;
-  value.bytes().copy(reinterpret_cast<char*>(&bits), sizeof bits);
-  return cut_to_width(to, bits);
-}
-
-}  // namespace
 
 Value apply(UnaryOp op, const Type& type, const Value& operand) {
   if (op == UnaryOp::square_root) return Value::of_float(std::sqrt(operand.number()));
@@ -140,7 +143,7 @@ Value apply(BinaryOp op, const Type& type, const Value& left, const Value& right
   if (op == BinaryOp::equal) return truth(left == right);
   if (op == BinaryOp::not_equal) return truth(left != right);
   if (is_comparison(op)) return truth(holds(op, compare(type, left, right), 0));
-  return integer_arithmetic(op, type.is_signed, left.bits(), right.bits());
+  return apply_to_scalars(op, type.is_signed, left.bits(), right.bits());
 }
 
 int compare(const Type& type, const Value& left, const Value& right) {

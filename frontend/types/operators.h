@@ -23,6 +23,10 @@ Value apply(UnaryOp op, const Type& type, const Value& operand);
 // types may differ in size. `==` and `!=` also accept any two values of the same type.
 Value apply(BinaryOp op, const Type& type, const Value& left, const Value& right);
 
+// `apply` and `convert` for scalars, on their bare bits.
+uint64_t apply_to_scalars(BinaryOp op, bool is_signed, uint64_t left, uint64_t right);
+uint64_t cut_to_width(const Type& to, uint64_t bits);
+
 // Orders two values of any one type, and returns a negative number, zero or a positive number as
 // strcmp does. Tuples are compared element by element.
 int compare(const Type& type, const Value& left, const Value& right);

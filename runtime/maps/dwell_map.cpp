@@ -60,10 +60,10 @@ std::optional<Value> DwellMap::get(const Value& key) {
   return settled(key, found->second);
 }
 
-bool DwellMap::set(const Value& key, Value value) {
+bool DwellMap::set(const Value& key, const Value& value) {
   baselines_.erase(key);
   forget_copy();
-  return kernel_->set(key, std::move(value));
+  return kernel_->set(key, value);
 }
 
 bool DwellMap::erase(const Value& key) {

@@ -26,7 +26,7 @@ class DwellMap : public MapStore {
   void forget_copy() { is_stale_ = true; }
 
   std::optional<Value> get(const Value& key) override;
-  bool set(const Value& key, Value value) override;
+  bool set(const Value& key, const Value& value) override;
   bool erase(const Value& key) override;
   std::vector<MapEntry> entries() override;
   size_t size() override { return copy().size(); }

@@ -21,9 +21,9 @@ class GuardedHashMap : public HashMap {
     return answer.parts()[1].bits() != 0 ? std::optional(answer.parts()[0]) : std::nullopt;
   }
 
-  bool set(const Value& key, Value value) override {
-    if (!has_service(MapOp::set) || !hash_key(key)) return HashMap::set(key, std::move(value));
-    serve(MapOp::set, {key, std::move(value)});
+  bool set(const Value& key, const Value& value) override {
+    if (!has_service(MapOp::set) || !hash_key(key)) return HashMap::set(key, value);
+    serve(MapOp::set, {key, value});
     return true;  // the service counts its own losses
   }
 

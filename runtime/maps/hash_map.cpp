@@ -35,7 +35,7 @@ std::optional<Value> HashMap::get(const Value& key) {
   return element ? value_of(element->data()) : std::nullopt;
 }
 
-bool HashMap::set(const Value& key, Value value) {
+bool HashMap::set(const Value& key, const Value& value) {
   const std::optional<Words> encoded = hash_key(key);
   if (!encoded) return false;
   Words element(element_words_);

@@ -12,7 +12,7 @@ class HashMap : public MapStore {
   explicit HashMap(const KernelMapParts& parts);
 
   std::optional<Value> get(const Value& key) override;
-  bool set(const Value& key, Value value) override;
+  bool set(const Value& key, const Value& value) override;
   bool erase(const Value& key) override;
   std::vector<MapEntry> entries() override;
   size_t size() override;

@@ -2,11 +2,11 @@
 // generations are moved into.
 #pragma once
 
-#include <unordered_map>
-
 #include "frontend/program/program.h"
+#include "frontend/types/aggregation.h"
 #include "runtime/maps/map_store.h"
 #include "runtime/maps/run_clock.h"
+#include "system/base/open_hash.h"
 
 namespace corescope {
 
@@ -16,11 +16,12 @@ class LocalMap : public MapStore {
   LocalMap(const Map& map, RunClock& host) : map_(map), host_(host) {}
 
   std::optional<Value> get(const Value& key) override;
-  bool set(const Value& key, Value value) override;
+  const Value* find(const Value& key) override;
+  bool set(const Value& key, const Value& value) override;
   bool erase(const Value& key) override;
   std::vector<MapEntry> entries() override;
-  size_t size() override { return values_.size(); }
-  void clear() override { values_.clear(); }
+  size_t size() override { return entries_.size(); }
+  void clear() override { entries_.clear(); }
   void zero() override;
   std::optional<uint64_t> add(const Value& key, uint64_t amount) override;
   bool update(const Value& key, uint64_t value) override;
@@ -30,12 +31,16 @@ class LocalMap : public MapStore {
   void merge(MapEntry entry);
 
  private:
+  uint64_t code_of(const Value& key) const;
+  MapEntry* entry_of(const Value& key);
   Value* find_or_insert(const Value& key);
   Value settled(Value value);
 
   const Map& map_;
   RunClock& host_;
-  std::unordered_map<Value, Value, ValueHash> values_;
+  bool is_dwell_ = keeps_states(map_.value);
+  bool is_keyless_ = map_.is_keyless();
+  OpenHash<MapEntry> entries_;
 };
 
 }  // namespace corescope

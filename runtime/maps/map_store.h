@@ -22,8 +22,10 @@ class MapStore {
   virtual ~MapStore() = default;
 
   virtual std::optional<Value> get(const Value& key) = 0;
+  // Like `get`, but it need not copy. The value lasts until the map is next used; null if absent.
+  virtual const Value* find(const Value& key) { return (found_ = get(key)) ? &*found_ : nullptr; }
   // False if the map is full.
-  virtual bool set(const Value& key, Value value) = 0;
+  virtual bool set(const Value& key, const Value& value) = 0;
   virtual bool erase(const Value& key) = 0;
   virtual std::vector<MapEntry> entries() = 0;  // in no order
   virtual size_t size() { return entries().size(); }
@@ -35,6 +37,9 @@ class MapStore {
   // Only for maps in this process. `add` gives the value before; both fail if the map is full.
   virtual std::optional<uint64_t> add(const Value& key, uint64_t amount);
   virtual bool update(const Value& key, uint64_t value);
+
+ private:
+  std::optional<Value> found_;
 };
 
 }  // namespace corescope

@@ -29,7 +29,7 @@ class PerCpuMap : public MapStore {
     return sum;
   }
 
-  bool set(const Value& /*key*/, Value value) override {
+  bool set(const Value& /*key*/, const Value& value) override {
     Words copies = empty_copies();
     copies[0] = 1;
     encode_words(map_.value, value, &copies[1]);

@@ -21,7 +21,7 @@ class SharedArrayMap : public MapStore {
     return decode_words(map_.value, element.data() + 1);
   }
 
-  bool set(const Value& key, Value value) override {
+  bool set(const Value& key, const Value& value) override {
     Words element = empty_element();
     element[0] = 1;
     encode_words(map_.value, value, element.data() + 1);

@@ -35,17 +35,16 @@ uint32_t checksum_of_header(const ChunkHeader& header) {
   return checksum(bytes_of(header).substr(0, offsetof(ChunkHeader, header_checksum)));
 }
 
-std::string unpacked(std::string_view packed) {
+void unpack_into(std::string& content, std::string_view packed) {
   static auto* const start_zstd =
       reinterpret_cast<StartZstd*>(load_module("zstd_stream", "corescope_start_zstd"));
   ZstdStream unpack;
   start_zstd(unpack);
-  std::string content;
+  content.clear();
   const auto keep = [&](std::string_view bytes) {
     if (content.append(bytes).size() > largest_chunk) throw Damaged();
   };
   if (!unpack(packed, keep)) throw Damaged();
-  return content;
 }
 
 }  // namespace
@@ -65,7 +64,9 @@ std::string packed_chunk(std::string_view tag, std::string_view content) {
 }
 
 std::string unpacked_content(std::string_view chunk) {
-  return unpacked(chunk.substr(sizeof(ChunkHeader)));
+  std::string content;
+  unpack_into(content, chunk.substr(sizeof(ChunkHeader)));
+  return content;
 }
 
 ChunkReader::ChunkReader(int file) : file_(file) {
@@ -97,7 +98,8 @@ std::optional<Chunk> ChunkReader::next() {
   const std::string packed = read(header.packed_size);
   if (packed.size() < header.packed_size) return std::nullopt;
   if (header.packed_checksum != checksum(packed)) throw Damaged();
-  return Chunk{{header.tag.begin(), header.tag.end()}, unpacked(packed)};
+  unpack_into(content_, packed);
+  return Chunk{{header.tag.begin(), header.tag.end()}, content_};
 }
 
 }  // namespace corescope::recording

@@ -28,7 +28,7 @@ std::string unpacked_content(std::string_view chunk);
 
 struct Chunk {
   std::string tag;
-  std::string content;
+  std::string_view content;  // until the next chunk is read
 };
 
 class ChunkReader {
@@ -44,6 +44,7 @@ class ChunkReader {
 
   int file_;
   uint64_t offset_ = 0;
+  std::string content_;  // kept for its memory
 };
 
 }  // namespace corescope::recording

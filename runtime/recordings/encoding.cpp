@@ -225,13 +225,7 @@ int64_t take_signed(ByteReader& in) {
   return static_cast<int64_t>(folded >> 1 ^ (0 - (folded & 1)));
 }
 
-std::string_view take_text(ByteReader& in) { return in.bytes(in.leb128()); }
-
-uint64_t take_below(ByteReader& in, uint64_t limit) {
-  const uint64_t number = in.leb128();
-  if (number >= limit) throw Damaged();
-  return number;
-}
+void throw_damaged() { throw Damaged(); }
 
 bool is_storable(const Type& type) { return is_storable_at(type, 0); }
 

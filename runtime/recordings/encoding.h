@@ -21,9 +21,14 @@ void put_number(std::string& out, uint64_t number);
 void put_signed(std::string& out, int64_t number);
 void put_text(std::string& out, std::string_view text);
 int64_t take_signed(ByteReader& in);
-std::string_view take_text(ByteReader& in);
-// A number that is less than `limit`.
-uint64_t take_below(ByteReader& in, uint64_t limit);
+inline std::string_view take_text(ByteReader& in) { return in.bytes(in.leb128()); }
+[[noreturn]] void throw_damaged();
+// A number that is less than `limit`. A replay reads several for each value, so this is inline.
+inline uint64_t take_below(ByteReader& in, uint64_t limit) {
+  const uint64_t number = in.leb128();
+  if (number >= limit) throw_damaged();
+  return number;
+}
 
 // Whether values of the type mean the same on any machine. A C struct, for one, does not.
 bool is_storable(const Type& type);

@@ -17,8 +17,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/replay/perf_records.h"
@@ -74,16 +74,41 @@ struct PerfChunk {
   uint64_t last_time = 0;
 };
 
-// An event that waits for its turn. Two events of the same time keep their order in the file.
-struct WaitingEvent {
-  std::pair<uint64_t, uint64_t> turn;  // its time and its offset
-  uint32_t cpu;
-  std::string record;
+// An event's time and its offset. Two events of the same time keep their order in the file.
+using Turn = std::pair<uint64_t, uint64_t>;
 
-  size_t stride() const {
-    return RecordedEvent{.size = static_cast<uint32_t>(record.size())}.stride();
+// The events of one chunk that wait for their turn.
+class WaitingEvents {
+ public:
+  struct Event {
+    Turn turn;
+    uint32_t cpu;
+    uint32_t start, size;  // of its record
+  };
+
+  void add(Turn turn, uint32_t cpu, std::string_view record, std::string_view following = "") {
+    events_.push_back({turn, cpu, static_cast<uint32_t>(records_.size()),
+                       static_cast<uint32_t>(record.size() + following.size())});
+    records_.append(record).append(following);
   }
-  bool operator<(const WaitingEvent& other) const { return turn < other.turn; }
+  // They are in order already, unless the chunk spans two of the CPUs' buffers.
+  void sort() {
+    if (!std::ranges::is_sorted(events_, {}, &Event::turn)) {
+      std::ranges::sort(events_, {}, &Event::turn);
+    }
+  }
+
+  bool empty() const { return taken_ == events_.size(); }
+  const Event& next() const { return events_[taken_]; }
+  std::string_view take_record() {
+    const Event& event = events_[taken_++];
+    return {&records_[event.start], event.size};
+  }
+
+ private:
+  std::vector<Event> events_;
+  std::string records_;
+  size_t taken_ = 0;
 };
 
 // Every tracepoint's record starts with its id, two bytes of flags and the thread's id.
@@ -96,8 +121,8 @@ uint32_t kernel_tid_of(const TracepointSample& sample) {
 }
 
 template <typename News>
-std::string record_of(const News& news, std::string_view following = "") {
-  return std::string(reinterpret_cast<const char*>(&news), sizeof news).append(following);
+std::string_view record_of(const News& news) {
+  return {reinterpret_cast<const char*>(&news), sizeof news};
 }
 
 class PerfData : public TraceFile {
@@ -144,18 +169,7 @@ class PerfData : public TraceFile {
 
   bool read(Batch& batch) const override {
     // The turn of the last event that was handed out is all that one batch passes to the next.
-    const std::pair done(batch.next_offsets[0], batch.next_offsets[1]);
-    std::vector<WaitingEvent> events = earliest_events_after(done, batch.wanted);
-    batch.used = 0;
-    for (const WaitingEvent& event : events) {
-      const RecordedEvent head{std::max(event.turn.first, first_time_), event.cpu,
-                               static_cast<uint32_t>(event.record.size())};
-      memcpy(&batch.events[batch.used], &head, sizeof head);
-      event.record.copy(&batch.events[batch.used + sizeof head], head.size);
-      batch.used += head.stride();
-      batch.last_time = head.time;
-      std::tie(batch.next_offsets[0], batch.next_offsets[1]) = event.turn;
-    }
+    fill(batch, {batch.next_offsets[0], batch.next_offsets[1]});
     batch.has_started = true;
     batch.has_ended = batch.used < Batch::bytes;
     if (batch.has_ended) batch.last_time = last_time_;
@@ -279,10 +293,12 @@ class PerfData : public TraceFile {
 
   // Gives the record's time if it is one that a replay can see.
   std::optional<uint64_t> note_event(const PerfRecord& record) {
-    if (const auto change = decoder_.thread_change(record)) return change->time;
-    if (const auto change = decoder_.mapping_change(record)) return change->time;
     const std::optional<TracepointSample> sample = decoder_.tracepoint_sample(record);
-    if (!sample) return std::nullopt;
+    if (!sample) {
+      if (const auto change = decoder_.thread_change(record)) return change->time;
+      if (const auto change = decoder_.mapping_change(record)) return change->time;
+      return std::nullopt;
+    }
     first_time_ = has_samples_ ? std::min(first_time_, sample->time) : sample->time;
     last_time_ = std::max(last_time_, sample->time);
     has_samples_ = true;
@@ -351,22 +367,21 @@ class PerfData : public TraceFile {
 
   // One record can be two events. Records lie 8 bytes apart or more, so the second gets the next
   // turn.
-  std::vector<WaitingEvent> events_of(const PerfRecord& record, uint64_t offset,
-                                      const EventIds& wanted) const {
-    std::vector<WaitingEvent> events;
-    const auto add = [&](uint64_t time, uint32_t cpu, std::string bytes) {
-      if (time <= last_time_)
-        events.push_back({{time, offset + events.size()}, cpu, std::move(bytes)});
+  void add_events(const PerfRecord& record, uint64_t offset, Turn done, const EventIds& wanted,
+                  WaitingEvents& events) const {
+    const auto add = [&](uint64_t time, uint32_t cpu, auto... bytes) {
+      const Turn turn{time, offset++};
+      if (time <= last_time_ && turn > done) events.add(turn, cpu, bytes...);
     };
     if (const auto sample = decoder_.tracepoint_sample(record)) {
-      if (!wanted[tracepoint_id_of(*sample)]) return events;
+      if (!wanted[tracepoint_id_of(*sample)]) return;
       add(sample->time, sample->cpu,
           sample->fields.empty() ? record_of(SampleNews{.tid = kernel_tid(sample->tid)})
-                                 : std::string(sample->fields));
+                                 : sample->fields);
       if (wanted[StackNews::id] && sample->chain) {
-        add(sample->time, sample->cpu, record_of(StackNews{}, *sample->chain));
+        add(sample->time, sample->cpu, record_of(StackNews{}), *sample->chain);
       }
-      return events;
+      return;
     }
     if (const auto change =
             wanted[ThreadNews::id] ? decoder_.thread_change(record) : std::nullopt) {
@@ -379,38 +394,54 @@ class PerfData : public TraceFile {
     if (auto change = wanted[MappingNews::id] ? decoder_.mapping_change(record) : std::nullopt) {
       change->news.process = kernel_tid(change->news.process);
       change->news.parent = kernel_tid(change->news.parent);
-      add(change->time, 0, record_of(change->news, change->path));
+      add(change->time, 0, record_of(change->news), change->path);
     }
+  }
+
+  WaitingEvents events_after(Turn done, const PerfChunk& chunk, const EventIds& wanted) const {
+    WaitingEvents events;
+    if (chunk.last_time < done.first) return events;
+    visit_records(chunk.part, [&](const PerfRecord& record, uint64_t offset) {
+      add_events(record, offset, done, wanted, events);
+      return 0;
+    });
+    events.sort();
     return events;
   }
 
-  // In order, and just enough of them to fill a batch.
-  std::vector<WaitingEvent> earliest_events_after(std::pair<uint64_t, uint64_t> done,
-                                                  const EventIds& wanted) const {
-    std::vector<WaitingEvent> heap;  // the latest is on top
-    size_t bytes = 0;
-    for (const PerfChunk& chunk : chunks_) {
-      if (wanted.none() || (bytes >= Batch::bytes && chunk.first_time > heap.front().turn.first)) {
+  void append_next(WaitingEvents& events, Batch& batch) const {
+    const WaitingEvents::Event& event = events.next();
+    const RecordedEvent head{std::max(event.turn.first, first_time_), event.cpu, event.size};
+    std::tie(batch.next_offsets[0], batch.next_offsets[1]) = event.turn;
+    memcpy(&batch.events[batch.used], &head, sizeof head);
+    events.take_record().copy(&batch.events[batch.used + sizeof head], head.size);
+    batch.used += head.stride();
+    batch.last_time = head.time;
+  }
+
+  // Merges the chunks. One is read only once the merge has come to its first time.
+  void fill(Batch& batch, Turn done) const {
+    std::vector<std::unique_ptr<WaitingEvents>> heap;  // the earliest is on top
+    const auto is_later = [](const auto& left, const auto& right) {
+      return left->next().turn > right->next().turn;
+    };
+    auto chunk = batch.wanted.none() ? chunks_.end() : chunks_.begin();
+    for (batch.used = 0; batch.used < Batch::bytes;) {
+      if (chunk != chunks_.end() &&
+          (heap.empty() || chunk->first_time <= heap.front()->next().turn.first)) {
+        heap.push_back(std::make_unique<WaitingEvents>(events_after(done, *chunk++, batch.wanted)));
+      } else if (!heap.empty()) {
+        std::ranges::pop_heap(heap, is_later);
+        append_next(*heap.back(), batch);
+      } else {
         break;
       }
-      if (chunk.last_time < done.first) continue;
-      visit_records(chunk.part, [&](const PerfRecord& record, uint64_t offset) {
-        for (WaitingEvent& event : events_of(record, offset, wanted)) {
-          if (event.turn <= done) continue;
-          bytes += event.stride();
-          heap.push_back(std::move(event));
-          std::push_heap(heap.begin(), heap.end());
-        }
-        while (!heap.empty() && bytes - heap.front().stride() >= Batch::bytes) {
-          bytes -= heap.front().stride();
-          std::pop_heap(heap.begin(), heap.end());
-          heap.pop_back();
-        }
-        return 0;
-      });
+      if (heap.back()->empty()) {
+        heap.pop_back();
+      } else {
+        std::ranges::push_heap(heap, is_later);
+      }
     }
-    std::sort(heap.begin(), heap.end());
-    return heap;
   }
 
   Descriptor file_;
@@ -429,7 +460,7 @@ class PerfData : public TraceFile {
   bool has_samples_ = false;
   uint64_t first_time_ = 0, last_time_ = 0;
   uint64_t lost_in_buffers_ = 0, lost_by_totals_ = 0, throttlings_ = 0;
-  std::map<uint32_t, uint32_t> kernel_tids_;
+  std::unordered_map<uint32_t, uint32_t> kernel_tids_;
 };
 
 }  // namespace

@@ -89,9 +89,9 @@ const perf_event_attr& PerfRecordDecoder::first_event() const {
 // The records that perf itself made up have id 0, and are laid out like those of its first event.
 const perf_event_attr& PerfRecordDecoder::event_with_id(uint64_t id) const {
   if (id == 0 || events_.size() == 1) return first_event();
-  const auto found = event_by_id_.find(id);
-  if (found == event_by_id_.end()) throw Error("a record in it belongs to none of its events");
-  return events_[found->second];
+  const size_t* found = event_by_id_.find(id);
+  if (found == nullptr) throw Error("a record in it belongs to none of its events");
+  return events_[*found];
 }
 
 // perf makes sure that the id is at the same place in the samples of all events.

@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/replay/trace_file.h"
+#include "system/base/open_hash.h"
 
 namespace corescope {
 
@@ -69,7 +69,7 @@ class PerfRecordDecoder {
   uint64_t time_in_trailer(std::string_view body) const;
 
   std::vector<perf_event_attr> events_;
-  std::unordered_map<uint64_t, size_t> event_by_id_;
+  OpenHash<size_t> event_by_id_;
 };
 
 }  // namespace corescope

@@ -24,6 +24,10 @@ Player::Player(const Program& program, const RunOptions& options, SharedMemory& 
       origin_(file.origin(CLOCK_BOOTTIME)),
       now_(from_),
       defers_exit_(reads.repeats_run()) {
+  for (uint32_t i = 0; i < contents_.events.size() && reads.repeats_run(); ++i) {
+    if (contents_.events[i].name == "begin") begin_event_ = i;
+    if (contents_.events[i].name == "end") end_event_ = i;
+  }
   for (const Entry& entry : program.user_entries) {
     for (const Case& one : entry.cases) {
       for (const uint32_t hook : one.hooks) {
@@ -92,11 +96,11 @@ void Player::open(const recording::Record& record, uint64_t time) {
 bool Player::play(const recording::Firing& firing) {
   for (const recording::Record& record : firing.records) {
     const recording::Event& event = contents_.events[record.event];
-    if (reads_.repeats_run() && event.name == "end") {
+    if (record.event == end_event_) {
       last_values_ = record.values;
       last_task_ = firing.task;
       last_time_ = firing.time;
-    } else if (reads_.repeats_run() && event.name == "begin") {
+    } else if (record.event == begin_event_) {
       task_ = firing.task;
       open(record, firing.time);
     }

@@ -49,6 +49,8 @@ class Player : public Runner {
   const StoredReads& reads_;
   std::vector<std::vector<Listener>> listeners_;  // by event
 
+  std::optional<uint32_t> begin_event_, end_event_;  // only if the script repeats the recorded run
+
   uint64_t from_, origin_;
   uint64_t now_;  // since the start of the recorded run
   bool has_begun_ = false;

@@ -106,16 +106,16 @@ void RecordedTasks::learn(uint16_t id, uint32_t tid, std::string_view record,
 
 std::string RecordedTasks::name(uint32_t tid, uint32_t cpu) const {
   if (tid == 0) return fmt::format("swapper/{}", cpu);
-  const auto found = tasks_.find(tid);
-  if (found == tasks_.end() || found->second.name[0] == '\0') return "<...>";
-  return {found->second.name.data(), strnlen(found->second.name.data(), 15)};
+  const Task* found = tasks_.find(tid);
+  if (found == nullptr || found->name[0] == '\0') return "<...>";
+  return {found->name.data(), strnlen(found->name.data(), 15)};
 }
 
 std::optional<uint32_t> RecordedTasks::process(uint32_t tid) const {
   if (tid == 0) return 0;
-  const auto found = tasks_.find(tid);
-  if (found == tasks_.end() || found->second.process == 0) return std::nullopt;
-  return found->second.process;
+  const Task* found = tasks_.find(tid);
+  if (found == nullptr || found->process == 0) return std::nullopt;
+  return found->process;
 }
 
 }  // namespace corescope

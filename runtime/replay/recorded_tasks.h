@@ -3,9 +3,10 @@
 // the scheduler's events as they go by.
 #pragma once
 
-#include <unordered_map>
+#include <cstring>
 
 #include "runtime/replay/recording.h"
+#include "system/base/open_hash.h"
 
 namespace corescope {
 
@@ -36,14 +37,19 @@ class RecordedTasks {
   };
 
   std::vector<std::vector<Clue>> clues_;  // by event id
-  std::unordered_map<uint32_t, Task> tasks_;
+  OpenHash<Task> tasks_;
 };
 
 // Reads a field of a record. Any part that lies past the record's end reads as zero.
 template <typename T>
 T field_at(std::string_view record, size_t offset) {
   T value{};
-  if (offset < record.size()) record.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
+  if (offset >= record.size()) return value;
+  if (record.size() - offset >= sizeof value) {
+    std::memcpy(&value, &record[offset], sizeof value);  // of a constant size, so it is no call
+  } else {
+    record.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
+  }
   return value;
 }
 

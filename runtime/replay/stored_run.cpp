@@ -71,8 +71,9 @@ void StoredRun::survey() {
 // An interval would tick its way through a gap of any length.
 void StoredRun::reach(uint64_t time) {
   // A window leaves out the chunks in which nothing has fired.
-  const uint64_t longest = contents_.number("keep") + longest_silence;
-  if (time > longest_stored_run || (time > until_ && time - until_ > longest)) {
+  const uint64_t gap = time - std::min(time, until_);
+  if (time > longest_stored_run ||
+      (gap > longest_silence && gap - longest_silence > contents_.number("keep"))) {
     throw Error("a timestamp in it lies more than a day after the one before");
   }
   until_ = std::max(until_, time);

@@ -24,9 +24,9 @@ class ByteReader {
   size_t remaining() const { return bytes_.size() - position_; }
 
   std::string_view bytes(uint64_t count) {
-    if (count > remaining()) throw ReadPastEnd();
+    if (count > remaining()) fail();
     position_ += count;
-    return bytes_.substr(position_ - count, count);
+    return {bytes_.data() + position_ - count, static_cast<size_t>(count)};
   }
 
   ByteReader& skip(uint64_t count) {
@@ -51,13 +51,8 @@ class ByteReader {
   // LEB128, which Go calls a varint: seven bits in each byte, the lowest first, and the top bit
   // set in all bytes but the last.
   uint64_t leb128() {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const auto byte = read<uint8_t>();
-      value |= uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
-    }
-    throw ReadPastEnd();
+    const auto first = read<uint8_t>();
+    return first < 0x80 ? first : rest_of_leb128(first & 0x7fU);
   }
 
   // The same, with the highest of those bits as the sign.
@@ -69,6 +64,18 @@ class ByteReader {
   }
 
  private:
+  // With the throw out of line, the reads are small enough to be inlined.
+  [[noreturn, gnu::noinline]] static void fail() { throw ReadPastEnd(); }
+
+  [[gnu::noinline]] uint64_t rest_of_leb128(uint64_t value) {
+    for (unsigned shift = 7; shift < 64; shift += 7) {
+      const auto byte = read<uint8_t>();
+      value |= uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+    fail();
+  }
+
   std::string_view bytes_;
   size_t position_ = 0;
 };
