@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp builtins/*.cpp evaluate/*.cpp heat_map/*.cpp live/*.cpp maps/*.cpp output/*.cpp
-     profiles/*.cpp python/*.cpp record/*.cpp recordings/*.cpp replay/*.cpp run/*.cpp script_tests/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
+     profiles/*.cpp python/*.cpp record/*.cpp recordings/*.cpp replay/*.cpp run/*.cpp script_tests/*.cpp stats/*.cpp symbols/*.cpp timeline/*.cpp unwind/*.cpp)
 add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp
             metrics/running_totals.cpp)
 compile_by_folder(runtime)

@@ -176,10 +176,6 @@ class OutputCutter {
   std::set<uint32_t> user_variables_;
 };
 
-bool has_user_space_work(const Node& tree) {
-  return needs_user_space(tree) || std::ranges::any_of(tree.operands, has_user_space_work);
-}
-
 // Whether the kernel would be none the worse for running `part` of a handler in vain: it changes no
 // map, jumps nowhere, and assigns only variables that the rest of the handler does not read.
 bool only_prints(const Node& part, const Node& handler) {
@@ -212,14 +208,17 @@ void move_body_under_predicate(Node& handler) {
   if (handler.as<op::Scope>() == nullptr || handler.operands[0].as<op::Sequence>() == nullptr)
     return;
   std::vector<Node>& statements = handler.operands[0].operands;
-  if (statements.size() < 2) return;
-  Node& guard = statements[statements.size() - 2];
-  if (guard.as<op::If>() == nullptr || guard.operands[2].as<op::Leave>() == nullptr ||
-      !guard.operands[1].operands.empty() || !has_user_space_work(guard.operands[0])) {
-    return;
-  }
-  guard.operands[2] = std::exchange(guard.operands[1], std::move(statements.back()));
-  statements.pop_back();
+  const auto guard = std::ranges::find_if(statements, [&](const Node& node) {
+    const auto* leave = node.as<op::If>() != nullptr ? node.operands[2].as<op::Leave>() : nullptr;
+    return leave != nullptr && leave->label == handler.as<op::Scope>()->label &&
+           node.operands[1].as<op::Sequence>() != nullptr && node.operands[1].operands.empty() &&
+           has_user_space_work(node.operands[0]);
+  });
+  if (guard == statements.end()) return;
+  Node body =
+      build::sequence({std::move_iterator(guard + 1), std::move_iterator(statements.end())});
+  guard->operands[2] = std::exchange(guard->operands[1], stamped(std::move(body), *guard));
+  statements.erase(guard + 1, statements.end());
 }
 
 // An `if` whose condition only user space can work out goes there whole, if its branches only
@@ -243,7 +242,7 @@ void cut_statements(Program& program, Node& node, const Node& handler) {
 }
 
 void cut_outputs(Program& program, Node& body) {
-  move_body_under_predicate(body);
+  for_each_node(body, move_body_under_predicate);
   cut_statements(program, body, body);
   for_each_node(body, [](const Node& node) {
     if (needs_user_space(node)) throw misplaced(node);
@@ -287,6 +286,10 @@ void cut_services(Program& program, Node& body) {
 }
 
 }  // namespace
+
+bool has_user_space_work(const Node& tree) {
+  return needs_user_space(tree) || std::ranges::any_of(tree.operands, has_user_space_work);
+}
 
 void hand_off(Program& program, Diagnostics& diagnostics) {
   for (const auto* entries : {&program.kernel_entries, &program.user_entries}) {

@@ -29,6 +29,8 @@ void use_known_pointers(Program& program, Kernel& kernel);
 // Marks the map operations that kernel probes leave to user space.
 void defer_map_reports(Program& program, Diagnostics& diagnostics);
 void choose_storage(Program& program, Diagnostics& diagnostics);
+// Whether a tree has a part that the kernel cannot do.
+bool has_user_space_work(const Node& tree);
 // Cuts out of each handler what its side cannot do.
 void hand_off(Program& program, Diagnostics& diagnostics);
 

@@ -22,6 +22,7 @@
 #include "runtime/replay/replay.h"
 #include "runtime/script_tests/test_blocks.h"
 #include "runtime/script_tests/test_report.h"
+#include "runtime/stats/stats.h"
 #include "runtime/timeline/picture.h"
 #include "runtime/timeline/timeline_printer.h"
 #include "runtime/timeline/trace_events.h"
@@ -176,6 +177,8 @@ std::vector<Flag> feature_flags() {
       {0, "keep-megabytes", "N", "The most memory for --keep; 256 by default",
        [](CommandLine& line, Word size) { line.feature_values["keep-megabytes"] = size; }},
       {0, "replay", "FILE", "Run on a recording of corescope, trace-cmd or perf", set_replay},
+      {0, "stats", "", "At the end, show each probe's firings and cost",
+       [](CommandLine& line, Word) { line.observers["stats"] = nullptr; }},
       {0, "test", "", "Run the script's test:NAME blocks",
        [](CommandLine& line, Word) {
          if (line.format == plain_text) line.format = test_report;
@@ -236,6 +239,18 @@ void combine_features(CommandLine& line, const RunScript& run_script) {
   line.invocation.interposer = recorder.interposer.get();
   line.invocation.extensions.push_back(&room_for_recording);
   line.observers["record"] = std::move(recorder.make_observer);
+}
+
+void watch_probes(CommandLine& line) {
+  if (!line.observers.contains("stats")) {
+    // The output of a recorder is its file.
+    if (!line.observers.contains("record")) line.observers["stats"] = stats_suggestion;
+    return;
+  }
+  Stats stats = make_stats(line.invocation.interposer);
+  line.invocation.interposer = stats.interposer;
+  line.invocation.extensions.push_back(stats.extension);
+  line.observers["stats"] = std::move(stats.make_observer);
 }
 
 void refuse_feature_input(const std::string& name, std::string_view text) {

@@ -33,6 +33,9 @@ void refuse_conflicting_features(const CommandLine& line);
 // Sets up the features that several flags describe, once all flags have been read.
 void combine_features(CommandLine& line, const RunScript& run_script);
 
+// Sets up --stats, or else the note that suggests it, once the source of events is open.
+void watch_probes(CommandLine& line);
+
 // Throws Error if what was given as a script is the input of some feature.
 void refuse_feature_input(const std::string& name, std::string_view text);
 

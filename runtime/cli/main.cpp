@@ -178,6 +178,7 @@ class Command {
   // Frees the syntax tree once it has been checked.
   int run_parsed(std::optional<Ast>& ast) {
     open_source();
+    watch_probes(line_);
     Diagnostics diagnostics;
     const std::optional<Program> program =
         make_program(*ast, line_.invocation, kernel(), diagnostics);

@@ -12,7 +12,9 @@ namespace {
 // through a service; here the evaluator does that service's work itself.
 void make_harmless(const Program& program, Node& body) {
   for_each_node(body, [&](Node& node) {
-    if (node.calls(Builtin::system) || node.calls(Builtin::usage)) node = build::nothing();
+    if (node.calls(Builtin::system) || node.calls(Builtin::usage) || node.calls(Builtin::notice)) {
+      node = build::nothing();
+    }
     const auto* request = node.as<op::Service>();
     if (request == nullptr || program.services[request->index].maps.empty()) return;
     Node update = program.services[request->index].body;

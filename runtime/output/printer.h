@@ -83,12 +83,15 @@ class Printer {
     emptying_watcher_ = std::move(watcher);
   }
 
-  // The evaluator hands in its notices here. One for which the watcher gives true goes no further.
+  // The evaluator hands in its notices here. One for which a watcher gives true goes no further.
   void notify(const Node& call, std::span<Value> operands) {
-    if (!notice_watcher_ || !notice_watcher_(operands)) notice(call, operands);
+    for (const auto& watcher : notice_watchers_) {
+      if (watcher(operands)) return;
+    }
+    notice(call, operands);
   }
   void watch_notices(std::function<bool(std::span<Value>)> watcher) {
-    notice_watcher_ = std::move(watcher);
+    notice_watchers_.push_back(std::move(watcher));
   }
 
   Sink& sink() { return sink_; }
@@ -102,7 +105,7 @@ class Printer {
   Sink& sink_;
   Renderer& renderer_;
   std::function<void(const Map&)> emptying_watcher_;
-  std::function<bool(std::span<Value>)> notice_watcher_;
+  std::vector<std::function<bool(std::span<Value>)>> notice_watchers_;
 };
 
 // A `print` in a kernel probe may print a copy of a map. This gives the map itself.

@@ -29,6 +29,7 @@ void Sink::idle() {
 
 void Sink::flush() {
   int error = 0;
+  has_written_ |= !buffer_.empty();
   for (std::string_view rest = buffer_; !rest.empty() && !closed_;) {
     ssize_t written = ::write(descriptor_, rest.data(), rest.size());
     if (written >= 0) {

@@ -26,12 +26,14 @@ class Sink {
   void flush();
   void idle();  // flushes unless the buffering is `full`
   bool closed() const { return closed_; }
+  bool has_written() const { return has_written_; }
   int descriptor() const { return descriptor_; }
 
  private:
   int descriptor_;  // not owned
   Buffering buffering_;
   bool closed_ = false;
+  bool has_written_ = false;
   std::string buffer_;
 };
 
