@@ -54,10 +54,10 @@ interval:ms:100 {
 }
 // expect: after B 200 200
 // expect: cleared A 0 200
+// expect: zeroed B 0 400
 // expect: deleted A 0 100
 // expect: deleted B 300 100
 // expect: stopped A 0 200
-// expect: zeroed B 0 400
 // expect-nothing-else:
 
 // case: a_probe_deletes_and_clears
