@@ -80,10 +80,10 @@ Node stack(const Call& call) {
 constexpr FunctionRow stack_rows[] = {
     {"func",
      {0, 0},
-     " -> string",
+     " -> string or text",
      function_name,
-     "The function that the probe is in; in a sample or a watchpoint, the one that was running, "
-     "in the kernel or in a process.",
+     "The function that the probe is in, as a string. In a sample or a watchpoint it is the one "
+     "that was running, in the kernel or in a process, as deferred text.",
      "profile:hz:99 { @[func] = count(); }"},
     {"kstack",
      {0, 2},
