@@ -4,7 +4,11 @@ install(DIRECTORY vim/ DESTINATION share/vim/vimfiles)
 install(FILES prometheus/corescope@.service DESTINATION lib/systemd/system)
 install(FILES prometheus/prometheus.yml DESTINATION share/doc/corescope/examples)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/corescope)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/corescope)
+# The tutorial names docs/ and recordings/ as they lie in the checkout, and runs scripts of the first.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/recordings
+        DESTINATION share/doc/corescope)
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/docs/lessons/exercise ${PROJECT_SOURCE_DIR}/docs/lessons/slowcalls.cs
+        DESTINATION share/doc/corescope/docs/lessons)
 
 # These run at install time, when the prefix is known.
 install(CODE [[

@@ -116,6 +116,7 @@ class Example {
 std::vector<ScriptCase> parse_examples(std::string_view page) {
   std::vector<ScriptCase> cases;
   for (const Block& block : fenced_blocks(page)) {
+    if (block.words.contains("answer")) continue;  // tests/cases/course runs those
     if (block.language == "corescope") cases.push_back(Example(block).script());
     if (block.language == "console") cases.push_back(Example(block).console());
   }

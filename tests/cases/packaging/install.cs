@@ -8,6 +8,15 @@
 // command: "$prefix/bin/cpuwalk.cs" -c "$WORKLOADS/spinner --cpu 0 --ms 300"
 // expect-regex: ^\[0, 1\) +[1-9]\d+ \|@
 
+// case: the tutorial works in the installed documentation
+// command: cd "$prefix/share/doc/corescope"; PATH=$prefix/bin:$PATH
+// command: for number in 2.1 15.1 20.2 21.2 22.2; do
+// command:   docs/lessons/exercise $number -e "$(docs/lessons/exercise $number --answer)"
+// command: done
+// command: docs/lessons/slowcalls.cs -m 55 clock_nanosleep --replay recordings/workloads.dat
+// expect-count ^Right\.$: 5
+// expect-count ^sleeper .* ms$: 3
+
 // case: the manual page lists every flag and tool
 // needs: program:man
 // command: MANWIDTH=200 man --warnings -l "$prefix/share/man/man8/corescope.8" | tr -s ' ' >"$SCRATCH/page"

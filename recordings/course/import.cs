@@ -1,0 +1,3 @@
+// What import.rec holds: all that sqlite3 does to files.
+
+file:* {}
