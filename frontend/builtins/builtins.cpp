@@ -1,5 +1,7 @@
 #include "frontend/builtins/builtins.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "frontend/builtins/rows.h"
@@ -37,8 +39,15 @@ std::vector<FunctionHelp> function_help() {
   std::vector<FunctionHelp> help;
   for (const FunctionRow& row : builtin_functions().rows()) {
     if (row.summary.empty()) continue;
-    help.push_back({std::string(row.name), row.signature(), std::string(row.summary),
-                    std::string(row.example)});
+    FunctionHelp one = {std::string(row.name), row.signature(), std::string(row.summary),
+                        std::string(row.example)};
+    // `arg#` is the row of `arg0`, `arg1` and so on.
+    if (one.name.ends_with('#')) {
+      one.name.pop_back();
+      one.signature = fmt::format("{0}0, {0}1, ...", one.name);
+      one.name += '0';
+    }
+    help.push_back(std::move(one));
   }
   for (const Ast& file : standard_library()) {
     for (const ast::Function& function : file.functions) {

@@ -111,8 +111,21 @@ Node argument_on_stack(const Call& call) {
 }
 
 constexpr FunctionRow probe_rows[] = {
-    {"arg#", {}, "", argument_by_number},
-    {"sarg#", {}, "", argument_on_stack},
+    {"arg#",
+     {},
+     "",
+     argument_by_number,
+     "The first argument of a function, a USDT probe, a raw tracepoint or an event; `arg1` is the "
+     "second, and so on. In a kprobe or a uprobe it is a 64-bit number, so cast it to its type, or "
+     "read a string with `str`. A tracepoint has `args` instead.",
+     "uprobe:libc:malloc { @bytes = hist(arg0); }"},
+    {"sarg#",
+     {},
+     "",
+     argument_on_stack,
+     "The first of the arguments that a function gets on the stack; `sarg1` is the second, and so "
+     "on. On x86-64, `sarg0` is the same as `arg6`.",
+     "uprobe:libc:getnameinfo { @flags[(int32)sarg0] = count(); }"},
     {"probe",
      {0, 0},
      " -> string",

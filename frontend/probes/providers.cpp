@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/probes/misspellings.h"
 #include "frontend/probes/provider.h"
 #include "frontend/program/build.h"
 #include "system/base/escape.h"
@@ -157,8 +158,10 @@ std::vector<Hook> resolve_probe(const std::string& text, const ProbeEnvironment&
     if (pattern.parts.size() == 1) {
       kinds = fmt::format("for a tracepoint, write `tracepoint:{}`; {}", text, kinds);
     }
-    const std::string near = suggest(name, names);
-    throw Error(fmt::format("`{}` is not a kind of probe", name), near.empty() ? kinds : near);
+    std::string help = suggest(name, names);
+    if (help.empty() && pattern.parts.empty())
+      help = remedy_for_bare_name(name, environment.kernel);
+    throw Error(fmt::format("`{}` is not a kind of probe", name), help.empty() ? kinds : help);
   }
   if (!is_available(*pattern.provider, environment.kernel)) {
     throw Error(fmt::format("a recording cannot fire `{}` probes", pattern.provider->help.name),

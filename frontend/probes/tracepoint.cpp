@@ -11,6 +11,7 @@
 
 #include <algorithm>
 
+#include "frontend/probes/misspellings.h"
 #include "frontend/probes/registers.h"
 #include "frontend/program/build.h"
 #include "system/arch/processor.h"
@@ -44,12 +45,9 @@ TracepointFormat format_of(const std::string& event, Kernel& kernel) {
 }
 
 MissingProbe no_such_event(const Pattern& pattern, const std::string& wanted, Kernel& kernel) {
-  const std::string name = wanted.substr(wanted.find(':') + 1);
-  for (const std::string& guess : {"*:" + name, "syscalls:sys_enter_" + name}) {
-    const std::vector<std::string> found = kernel.tracepoints(guess);
-    if (found.empty() || has_wildcard(name)) continue;
+  if (const auto found = tracepoint_named(wanted.substr(wanted.find(':') + 1), kernel)) {
     return MissingProbe(pattern.missing(wanted, {}).what(),
-                        fmt::format("did you mean `tracepoint:{}`?", found.front()));
+                        fmt::format("did you mean `tracepoint:{}`?", *found));
   }
   return pattern.missing(wanted, kernel.tracepoints("*"));
 }
@@ -72,10 +70,9 @@ std::vector<Hook> resolve_tracepoint(const Pattern& pattern, const ProbeEnvironm
   }
   if (!hooks.empty()) return hooks;
   if (!kernel.is_recording()) throw no_such_event(pattern, wanted, kernel);
-  const std::string help = no_such_event(pattern, wanted, kernel).help;
+  refuse_misspelt_tracepoint(pattern.text, kernel);
   throw MissingProbe(fmt::format("`{}` was not recorded", pattern.text),
-                     (help.ends_with('?') ? help + " " : "") +
-                         "`corescope --replay FILE -l` lists the recorded events");
+                     "`corescope --replay FILE -l` lists the recorded events");
 }
 
 Node word(uint64_t value) { return build::constant(Type::uint64(), value); }

@@ -28,7 +28,7 @@ struct Topic {
 };
 
 struct KeywordHelp {
-  const char* name;
+  const char* names;  // its own, and then the words that only occur with it
   const char* form;
   const char* summary;
   const char* example;
@@ -38,9 +38,16 @@ constexpr KeywordHelp keyword_help[] = {
     {"argument", "argument NAME [= DEFAULT];",
      "A constant that the next word of the command line sets. With no default, it is required.",
      R"(argument name = "world"; begin { print(name); })"},
+    {"break", "break;", "Leaves the innermost loop.",
+     "begin { for ($i : 0..9) { if ($i == 2) { break; } print($i); } }"},
+    {"config", "config = { SETTING = VALUE; ... }",
+     "Changes settings. It comes before the first probe.",
+     "config = { max_strlen = 200 } begin { print(config().max_strlen); }"},
     {"const", "const NAME = VALUE;",
      "Names a constant. `${NAME}` puts it into the name of a probe.",
      "const rate = 49; profile:hz:${rate} { @samples = count(); }"},
+    {"continue", "continue;", "Goes on with the next turn of the innermost loop.",
+     "begin { for ($i : 0..4) { if ($i == 2) { continue; } print($i); } }"},
     {"enum", "enum NAME { VALUE, ... }",
      "Numbers that print by their names, such as the states of a `dwell`.",
      "enum State { Running, Sleeping } begin { print(Sleeping); }"},
@@ -55,26 +62,46 @@ constexpr KeywordHelp keyword_help[] = {
     {"fn", "fn NAME($PARAMETER, ...) { ... }",
      "A function. It is inlined at each call, with that call's types, so it cannot call itself.",
      "fn twice($n) { return 2 * $n; } begin { print(twice(21)); }"},
-    {"for", "for ($i : FIRST..END) { ... }\nfor ($kv : @MAP [by KEY [desc]] [limit N]) { ... }",
+    {"for by asc desc limit",
+     "for ($i : FIRST..END) { ... }\nfor ($kv : @MAP [by KEY [asc|desc]] [limit N]) { ... }",
      "Loops over numbers up to END, a list, or a map's entries, where `$kv.0` is the key and "
      "`$kv.1` the value. `by` sorts, in user space only.",
      "begin { for ($i : 0..5) { @m[$i] = $i * $i; } for ($kv : @m by $kv.1 desc limit 2) { "
      "print($kv); } }"},
     {"global", "global @NAME [= VALUE], ...;", "Declares maps that are not printed at the end.",
      "global @total = 40; begin { print(@total + 2); }"},
-    {"if", "if (CONDITION) { ... } [else if (CONDITION) { ... }] [else { ... }]",
+    {"if else", "if (CONDITION) { ... } [else if (CONDITION) { ... }] [else { ... }]",
      "Chooses a branch. One that a constant rules out is dropped before it is checked.",
      R"(begin { if (ncpus > 1) { print("several"); } else { print("one"); } })"},
+    {"import", R"(import "NAME";)",
+     "Adds the functions, constants, events and probes of another script, or of all in a folder. "
+     "It "
+     "is looked for beside this script, and in the folders of `-I`.",
+     ""},
     {"let", "let $NAME[: TYPE] [= VALUE];\nlet @NAME = KIND(KEYS);",
      "Declares a variable of this block or, outside the probes, a map's kind and size.",
      "let @recent = lruhash(100); begin { let $n: uint8 = 7; @recent[$n] = 1; }"},
     {"macro", "macro NAME(PARAMETER, ...) { ... }",
      "Like `fn`, but a `$` parameter is the caller's own variable.",
      "macro bump($n) { $n++; } begin { $n = 1; bump($n); print($n); }"},
-    {"option", "option[(-LETTER)] NAME = DEFAULT;",
+    {"option one_of at_least at_most above below", "option[(-LETTER)] NAME = DEFAULT[, RULE...];",
      "A constant that the flag `--NAME` sets. The default gives its type, and `false` makes a flag "
-     "with no value. The `///` lines above it are its help.",
+     "with no value. The `///` lines above it are its help. The rules are `one_of(A, B, ...)`, "
+     "`at_least(N)`, `at_most(N)`, `above(N)` and `below(N)`.",
      "option(-n) top = 10; begin { print(top); }"},
+    {"return", "return [VALUE];", "Leaves a function, or ends the block of a probe.",
+     "fn sign($n) { if ($n < 0) { return -1; } return 1; } begin { print(sign(-5)); }"},
+    {"struct union typedef", "struct NAME { ... }\nunion NAME { ... }\ntypedef TYPE NAME;",
+     "Declares a type as C does, which needs Clang. The kernel's own types need no declaration.",
+     "struct point { int x; int y; } begin { print(sizeof(struct point)); }"},
+    {"test", "test:NAME { ... }", "A block that only `corescope --test` runs.",
+     R"(begin { @n = 2; } test:starts_at_two { assert(@n == 2, "it does not"); })"},
+    {"true false", "true\nfalse", "The two values of a `bool`.",
+     "begin { print(true && !false); }"},
+    {"typeof", "typeof(EXPRESSION)", "The type of an expression, for a cast or a declaration.",
+     "begin { $byte = (uint8)1; print((typeof($byte))300); }"},
+    {"unroll", "unroll(COUNT) { ... }", "Compiles a constant number of copies of the code.",
+     "begin { $n = 1; unroll(4) { $n *= 2; } print($n); }"},
     {"while", "while (CONDITION) { ... }",
      "Loops, with `break` and `continue`. In the kernel, `max_loop_iterations` bounds it.",
      "begin { $n = 1; while ($n < 100) { $n *= 2; } print($n); }"},
@@ -109,8 +136,8 @@ std::vector<Topic> topics() {
       all.push_back({"Events", {event.name, family, family + ":"}, help_of(event)});
     }
   }
-  for (const auto& [name, form, summary, example] : keyword_help) {
-    all.push_back({"Keywords", {name}, {name, form, summary, example}});
+  for (const auto& [names, form, summary, example] : keyword_help) {
+    all.push_back({"Keywords", split(names, ' '), {"", form, summary, example}});
   }
   for (const FunctionHelp& one : function_help()) all.push_back({"Functions", {one.name}, one});
   for (const FunctionHelp& one : setting_help()) all.push_back({"Settings", {one.name}, one});
@@ -213,9 +240,12 @@ std::string script_help(const Ast& ast, const std::vector<ScriptOption>& options
 }
 
 std::optional<std::string> topic_help(const std::string& name) {
+  // One entry, that of `arg0`, stands for all of `arg0`, `arg1` and so on.
+  const size_t digits = name.find_last_not_of("0123456789") + 1;
+  const std::string first = digits < name.size() ? name.substr(0, digits) + '0' : name;
   std::string text;
   for (const auto& [section, names, help] : topics()) {
-    if (std::ranges::count(names, name) == 0) continue;
+    if (std::ranges::count(names, name) + std::ranges::count(names, first) == 0) continue;
     text += fmt::format("{}{}\n\n{}", text.empty() ? "" : "\n", help.signature,
                         indented(help.summary, 2));
     if (!help.example.empty()) text += "\nExample:\n" + indented(help.example, 2);

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "frontend/advice/remedies.h"
 #include "frontend/imports/script_files.h"
 #include "frontend/probes/providers.h"
 #include "frontend/syntax/parse.h"
@@ -159,6 +160,7 @@ class Command {
   }
 
   int run_script(const Source& source) {
+    script_ = &source;
     std::vector<ScriptOption> options;
     std::optional<Ast> ast = parse_script(source, options);
     if (!ast) return status_of_error;
@@ -251,8 +253,11 @@ class Command {
 
   // Prints the errors and warnings, and gives false if there was an error.
   bool report(const Diagnostics& diagnostics) const {
+    const bool is_own_dialect = dialect_of(line_).parse == nullptr;
     for (const Diagnostic& one : diagnostics.all()) {
-      if (one.severity == Severity::error || line_.run.warnings) fputs(render(one).c_str(), stderr);
+      if (one.severity != Severity::error && !line_.run.warnings) continue;
+      const bool is_from_shell = line_.program && one.span.source == script_;
+      fputs(render(is_own_dialect ? with_remedy(one, is_from_shell) : one).c_str(), stderr);
     }
     return !diagnostics.failed();
   }
@@ -265,6 +270,7 @@ class Command {
 
   uint64_t started_ = now();
   CommandLine line_;
+  const Source* script_ = nullptr;
   std::string usage_ = general_usage();
   std::unique_ptr<EventSource> source_ = events_of_running_kernel(interpreter_in_stacks);
   Descriptor output_;

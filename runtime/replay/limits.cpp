@@ -2,6 +2,7 @@
 
 #include "frontend/check/check.h"
 #include "frontend/check/checker.h"
+#include "frontend/probes/misspellings.h"
 
 namespace corescope {
 namespace {
@@ -15,6 +16,9 @@ std::vector<Hook> ReplayLimits::hooks(Checker& checker, const ast::Probe& /*bloc
                                       const ast::ProbeName& name, const Resolve& usual) {
   try {
     return usual();
+  } catch (const MisspeltProbe&) {
+    if (is_users(name.span)) throw;
+    return {};
   } catch (const MissingProbe& error) {
     if (is_users(name.span) && !name.optional && !name.sufficient) {
       checker.diagnostics.warning(name.span, error.what(), error.help);

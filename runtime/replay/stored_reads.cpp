@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "frontend/check/events.h"
+#include "frontend/probes/misspellings.h"
 #include "frontend/probes/provider.h"
 #include "frontend/types/common_type.h"
 #include "system/base/escape.h"
@@ -133,6 +134,16 @@ std::vector<Hook> StoredReads::hooks(Checker& checker, const ast::Probe& block,
         name.span, fmt::format("`{}` was not recorded, so the timeline lacks what this block draws",
                                name.text));
     return {};
+  }
+  // For a name that lacks its kind of probe, the usual error says what to write.
+  const bool lacks_kind = name.text.find(':') == std::string::npos ||
+                          !recorded_hooks("tracepoint:" + name.text).empty();
+  if (lacks_kind) usual();
+  std::vector<std::string> recorded_names;
+  for (const Event& event : run_.contents().events) recorded_names.push_back(escaped(event.name));
+  refuse_misspelt_tracepoint(name.text, checker.environment.kernel);
+  if (wiring.catalog().matching(name.text, name.span).empty()) {
+    refuse_misspelt_probe(with_full_kind(name.text), recorded_names);
   }
   throw Error(fmt::format("`{}` was not recorded", name.text),
               fmt::format("record it by running this script with --record; `corescope --replay {} "

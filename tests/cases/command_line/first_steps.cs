@@ -66,5 +66,15 @@ BEGIN { print("ran"); }
 // expect: ran
 
 // case: every keyword has help
-// command: for word in option argument global const enum fn macro if for while let; do corescope --help $word; done
-// expect-count ^Example: 11
+// The words come from the tokenizer's own tables, so a new keyword needs its help.
+// command: words=$(grep -oP '\{"\K[a-z]+(?=", (T::|0))' frontend/syntax/script_tokens.cpp)
+// command: for word in $words fire struct union typedef test one_of; do
+// command:   corescope --help "$word" | grep -w "$word" >/dev/null && echo "has help" || echo "lacks $word"
+// command: done
+// expect-count ^has help$: 38..
+// expect-absent: lacks
+
+// case: numbered arguments have help
+// command: corescope --help arg0; corescope --help arg11; corescope --help sarg1; ! corescope --help hist0
+// expect-count ^arg0, arg1, \.\.\.$: 2
+// expect-count ^sarg0, sarg1, \.\.\.$: 1
