@@ -43,9 +43,9 @@
 // expect-nothing-else:
 
 // case: other_processes_get_no_breakpoints
-// A probed function starts with a breakpoint. A child of the command is another process.
+// A probed function has a breakpoint near its start. A child of the command is another process.
 // needs: program:python3
-// command: echo 'import ctypes; print("code", ctypes.string_at(ctypes.CDLL(None).pvalloc, 4).hex())' > $SCRATCH/code.py
+// command: echo 'import ctypes; print("code", ctypes.string_at(ctypes.CDLL(None).pvalloc, 64).hex())' > $SCRATCH/code.py
 // command: untraced=$(/usr/bin/python3 $SCRATCH/code.py)
 // command: for command in "/usr/bin/python3 $SCRATCH/code.py" "sh -c '/usr/bin/python3 $SCRATCH/code.py; true'"; do
 // command:   traced=$(scripts/memleak.cs -c "$command" 2>/dev/null | grep ^code)
