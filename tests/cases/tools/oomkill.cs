@@ -5,9 +5,10 @@
 
 // case: a_process_dies_of_its_own_request
 // kernels: one guest
-// command: trace scripts/oomkill.cs --cgroup small -f json --record $SCRATCH/r >$SCRATCH/live
-// command: inside small memory_hog --megabytes 64; stop; cat $SCRATCH/live
-// command: scripts/oomkill.cs -f json --replay $SCRATCH/r | grep '"row"' | diff <(grep '"row"' $SCRATCH/live) - && echo same
+// command: held memory_hog --hold --megabytes 64; echo $pid >$top/small/cgroup.procs
+// command: trace scripts/oomkill.cs -p $pid -f json --record $SCRATCH/r >$SCRATCH/live; kill -CONT $pid; finish; cat $SCRATCH/live
+// command: rows() { grep '"row"' | sed 's/, "time": [0-9.]*}$//'; }  # when the line was printed
+// command: scripts/oomkill.cs -f json --replay $SCRATCH/r | rows | diff <(rows <$SCRATCH/live) - && echo same
 // expect-regex: "pid": ?(\d+), ?"comm": ?"memory_hog", ?"bytes": ?3\d{7},.*"trigger_pid": ?\1,.*"cgroup": ?"small"
 // expect-regex: "stack".*fill_memory.*main
 // expect-count "row": 2
