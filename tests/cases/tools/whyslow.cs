@@ -87,7 +87,7 @@
 // Each of the first slow requests may lead to one more process, which is watched from then on. Those are no
 // target, and may have ended before their stacks are named.
 // kernels: all
-// command: planted '--requests 1000 --every 125 chain' --ms 80 | first
+// command: planted '--requests 96 --every 12 --ms 500 chain' --ms 400 | first
 // expect-regex: ^first: [5-8] of \d+ slow requests waited \d+ ms in ask for first \d+, which was waiting in (ask|read) for second \d+, which was waiting in (ask|read) for backend \d+, which was waiting (on table_lock in update_table|in futex) for holder \d+, which was sleeping in clock_nanosleep(, called by nap_with_lock)?\.$
 
 // case: a packet that no thread has just sent is named by its peer
