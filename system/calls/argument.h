@@ -92,8 +92,13 @@ std::vector<ArgumentKind> process_kinds();
 
 // The rows of table.cpp, such as "read: fd filled size".
 std::span<const std::string_view> call_rows();
-// The names of the other calls, by how many arguments they take.
-std::span<const std::string_view> other_calls();
+
+// The other calls, by how many arguments they take.
+struct PlainCalls {
+  size_t argument_count;
+  std::string_view names;  // separated by spaces
+};
+std::span<const PlainCalls> other_calls();
 
 // The commonest step.
 constexpr Step struct_of(int size) { return {When::entry, Action::bytes, size}; }

@@ -90,9 +90,8 @@ const std::vector<CallDescription>& calls_of(std::string_view processor) {
     return known->second;
   }
   std::map<std::string, std::string> kinds_by_name;
-  for (size_t count = 0; count < other_calls().size(); ++count) {
-    for (const std::string& name : split(other_calls()[count], ' '))
-      kinds_by_name[name] = numbers(count);
+  for (const auto& [count, names] : other_calls()) {
+    for (const std::string& name : split(names, ' ')) kinds_by_name[name] = numbers(count);
   }
   for (const std::string_view row : call_rows()) {
     const size_t colon = row.find(':');

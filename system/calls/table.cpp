@@ -159,44 +159,44 @@ constexpr std::string_view rows[] = {
 
 // The other calls, whose arguments are written as numbers. One that is not here is taken to have
 // six.
-constexpr std::string_view by_argument_count[] = {
-    // 0
-    "fork getegid geteuid getgid getpgrp getpid getppid gettid getuid inotify_init munlockall "
-    "pause restart_syscall rt_sigreturn sched_yield setsid sync uprobe uretprobe vfork vhangup",
-    // 1
-    "acct adjtimex eventfd inotify_init1 io_destroy iopl memfd_secret mlockall mq_unlink "
-    "personality pkey_free sched_get_priority_max sched_get_priority_min sched_getscheduler "
-    "setfsgid setfsuid shmdt swapoff time timer_delete timer_getoverrun times userfaultfd",
-    // 2
-    "capget capset clock_adjtime clock_settime fanotify_init fremovexattr fsopen getgroups "
-    "getitimer getpriority getrusage gettimeofday inotify_rm_watch io_setup io_uring_setup "
-    "ioprio_get landlock_restrict_self lremovexattr mq_notify msgget pkey_alloc process_mrelease "
-    "removexattr rt_sigpending sched_getparam sched_rr_get_interval sched_setparam setdomainname "
-    "setgroups sethostname setregid setreuid settimeofday sigaltstack swapon timer_gettime "
-    "timerfd_create timerfd_gettime ustat",
-    // 3
-    "flistxattr fsmount fspick futimesat get_robust_list getcpu getresgid getresuid io_cancel "
-    "io_submit ioperm ioprio_set landlock_create_ruleset listxattr llistxattr lsm_list_modules "
-    "membarrier mincore mknod mlock2 modify_ldt mq_getsetattr mseal msgctl open_by_handle_at "
-    "open_tree pidfd_getfd readahead rt_sigqueueinfo sched_setattr sched_setscheduler seccomp "
-    "semget semop set_mempolicy setitimer setpriority shmat shmctl shmget signalfd sysfs syslog "
-    "timer_create",
-    // 4
-    "cachestat fchmodat2 futex_requeue futex_wake io_uring_register landlock_add_rule listmount "
-    "lsm_get_self_attr lsm_set_self_attr migrate_pages mq_open msgsnd pidfd_send_signal "
-    "pkey_mprotect ptrace quotactl quotactl_fd reboot removexattrat request_key rseq "
-    "rt_sigtimedwait rt_tgsigqueueinfo sched_getattr semctl semtimedop set_mempolicy_home_node "
-    "signalfd4 statmount tee timer_settime timerfd_settime vmsplice",
-    // 5
-    "add_key bpf fanotify_mark file_getattr file_setattr fsconfig fsetxattr futex_waitv "
-    "get_mempolicy io_getevents kcmp keyctl listxattrat lsetxattr mount_setattr move_mount "
-    "mq_timedreceive mq_timedsend msgrcv name_to_handle_at open_tree_attr perf_event_open prctl "
-    "process_madvise remap_file_pages setxattr waitid",
+constexpr PlainCalls by_argument_count[] = {
+    {0,
+     "fork getegid geteuid getgid getpgrp getpid getppid gettid getuid inotify_init munlockall "
+     "pause restart_syscall rt_sigreturn sched_yield setsid sync uprobe uretprobe vfork vhangup"},
+    {1,
+     "acct adjtimex eventfd inotify_init1 io_destroy iopl memfd_secret mlockall mq_unlink "
+     "personality pkey_free sched_get_priority_max sched_get_priority_min sched_getscheduler "
+     "setfsgid setfsuid shmdt swapoff time timer_delete timer_getoverrun times userfaultfd"},
+    {2,
+     "capget capset clock_adjtime clock_settime fanotify_init fremovexattr fsopen getgroups "
+     "getitimer getpriority getrusage gettimeofday inotify_rm_watch io_setup io_uring_setup "
+     "ioprio_get landlock_restrict_self lremovexattr mq_notify msgget pkey_alloc process_mrelease "
+     "removexattr rt_sigpending sched_getparam sched_rr_get_interval sched_setparam setdomainname "
+     "setgroups sethostname setregid setreuid settimeofday sigaltstack swapon timer_gettime "
+     "timerfd_create timerfd_gettime ustat"},
+    {3,
+     "flistxattr fsmount fspick futimesat get_robust_list getcpu getresgid getresuid io_cancel "
+     "io_submit ioperm ioprio_set landlock_create_ruleset listxattr llistxattr lsm_list_modules "
+     "membarrier mincore mknod mlock2 modify_ldt mq_getsetattr mseal msgctl open_by_handle_at "
+     "open_tree pidfd_getfd readahead rt_sigqueueinfo sched_setattr sched_setscheduler seccomp "
+     "semget semop set_mempolicy setitimer setpriority shmat shmctl shmget signalfd sysfs syslog "
+     "timer_create"},
+    {4,
+     "cachestat fchmodat2 futex_requeue futex_wake io_uring_register landlock_add_rule listmount "
+     "lsm_get_self_attr lsm_set_self_attr migrate_pages mq_open msgsnd pidfd_send_signal "
+     "pkey_mprotect ptrace quotactl quotactl_fd reboot removexattrat request_key rseq "
+     "rt_sigtimedwait rt_tgsigqueueinfo sched_getattr semctl semtimedop set_mempolicy_home_node "
+     "signalfd4 statmount tee timer_settime timerfd_settime vmsplice"},
+    {5,
+     "add_key bpf fanotify_mark file_getattr file_setattr fsconfig fsetxattr futex_waitv "
+     "get_mempolicy io_getevents kcmp keyctl listxattrat lsetxattr mount_setattr move_mount "
+     "mq_timedreceive mq_timedsend msgrcv name_to_handle_at open_tree_attr perf_event_open prctl "
+     "process_madvise remap_file_pages setxattr waitid"},
 };
 
 }  // namespace
 
 std::span<const std::string_view> call_rows() { return rows; }
-std::span<const std::string_view> other_calls() { return by_argument_count; }
+std::span<const PlainCalls> other_calls() { return by_argument_count; }
 
 }  // namespace corescope::calls
