@@ -129,12 +129,13 @@ void Emitter::test(const Node& condition, Block yes, Block no) {
 Reg Emitter::emit(const op::If& /*branch*/, const Node& node, const Into& into) {
   bool has_value = !node.type.is(Kind::nothing);
   Reg result = !has_value ? 0 : is_word(node.type) ? ir_.local() : destination(node, into);
-  std::array<Block, 2> branches{ir_.block(), ir_.block()};
+  const bool is_unlikely = node.operands[0].calls(Builtin::unlikely);
+  std::array<Block, 2> branches{is_unlikely ? ir_.rare_block() : ir_.block(), ir_.block()};
   Block done = ir_.block();
   test(node.operands[0], branches[0], branches[1]);
   for (size_t i = 0; i < branches.size(); ++i) {
     ir_.resume(branches[i]);
-    const bool is_rare = i == 0 && node.operands[0].calls(Builtin::unlikely);
+    const bool is_rare = i == 0 && is_unlikely;
     const bool outer = std::exchange(wants_short_code_, wants_short_code_ || is_rare);
     if (has_value) {
       store(node.operands[1 + i], result);

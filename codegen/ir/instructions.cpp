@@ -239,6 +239,8 @@ Reg Ir::load_field(Reg pointer, int64_t offset, uint32_t bytes) {
 
 Block Ir::block() { return llvm::BasicBlock::Create(state_->context, "", state_->function()); }
 
+Block Ir::rare_block() { return *state_->rare_blocks.insert(block()).first; }
+
 void Ir::resume(Block block) {
   block->moveAfter(state_->builder.GetInsertBlock());
   state_->builder.CreateBr(block);
@@ -251,7 +253,11 @@ void Ir::jump(Block target) {
 }
 
 void Ir::branch(Reg truth, Block yes, Block no) {
-  state_->builder.CreateCondBr(truth.value, yes, no);
+  llvm::MDBuilder weights(state_->context);
+  llvm::MDNode* odds = nullptr;
+  if (state_->rare_blocks.contains(yes)) odds = weights.createUnlikelyBranchWeights();
+  if (state_->rare_blocks.contains(no)) odds = weights.createLikelyBranchWeights();
+  state_->builder.CreateCondBr(truth.value, yes, no, odds);
   state_->builder.SetInsertPoint(block());
 }
 
@@ -281,11 +287,10 @@ void Ir::when(Reg truth, const Action& then) {
 }
 
 void Ir::rarely(Reg truth, const Action& then) {
-  Block rare = block();
+  Block rare = rare_block();
   Block after = block();
-  state_->builder.CreateCondBr(truth.value, rare, after,
-                               llvm::MDBuilder(state_->context).createUnlikelyBranchWeights());
-  state_->builder.SetInsertPoint(rare);
+  branch(truth, rare, after);
+  resume(rare);
   then();
   resume(after);
 }

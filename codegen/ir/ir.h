@@ -135,6 +135,7 @@ class Ir {
 
   // Control. Code may follow a jump, and is dropped.
   Block block();
+  Block rare_block();        // a `branch` seldom goes there, so it is kept out of the way
   void resume(Block block);  // falls into it
   void jump(Block target);
   void branch(Reg truth, Block yes, Block no);

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 
 #include <map>
+#include <set>
 #include <type_traits>
 #include <utility>
 
@@ -30,6 +31,7 @@ struct Ir::State {
   llvm::DIBuilder debug{module};
   llvm::DICompileUnit* unit = nullptr;
   std::map<const corescope::Source*, llvm::DIFile*> files;
+  std::set<Block> rare_blocks;
   Span place;
 
   llvm::Function* function() const { return builder.GetInsertBlock()->getParent(); }
