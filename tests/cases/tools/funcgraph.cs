@@ -40,9 +40,9 @@
 
 // case: the_kernel_function_that_first_returned_an_error
 // needs: kprobes
-// command: $tool --errors do_sys_openat2 '{do_filp_open,path_openat,link_path_walk,step_into}' -c 'opener /etc/passwd /etc/passwd/x'
-// expect-regex: \d  do_sys_openat2 = ENOTDIR, first from link_path_walk$
-// expect-regex: \d {8}link_path_walk = ENOTDIR, first from link_path_walk$
+// command: $tool --errors do_sys_openat2 '{do_filp_open,path_openat,link_path_walk*}' -c 'opener /etc/passwd /etc/passwd/x'
+// expect-regex: \d  do_sys_openat2 = ENOTDIR, first from link_path_walk\S*$
+// expect-regex: \d {8}link_path_walk\S* = ENOTDIR, first from link_path_walk\S*$
 // expect-count ENOTDIR: 4
 
 // case: errors_are_for_the_kernel
