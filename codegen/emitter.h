@@ -19,6 +19,7 @@ struct ProgramFacts {
   HookKind kind;
   bool has_typed_context = false;  // the verifier knows the context's type from BTF
   bool is_large = false;           // prefer short code to fast code
+  bool is_frequent = false;        // it fires so often that even a call shows
   bool is_branchy = false;         // it has too many paths to verify one by one
   bool never_passes_null = false;  // in the pointers of its context
   const Type* inputs = nullptr;    // the inputs, if the program is a service
@@ -112,6 +113,7 @@ class Emitter {
   Outputs& outputs_;
   const ProgramFacts& facts_;
   bool wants_short_code_;  // in a large program, and in a branch that is seldom taken
+  bool is_frequent_ = facts_.is_frequent;  // but not in such a branch
   std::map<uint32_t, Variable> variables_;
   std::map<uint32_t, Label> labels_;
   std::set<uint32_t> escaping_;  // labels outside the current callback that it jumps to

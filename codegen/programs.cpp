@@ -22,6 +22,7 @@ using Bodies = std::vector<std::vector<const Node*>>;  // for each case
 constexpr size_t large_map_operations = 32;
 // Where a firing costs an interrupt, or comes only once, a few more calls do not show.
 constexpr size_t large_map_operations_of_slow_hook = 6;
+constexpr size_t most_frequent_map_operations = 400;  // past this, the start would suffer too much
 constexpr size_t branchy_decisions = 10;
 
 bool needs_types(const Node& node) {
@@ -64,6 +65,7 @@ ProgramFacts survey(const HookKind& kind, const Bodies& bodies) {
           .has_typed_context = is_typed,
           .is_large =
               map_operations > (is_slow ? large_map_operations_of_slow_hook : large_map_operations),
+          .is_frequent = !is_slow && map_operations <= most_frequent_map_operations,
           .is_branchy = decisions > branchy_decisions};
 }
 

@@ -291,7 +291,11 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
     operands[1] =
         frame_.instant(wants_short_code_) << 8 | ir_.select(operands[1] <= 0xff, operands[1], 0);
   }
-  return access.perform(map.op, operands[0], operands[1], wants_short_code_);
+  // A word of an array takes hardly more instructions than a call would.
+  const Map& used = unit_.program.maps[map.map];
+  const bool is_brief = used.stored_in<storage::SharedArray>() && is_word(used.value) &&
+                        is_frequent_ && frame_.depth() == 0;
+  return access.perform(map.op, operands[0], operands[1], wants_short_code_ && !is_brief);
 }
 
 Reg Emitter::emit(const op::Output& output, const Node& node, const Into& /*into*/) {

@@ -2,6 +2,7 @@
 // flow. Most operations are one call of LLVM's IRBuilder. A few are inline assembly, which LLVM
 // must leave as it is, because the verifier accepts only that exact form.
 #include <fmt/core.h>
+#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
@@ -26,7 +27,13 @@ Reg arithmetic(Instruction::BinaryOps op, Reg left, Reg right) {
 Reg comparison(CmpInst::Predicate op, Reg left, Reg right) {
   Ir& ir = owner(left, right);
   Ir::State& state = ir.state();
-  return {ir, state.builder.CreateICmp(op, state.integer(left), state.integer(right))};
+  llvm::Value* first = state.integer(left);
+  llvm::Value* second = state.integer(right);
+  // An index such as `n & 1023` needs no check, but the pass that sees this skips long functions.
+  llvm::Value* known = llvm::isa<llvm::BinaryOperator>(second) && llvm::isa<llvm::Constant>(first)
+                           ? llvm::simplifyICmpInst(op, first, second, state.module.getDataLayout())
+                           : nullptr;
+  return {ir, known ? known : state.builder.CreateICmp(op, first, second)};
 }
 
 llvm::CallInst* call_as(Ir::State& state, llvm::Type* result, Reg callee,
