@@ -26,13 +26,6 @@ std::map<int, uint64_t>& fixed_offsets() {
   return offsets;
 }
 
-uint64_t offset_to_wall(int clock) {
-  if (clock == CLOCK_REALTIME) return 0;
-  if (fixed_offsets().contains(clock)) return fixed_offsets().at(clock);
-  static std::map<int, ClockOffset> offsets;
-  return offsets[clock].update(now(CLOCK_REALTIME) - now(clock));
-}
-
 // A cgroup's id is the inode number of its folder.
 std::optional<std::string> find_cgroup(char* root, uint64_t id) {
   char* roots[] = {root, nullptr};
@@ -45,6 +38,13 @@ std::optional<std::string> find_cgroup(char* root, uint64_t id) {
 }
 
 }  // namespace
+
+uint64_t offset_to_wall(int clock) {
+  if (clock == CLOCK_REALTIME) return 0;
+  if (fixed_offsets().contains(clock)) return fixed_offsets().at(clock);
+  static std::map<int, ClockOffset> offsets;
+  return offsets[clock].update(now(CLOCK_REALTIME) - now(clock));
+}
 
 uint64_t ClockOffset::update(uint64_t measured) {
   if (std::abs(static_cast<int64_t>(measured - offset_)) > 20'000'000) offset_ = measured;

@@ -37,4 +37,8 @@ std::string network_address(uint64_t family, const std::string& bytes);
 // of one that is cut short, it gives the family.
 std::string socket_address(uint64_t family, uint64_t port, const std::string& bytes);
 
+// How far the time of day is ahead of a clock. Each measurement would differ a little, so all
+// callers get the same one.
+uint64_t offset_to_wall(int clock);
+
 }  // namespace corescope

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runtime/output/names.h"
 #include "system/base/clock.h"
 
 namespace corescope {
@@ -29,7 +30,7 @@ void describe_machine(std::string& out, Kernel& kernel) {
   for (const auto& [key, clock] :
        {std::pair("wall_clock", CLOCK_REALTIME), std::pair("monotonic_clock", CLOCK_MONOTONIC),
         std::pair("tai_clock", CLOCK_TAI)}) {
-    note_fact(out, key, now(clock) - now());
+    note_fact(out, key, offset_to_wall(CLOCK_BOOTTIME) - offset_to_wall(clock));
   }
 }
 
