@@ -57,7 +57,8 @@ Recording::Recording(std::string path) : path_(std::move(path)) {
       throw Error(fmt::format("{} is compressed; unpack it first", path_));
     } else {
       throw Error(fmt::format("{} is not a trace-cmd recording, nor one of perf", path_),
-                  "make one with `trace-cmd record -e EVENT` or `perf sched record`");
+                  "make one with `corescope --record FILE`, `trace-cmd record -e EVENT` or "
+                  "`perf sched record`");
     }
   } catch (const ReadPastEnd&) {
     throw damaged(path_);

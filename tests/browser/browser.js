@@ -49,30 +49,46 @@ function startBrowser() {
 }
 
 /**
- * Opens a picture as a file, in a laptop's window. The page is closed when the test ends.
+ * Gives an empty page in a laptop's window, which is closed when the test ends. The test fails if
+ * the page throws an error, or asks for an address that is not allowed.
  * @param {import("node:test").TestContext} test
- * @param {string} svg
- * @param {import("playwright-core").BrowserContextOptions} [options]
+ * @param {(address: string) => boolean} isAllowed
+ * @param {import("playwright-core").BrowserContextOptions} options
  */
-export async function open(test, svg, options = {}) {
+export async function newPage(test, isAllowed, options) {
   browser ??= startBrowser();
-  const name = test.name.replace(/\W+/g, "_");
-  const file = join(scratch, `${name}.svg`);
-  writeFileSync(file, svg);
-  const url = pathToFileURL(file).href;
-
   const viewport = { width: 1366, height: 768 };
   const page = await (await browser).newPage({ viewport, ...options });
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
-  page.on("request", (request) => request.url() === url || faults.push(`loads ${request.url()}`));
+  page.on(
+    "request",
+    (request) => isAllowed(request.url()) || faults.push(`loads ${request.url()}`),
+  );
   test.after(async () => {
     const folder = process.env.CORESCOPE_SCREENSHOTS;
-    if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
+    if (folder) await page.screenshot({ path: join(folder, `${fileNameOf(test)}.png`) });
     await page.close();
     assert.deepEqual(faults, []);
   });
+  return page;
+}
+
+/** @param {import("node:test").TestContext} test */
+const fileNameOf = (test) => test.name.replace(/\W+/g, "_");
+
+/**
+ * Opens a picture as a file.
+ * @param {import("node:test").TestContext} test
+ * @param {string} svg
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function open(test, svg, options = {}) {
+  const file = join(scratch, `${fileNameOf(test)}.svg`);
+  writeFileSync(file, svg);
+  const url = pathToFileURL(file).href;
+  const page = await newPage(test, (address) => address === url, options);
   await page.goto(url);
   assert.equal(await page.locator("parsererror").count(), 0, "the picture is not valid XML");
   return page;
