@@ -33,6 +33,15 @@ constexpr std::array heat_shades{"#fdd880", "#fdb95a", "#fb9442", "#f36b34", "#d
 
 double in_seconds(uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; }
 
+// The number with the fewest digits within 1%. Ticks come a little late, so an interval of one
+// second measures 0.999 or 1.002.
+double roundest(double number) {
+  for (double step = std::pow(10, std::floor(std::log10(number)));; step /= 10) {
+    const double rounded = std::round(number / step) * step;
+    if (std::abs(rounded - number) <= number / 100) return rounded;
+  }
+}
+
 struct Panel {
   std::string name;
   std::vector<const Counts*> counts;  // for each column
@@ -156,9 +165,10 @@ class MapPanels {
     for (size_t shade = 0; shade <= shade_of(hottest_); ++shade) {
       squares += fmt::format(R"(<tspan fill="{}">■</tspan>)", heat_shades.at(shade));
     }
-    return fmt::format(R"(<text class="legend" x="{}%" y="20">1 {} {:.0f} in {:.3g} s</text>)"
+    return fmt::format(R"(<text class="legend" x="{}%" y="20">1 {} {:.0f} in {:g} s</text>)"
                        "\n",
-                       cells_left + cells_width, squares, hottest_, in_seconds(usual_length_));
+                       cells_left + cells_width, squares, hottest_,
+                       roundest(in_seconds(usual_length_)));
   }
 
   // If the rows are lower than a label, only some get one.
