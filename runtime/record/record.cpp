@@ -65,7 +65,9 @@ class RunRecorder : public Observer {
     if (!window_) return append(packed_chunk(entries_tag, progress(true)));
     last_snapshot_ = 0;
     take_snapshot_if_due();
-    write_window(file_);
+    file_.append(description_);
+    file_.publish();  // so that a full disk leaves a cut file, and does not take the whole window
+    append_window(file_);
   }
 
  private:
@@ -137,11 +139,9 @@ class RunRecorder : public Observer {
     return entries;
   }
 
-  void write_window(PrivateFile& file) {
-    file.append(description_);
+  void append_window(PrivateFile& file) {
     window_->write(file);
     file.append(packed_chunk(entries_tag, progress(true)));
-    file.publish();
   }
 
   // A snapshot that cannot be written is no reason to end a run that may have waited for hours.
@@ -157,7 +157,9 @@ class RunRecorder : public Observer {
       if (snapshots_ < most_snapshots && total <= most_snapshot_bytes &&
           total + 2 * window_->bytes() <= file_.free_bytes()) {
         PrivateFile file(fmt::format("{}.{}", options_.path, ++snapshots_));
-        write_window(file);
+        file.append(description_);
+        append_window(file);
+        file.publish();
         snapshot_bytes_ += file.size();
         return;
       }

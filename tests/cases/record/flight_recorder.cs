@@ -37,6 +37,27 @@ end { print(elapsed < 900ms); }
 iter:task /ctx.task.pid == cpid/ { @ = count(); }
 // expect-stderr-contains: ran before the recording's window begins
 
+// case: a_full_disk_refuses_the_snapshots_and_cuts_the_file
+// Random numbers do not compress, so the window is several times as large as the disk.
+// command: mkdir small; unshare -m bash -c 'mount -t tmpfs -o size=1m none small
+// command:   corescope -q --record small/r --keep 1h $SCRIPT -c "getppid --calls 100000" >/dev/null; echo "status $?"
+// command:   ls small; corescope -q --replay small/r $SCRIPT'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @last = (rand, rand, rand, rand, rand, rand); if (++@calls == 99999) { snapshot(); } }
+// expect: status 1
+// expect: r
+// expect-absent: r.1
+// expect-range @calls: 1..99999
+// expect-stderr-contains: cannot record to small/r: No space left on device
+// expect-stderr-contains: small/r is cut short
+
+// case: the_memory_cap_shortens_the_window
+// command: corescope -q --record r --keep 1h --keep-megabytes 1 $SCRIPT -c 'getppid --calls 100000' >/dev/null
+// command: echo "bytes $(stat -c %s r)"; corescope -q --replay r $SCRIPT
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @last = (rand, rand, rand, rand, rand, rand); @calls = count(); }
+// expect-range bytes: 200000..1100000
+// expect-range @calls: 1..99999
+// expect-stderr-contains: the events of --keep passed its memory
+
 // case: flags
 // command: corescope --keep 1s -e 'begin {}'; corescope --record r --keep soon -e 'begin {}'; corescope --record r --replay r -e 'begin {}'
 // expect-status: 2
