@@ -87,12 +87,7 @@ Node read_member(Checker& checker, Node object, const std::string& name, Span sp
     return follow_path(checker, std::move(object), *path, span, macros + 1);
   }
   const Field field = field_named(checker, object.type, name, span);
-  if (field.bit_size != 0) return bitfield(std::move(object), field);
-  // Text may fill an array of characters, but the kernel always ends a task's name with a NUL.
-  const bool is_task_name = name == "comm" && object.type.name() == "struct task_struct";
-  Node value = readable(checker, part_at(std::move(object), field.bit_offset / 8, field.type));
-  if (is_task_name) value.type.size = field.type.size;
-  return value;
+  return read_field(checker, std::move(object), field);
 }
 
 Node follow_path(Checker& checker, Node object, const ast::Expr& path, Span span, size_t macros) {
@@ -249,6 +244,15 @@ Field field_named(Checker& checker, const Type& record, const std::string& name,
   names.reserve(fields.size());
   for (const Field& candidate : fields) names.push_back(candidate.name);
   throw Error(span, fmt::format("{} has no field `{}`", record.name(), name), suggest(name, names));
+}
+
+Node read_field(Checker& checker, Node record, const Field& field) {
+  if (field.bit_size != 0) return bitfield(std::move(record), field);
+  // Text may fill an array of characters, but the kernel always ends a task's name with a NUL.
+  const bool is_task_name = field.name == "comm" && record.type.name() == "struct task_struct";
+  Node value = readable(checker, part_at(std::move(record), field.bit_offset / 8, field.type));
+  if (is_task_name) value.type.size = field.type.size;
+  return value;
 }
 
 Node check_member(Checker& checker, const ast::Member& member) {

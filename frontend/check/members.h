@@ -9,6 +9,7 @@ namespace corescope {
 
 Node check_member(Checker& checker, const ast::Member& member);
 Node check_index(Checker& checker, const ast::Index& index, const ast::Expr& site);
+Node read_field(Checker& checker, Node record, const Field& field);
 Node dereference(Checker& checker, Node pointer);
 
 // A value as a script sees it: a char array is a string, and count() and its like are numbers.

@@ -37,6 +37,44 @@ std::optional<std::string> find_cgroup(char* root, uint64_t id) {
   return std::nullopt;
 }
 
+const std::map<std::string, std::string>* fixed_names = nullptr;
+
+std::string user_name(uint32_t uid) {
+  static std::map<uint32_t, std::string> names;
+  auto [found, is_new] = names.try_emplace(uid);
+  if (is_new) {
+    const passwd* user = getpwuid(uid);
+    found->second = user != nullptr ? user->pw_name : std::to_string(uid);
+  }
+  return found->second;
+}
+
+std::string cgroup_paths(uint64_t id, const std::string& filter) {
+  // A search reads every cgroup's folder, which is too slow to do for each event. So the answers
+  // are cached for up to a second.
+  static std::map<std::pair<uint64_t, std::string>, std::string> recent;
+  static uint64_t searched_in = 0;
+  uint64_t this_second = now() / second;
+  if (std::exchange(searched_in, this_second) != this_second) recent.clear();
+  auto [found, is_new] = recent.try_emplace({id, filter});
+  if (!is_new) return found->second;
+
+  std::map<std::pair<bool, std::string>, std::string> paths;  // the unified hierarchy first
+  Owned<FILE, endmntent> mounts(setmntent("/proc/self/mounts", "re"));
+  while (mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
+    bool is_old = std::strcmp(mount->mnt_type, "cgroup") == 0;
+    if (!is_old && std::strcmp(mount->mnt_type, "cgroup2") != 0) continue;
+    std::string name = is_old ? std::strrchr(mount->mnt_dir, '/') + 1 : "unified";
+    if (!filter.empty() && !glob_match(filter, name)) continue;
+    if (auto path = find_cgroup(mount->mnt_dir, id)) paths.try_emplace({is_old, name}, *path);
+  }
+  std::string& text = found->second;
+  for (const auto& [hierarchy, path] : paths) {
+    text += fmt::format("{}{}:{}", text.empty() ? "" : ",", hierarchy.second, path);
+  }
+  return text;
+}
+
 }  // namespace
 
 uint64_t offset_to_wall(int clock) {
@@ -74,40 +112,23 @@ std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock
   return text.erase(0, 1);
 }
 
-std::string user_name(uint32_t uid) {
-  static std::map<uint32_t, std::string> names;
-  auto [found, is_new] = names.try_emplace(uid);
-  if (is_new) {
-    const passwd* user = getpwuid(uid);
-    found->second = user != nullptr ? user->pw_name : std::to_string(uid);
-  }
-  return found->second;
+std::string local_name_key(const Type& type, const Value& value) {
+  const Value::List& parts = value.parts();
+  return type.rendering == Rendering::user_name
+             ? fmt::format("user:{}", parts[0].bits())
+             : fmt::format("cgroup:{}:{}", parts[0].bits(), parts[1].bytes());
 }
 
-std::string cgroup_paths(uint64_t id, const std::string& filter) {
-  // A search reads every cgroup's folder, which is too slow to do for each event. So the answers
-  // are cached for up to a second.
-  static std::map<std::pair<uint64_t, std::string>, std::string> recent;
-  static uint64_t searched_in = 0;
-  uint64_t this_second = now() / second;
-  if (std::exchange(searched_in, this_second) != this_second) recent.clear();
-  auto [found, is_new] = recent.try_emplace({id, filter});
-  if (!is_new) return found->second;
+void fix_local_names(const std::map<std::string, std::string>& by_key) { fixed_names = &by_key; }
 
-  std::map<std::pair<bool, std::string>, std::string> paths;  // the unified hierarchy first
-  Owned<FILE, endmntent> mounts(setmntent("/proc/self/mounts", "re"));
-  while (mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
-    bool is_old = std::strcmp(mount->mnt_type, "cgroup") == 0;
-    if (!is_old && std::strcmp(mount->mnt_type, "cgroup2") != 0) continue;
-    std::string name = is_old ? std::strrchr(mount->mnt_dir, '/') + 1 : "unified";
-    if (!filter.empty() && !glob_match(filter, name)) continue;
-    if (auto path = find_cgroup(mount->mnt_dir, id)) paths.try_emplace({is_old, name}, *path);
+std::string local_name(const Type& type, const Value& value) {
+  const Value::List& parts = value.parts();
+  if (fixed_names != nullptr) {
+    const auto found = fixed_names->find(local_name_key(type, value));
+    return found != fixed_names->end() ? found->second : std::to_string(parts[0].bits());
   }
-  std::string& text = found->second;
-  for (const auto& [hierarchy, path] : paths) {
-    text += fmt::format("{}{}:{}", text.empty() ? "" : ",", hierarchy.second, path);
-  }
-  return text;
+  return type.rendering == Rendering::user_name ? user_name(parts[0].bits())
+                                                : cgroup_paths(parts[0].bits(), parts[1].bytes());
 }
 
 std::string network_address(uint64_t family, const std::string& bytes) {

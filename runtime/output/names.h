@@ -2,7 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+
+#include "frontend/types/type.h"
+#include "frontend/types/value.h"
 
 namespace corescope {
 
@@ -24,12 +28,15 @@ std::string wall_time(const std::string& format, uint64_t nanoseconds, int clock
 // machine.
 void fix_wall_clock(int clock, uint64_t offset);
 
-// Gives the user's name, or the number itself if there is no such user.
-std::string user_name(uint32_t uid);
+// The text of a `username` or a `cgroup_path`. A user without a name gives the number itself. A
+// cgroup gives "hierarchy:/path" for each mounted hierarchy that matches its filter and has its id.
+std::string local_name(const Type& type, const Value& value);
 
-// Gives "hierarchy:/path" for each mounted hierarchy that matches the glob `filter` and has a
-// cgroup with this id.
-std::string cgroup_paths(uint64_t id, const std::string& filter);
+// The key under which a recording keeps that text: "user:1000", or "cgroup:42:*" with the filter.
+std::string local_name_key(const Type& type, const Value& value);
+
+// From now on `local_name` answers from this table, which came from another machine and must stay.
+void fix_local_names(const std::map<std::string, std::string>& by_key);
 
 std::string network_address(uint64_t family, const std::string& bytes);
 

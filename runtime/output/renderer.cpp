@@ -219,10 +219,8 @@ void Renderer::append_rendered(std::string& out, const Type& type, const Value& 
                        static_cast<int>(parts[2].bits()));
       break;
     case Rendering::user_name:
-      text = user_name(parts[0].bits());
-      break;
     case Rendering::cgroup_path:
-      text = cgroup_paths(parts[0].bits(), parts[1].bytes());
+      text = local_name(type, value);
       break;
     case Rendering::flags:
       append_flags(text, parts[0].bytes(), parts[1].bits(), kernel_.machine().processor);

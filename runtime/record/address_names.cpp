@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/output/names.h"
 #include "runtime/recordings/chunks.h"
 #include "runtime/symbols/stack_frames.h"
 
@@ -37,6 +38,8 @@ void AddressNames::note(const Type& type, const Value& value, uint64_t time) {
   } else if (type.rendering == Rendering::user_symbol || type.rendering == Rendering::user_module) {
     note_address(parts[0].signed_bits() < 0 ? ProcessId() : ProcessId::of(value), parts[0].bits(),
                  time);
+  } else if (type.rendering == Rendering::user_name || type.rendering == Rendering::cgroup_path) {
+    note_local_name(type, value, time);
   } else if (type.rendering == Rendering::event) {
     // A tracepoint's print format may show any of its words as a symbol.
     for (const uint64_t word : words_in(parts[1].bytes())) {
@@ -54,6 +57,15 @@ void AddressNames::note_address(const ProcessId& process, uint64_t address, uint
         {place == Place{.address = address} ? symbols_.kernel(address)
                                             : symbols_.user(process, address)},
         time);
+}
+
+void AddressNames::note_local_name(const Type& type, const Value& value, uint64_t time) {
+  const auto [found, is_new] = local_names_.try_emplace(local_name_key(type, value));
+  Known& known = found->second;
+  known.used_at = std::max(known.used_at, time);
+  if (!is_new) return;
+  recording::put_fact(known.entry, found->first, local_name(type, value));
+  new_ += known.entry;
 }
 
 void AddressNames::note_stack(const Type& type, const Value& value, uint64_t time) {
@@ -111,10 +123,12 @@ std::string AddressNames::take_new() {
 
 std::vector<std::string> AddressNames::all() const {
   std::vector<std::string> pieces(1);
-  for (const auto& [place, known] : known_) {
+  const auto add = [&](const Known& known) {
     if (pieces.back().size() > recording::largest_chunk / 2) pieces.emplace_back();
     pieces.back() += known.entry;
-  }
+  };
+  for (const auto& [place, known] : known_) add(known);
+  for (const auto& [key, known] : local_names_) add(known);
   return pieces;
 }
 
@@ -129,7 +143,9 @@ void AddressNames::retry_unnamed() {
 }
 
 void AddressNames::forget_before(uint64_t time) {
-  std::erase_if(known_, [&](const auto& known) { return known.second.used_at < time; });
+  const auto is_old = [&](const auto& known) { return known.second.used_at < time; };
+  std::erase_if(known_, is_old);
+  std::erase_if(local_names_, is_old);
 }
 
 }  // namespace corescope

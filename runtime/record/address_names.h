@@ -1,5 +1,5 @@
-// Finds the names of the addresses in recorded values, while their processes and files are still
-// there. Each name is looked up and stored once, and not with each stack.
+// Finds the names of the addresses, users and cgroups in recorded values, while their processes and
+// files are still there. Each name is looked up and stored once, and not with each stack.
 #pragma once
 
 #include <map>
@@ -36,11 +36,13 @@ class AddressNames {
 
   void note_stack(const Type& type, const Value& value, uint64_t time);
   void note_address(const ProcessId& process, uint64_t address, uint64_t time);
+  void note_local_name(const Type& type, const Value& value, uint64_t time);
   bool refresh(const recording::Place& place, uint64_t time);
   void store(const recording::Place& place, const recording::Frames& frames, uint64_t time);
 
   Symbols& symbols_;
   std::map<recording::Place, Known> known_;
+  std::map<std::string, Known> local_names_;    // by `local_name_key`
   std::unordered_set<size_t> stacks_in_chunk_;  // by their hashes, to spare a lookup for each frame
   std::string new_;
 };

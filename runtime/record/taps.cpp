@@ -11,6 +11,7 @@
 #include "frontend/check/events.h"
 #include "frontend/check/members.h"
 #include "runtime/recordings/reads.h"
+#include "runtime/recordings/stored_forms.h"
 #include "system/base/escape.h"
 
 namespace corescope {
@@ -366,11 +367,16 @@ Node Taps::tapped(Checker& checker, const ast::Expr& expr, Node value, uint32_t 
                                     : recording::dependence_of(checker, value, is_tap);
   if (dependence == Dependence::none || fires_event(value)) return value;
   const recording::Spelling spelling = recording::spelling_of(checker, expr);
+  const std::string name = recording::field_name(spelling, *start_at(block).code);
+  if (std::optional<Node> whole = tapped_as_tuple(checker, name, value, block)) {
+    return tap(std::move(*whole), silent);
+  }
+  if (value.type.is(Kind::nothing) && !has_effects(checker, value)) {
+    unsent_[recording::name_of_action(name)] = Type::boolean();
+    return tap(std::move(value), silent);
+  }
   if (!recording::is_storable(value.type) || has_effects(checker, value)) {
-    if (value.type.is(Kind::record)) {
-      const std::string name = recording::field_name(spelling, *start_at(block).code);
-      unsent_[recording::name_of_struct(name)] = Type::boolean();
-    }
+    if (value.type.is(Kind::record)) unsent_[recording::name_of_struct(name)] = Type::boolean();
     if (dependence == Dependence::loose || value.type.is(Kind::record) ||
         value.type.is(Kind::array)) {
       return value;  // its parent may take a part of it
@@ -382,8 +388,32 @@ Node Taps::tapped(Checker& checker, const ast::Expr& expr, Node value, uint32_t 
   take_off_taps(value);
   const auto is_this = [&](const Saved& saved) { return saved.field.name == spelling.text; };
   if (std::ranges::any_of(start_at(block).arguments, is_this)) return tap(std::move(value), silent);
+  return sent_as(name, std::move(value), block);
+}
 
-  const std::string name = recording::field_name(spelling, *start_at(block).code);
+std::optional<Node> Taps::tapped_as_tuple(Checker& checker, const std::string& name, Node value,
+                                          uint32_t block) {
+  if (recording::is_join(value)) {
+    Node& printing = value.operands.back();
+    Node separator = std::move(printing.operands.back());
+    for (Node& statement : value.operands) take_off_taps(statement);
+    Node words = sent_as(name, recording::take_joined_words(printing), block);
+    printing =
+        recording::print_joined_words(checker.program, std::move(words), std::move(separator));
+    return value;
+  }
+  if (!value.type.is(Kind::record) || has_effects(checker, value)) return std::nullopt;
+  take_off_taps(value);
+  std::vector<Node> statements;
+  const Node copy = keep(checker.program, std::move(value), statements);
+  std::optional<Node> fields = recording::struct_as_tuple(checker, copy);
+  if (!fields) return std::nullopt;
+  statements.push_back(sent_as(name, std::move(*fields), block));
+  statements.push_back(copy);
+  return Node{op::Sequence{}, copy.type, std::move(statements)};
+}
+
+Node Taps::sent_as(const std::string& name, Node value, uint32_t block) {
   Read read{{{{name, value.type}, block}}};
   for (auto firer = start_at(block).firer; firer; firer = start_at(*firer).firer) {
     read.targets.push_back(

@@ -97,6 +97,10 @@ class Taps : public Interposer {
   void note_constant(Checker& checker, const ast::Expr& expr, const Node& value);
   Node noted_for_inference(Checker& checker, const ast::Expr& expr, Node value);
   Node tapped(Checker& checker, const ast::Expr& expr, Node value, uint32_t block);
+  // For a struct or a `join`; see recordings/stored_forms.h.
+  std::optional<Node> tapped_as_tuple(Checker& checker, const std::string& name, Node value,
+                                      uint32_t block);
+  Node sent_as(const std::string& name, Node value, uint32_t block);
 
   uint32_t field_index(const recording::Field& field);
   uint32_t event_index(const Start& start, const Hook& hook);

@@ -21,13 +21,21 @@ struct StoredRendering {
   std::string_view shape;
 };
 constexpr StoredRendering stored_renderings[] = {
-    {Rendering::kernel_stack, "kstack", "(ai)"},  {Rendering::user_stack, "ustack", "(ai(iii))"},
-    {Rendering::kernel_symbol, "ksym", "(i)"},    {Rendering::user_symbol, "usym", "(i(iii))"},
-    {Rendering::kernel_module, "kmodule", "(i)"}, {Rendering::user_module, "umodule", "(i(iii))"},
-    {Rendering::address, "inet", "(ia)"},         {Rendering::mac_address, "macaddr", "(a)"},
-    {Rendering::timestamp, "timestamp", "(sii)"}, {Rendering::event, "event", "(sbsiii)"},
-    {Rendering::flags, "flags", "(si)"},          {Rendering::system_call, "syscall", "(iiib)"},
+    {Rendering::kernel_stack, "kstack", "(ai)"},
+    {Rendering::user_stack, "ustack", "(ai(iii))"},
+    {Rendering::kernel_symbol, "ksym", "(i)"},
+    {Rendering::user_symbol, "usym", "(i(iii))"},
+    {Rendering::kernel_module, "kmodule", "(i)"},
+    {Rendering::user_module, "umodule", "(i(iii))"},
+    {Rendering::address, "inet", "(ia)"},
+    {Rendering::mac_address, "macaddr", "(a)"},
+    {Rendering::timestamp, "timestamp", "(sii)"},
+    {Rendering::event, "event", "(sbsiii)"},
+    {Rendering::flags, "flags", "(si)"},
+    {Rendering::system_call, "syscall", "(iiib)"},
     {Rendering::socket, "sockaddr", "(iib)"},
+    {Rendering::user_name, "username", "(i)"},
+    {Rendering::cgroup_path, "cgroup_path", "(is)"},
 };
 
 constexpr Clock stored_clocks[] = {Clock::none, Clock::boot, Clock::monotonic, Clock::tai};
@@ -54,7 +62,7 @@ bool is_storable_at(const Type& type, int depth) {
   const auto is_inner = [&](const Type& part) { return is_storable_at(part, depth + 1); };
   if (depth >= deepest_type || type.size > limits::value_bytes) return false;
   if (type.is(Kind::integer)) return !type.is_sample();
-  if (type.is(Kind::array)) return type.element().is(Kind::integer) && is_inner(type.element());
+  if (type.is(Kind::array)) return type.element().is_scalar() && is_inner(type.element());
   if (!type.is(Kind::tuple)) {
     return type.is_number() || type.is(Kind::string) || type.is(Kind::buffer);
   }
@@ -146,7 +154,7 @@ Type take_type_at(ByteReader& outer, int depth) {
   if (kind == "array") {
     const uint32_t count = size();
     Type element = take_type_at(in, depth + 1);
-    return element.is(Kind::integer) ? Type::array(std::move(element), count) : Type();
+    return element.is_scalar() ? Type::array(std::move(element), count) : Type();
   }
   return {};
 }

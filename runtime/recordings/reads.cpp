@@ -156,10 +156,11 @@ Dependence own_dependence(Checker& checker, const Node& node) {
       node.calls(Builtin::context_buffer) || node.calls(Builtin::uid) || node.calls(Builtin::gid)) {
     return Dependence::strict;
   }
+  const Rendering made = node.as<op::Tuple>() != nullptr ? node.type.rendering : Rendering::none;
+  if (made == Rendering::user_name || made == Rendering::cgroup_path) return Dependence::strict;
   constexpr Rendering named[] = {Rendering::kernel_symbol, Rendering::user_symbol,
                                  Rendering::kernel_module, Rendering::user_module};
-  const bool makes_name =
-      node.as<op::Tuple>() != nullptr && std::ranges::count(named, node.type.rendering) != 0;
+  const bool makes_name = std::ranges::count(named, made) != 0;
   return makes_name || node.calls(Builtin::clock) || node.calls(Builtin::elapsed) ||
                  node.calls(Builtin::rand)
              ? Dependence::loose
@@ -206,6 +207,7 @@ std::string name_in_firer(const std::string& name, const std::string& event) {
 }
 
 std::string name_of_struct(const std::string& name) { return "struct " + name; }
+std::string name_of_action(const std::string& name) { return "action " + name; }
 
 std::vector<const ast::Expr*> conditions_of(const ast::Expr& predicate) {
   const auto* both = std::get_if<ast::Binary>(&predicate.node);

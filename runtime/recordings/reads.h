@@ -35,9 +35,12 @@ std::string field_name(const Spelling& read, const ast::Probe& block);
 // that probe too. There, this name keeps the event's `args` apart from the probe's.
 std::string name_in_firer(const std::string& name, const std::string& event);
 
-// A C struct is not stored, but each field that the script takes out of its copy is. A field with
-// this name says so, and lets the player put a stand-in where the script keeps the copy.
+// A large C struct is not stored, but each field that the script takes out of its copy is. A field
+// with this name says so, and lets the player put a stand-in where the script keeps the copy.
 std::string name_of_struct(const std::string& name);
+// A field with this name says that the code only acts on the traced machine, as `signal(9)` does.
+// The player skips it.
+std::string name_of_action(const std::string& name);
 
 // The parts of `a && b && c`.
 std::vector<const ast::Expr*> conditions_of(const ast::Expr& predicate);

@@ -9,6 +9,7 @@
 #include "frontend/probes/misspellings.h"
 #include "frontend/probes/provider.h"
 #include "frontend/types/common_type.h"
+#include "runtime/recordings/stored_forms.h"
 #include "system/base/escape.h"
 #include "system/base/numbers.h"
 #include "system/base/text.h"
@@ -79,9 +80,8 @@ bool StoredReads::can_answer(const Node& node) const {
   const auto is_struct = [](const Node& operand) { return operand.type.is(Kind::record); };
   if (node.as<op::Assign>() == nullptr && std::ranges::any_of(node.operands, is_struct))
     return false;
-  const Rendering rendering = node.type.rendering;
-  return rendering == Rendering::timestamp || rendering == Rendering::user_symbol ||
-         rendering == Rendering::user_module || ReplayLimits::can_answer(node);
+  // Unlike the files of other tools, ours have the names and the clocks that deferred text needs.
+  return node.type.is_deferred() || ReplayLimits::can_answer(node);
 }
 
 void StoredReads::compare_scripts(Checker& checker) {
@@ -287,6 +287,7 @@ std::optional<Node> StoredReads::recorded(Checker& checker, const recording::Spe
   if (find(recording::name_of_struct(name)) < all.size()) {
     return build::constant(Type::record("struct", 8, nullptr, 0), std::string(8, '\0'));
   }
+  if (find(recording::name_of_action(name)) < all.size()) return build::nothing();
   const FiredEvent* fired = checker.probe.event();
   if (fired != nullptr) name = recording::name_in_firer(name, fired->event.name);
 
@@ -363,7 +364,13 @@ Node StoredReads::expression(Checker& checker, const ast::Expr& expr, const Chec
   if (!recording::may_be_read(checker, expr)) return ReplayLimits::expression(checker, expr, usual);
   compare_scripts(checker);
   const recording::Spelling read = recording::spelling_of(checker, expr);
-  if (std::optional<Node> value = recorded(checker, read)) return std::move(*value);
+  if (std::optional<Node> value = recorded(checker, read)) {
+    const auto* call = std::get_if<ast::Call>(&expr.node);
+    if (call == nullptr || call->name != "join") return std::move(*value);
+    Node separator =
+        call->arguments.size() > 1 ? checker.text(*call->arguments[1]) : build::string(" ");
+    return recording::print_joined_words(checker.program, std::move(*value), std::move(separator));
+  }
   if (std::optional<Node> value = known_otherwise(checker, expr, read)) return std::move(*value);
 
   const bool is_in_recorded_event = current_event(checker) != nullptr;

@@ -21,6 +21,7 @@ class StoredSource : public RecordingSource {
     for (const int clock : {CLOCK_BOOTTIME, CLOCK_MONOTONIC, CLOCK_TAI}) {
       fix_wall_clock(clock, run_.origin(CLOCK_REALTIME) - run_.origin(clock));
     }
+    fix_local_names(run_.contents().facts);
   }
 
   Kernel& kernel() override { return run_; }

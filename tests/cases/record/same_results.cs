@@ -41,6 +41,44 @@ iter:task /!has_cpid/ { @seen[ctx.task.pid] = (name = ctx.task.comm, priority = 
 end { for ($tid, $task : @seen) { print($task.name); } }
 // expect: 0
 
+// case: whole_structs
+// command: same -c 'sleep 0.007'
+struct span { long seconds; struct { unsigned low : 4; unsigned high : 28; } part; char rest[4]; };
+tracepoint:syscalls:sys_enter_clock_nanosleep /pid == cpid/ {
+  print(*args.rqtp);
+  $copy = *(struct span *)args.rqtp;
+  @spans[$copy] = count();
+  print($copy.part.high);
+}
+// expect: { .tv_sec = 0, .tv_nsec = 7000000 }
+// expect: 437500
+// expect: @spans[{ .seconds = 0, .part = { .low = 0, .high = 437500 }, .rest =  }]: 1
+
+// case: a_field_of_a_struct_that_is_too_large_to_store
+// command: same -c 'getppid --calls 1'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { $copy = *curtask.signal; print($copy.nr_threads > 0); }
+// expect: true
+
+// case: joined_arguments
+// command: same --follow-forks -c 'forker --children 1 -- /bin/true one two'
+tracepoint:syscalls:sys_enter_execve /is_target(curtask)/ { join(args.argv); join(args.argv, "\t"); }
+// expect: /bin/true one two
+// expect-regex: ^/bin/true\tone\ttwo$
+
+// case: names_of_users_and_cgroups_come_from_the_file
+// The replay sees neither the users nor the cgroups of this machine.
+// command: corescope -q --record r "$SCRIPT" -c 'getppid --calls 2' >live; cat live
+// command: unshare -m sh -c 'mount --bind /dev/null /etc/passwd; umount -R /sys/fs/cgroup; corescope -q --replay r $SCRIPT' | diff live - && echo same
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @users[username, username(1)] = count(); print(cgroup_path(cgroup)); }
+// expect-regex: ^\w.*:/
+// expect: @users[root, daemon]: 2
+
+// case: an_action_is_not_repeated
+// command: corescope -q --unsafe --record r "$SCRIPT" -c 'getppid --calls 3' >live; cat live
+// command: corescope -q --unsafe --replay r "$SCRIPT" | diff live - && echo same
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { signal("SIGURG"); @sent = count(); }
+// expect: @sent: 3
+
 // case: user_functions_and_stacks_without_the_binary
 // kernels: all
 // command: cp $WORKLOADS/functions mine; corescope -q --record r "$SCRIPT" -c './mine --calls 4' >live; rm mine

@@ -1,11 +1,13 @@
-// Every shipped tool prints on its own recording what it has printed live.
+// Every shipped tool prints on its own recording what it has printed live. The replay has no capabilities.
+// The cases in tools/ replay biotop.cs, cachestat.cs, fileslower.cs, oomkill.cs, triage.cs and whyslow.cs.
 // needs: root
 // timeout: 120
 // command: tools=$PWD/scripts; cd $SCRATCH
 // command: same() {
 // command:   local tool=$tools/$1.cs command=$2; shift 2
 // command:   corescope -q --record r $tool "$@" -c "$command" -o live >/dev/null 2>&1
-// command:   corescope -q --replay r $tool "$@" 2>errors | diff -I "${inexact:-no such line}" live - && echo "same ${tool##*/} $(grep -c . live)" || cat errors
+// command:   setpriv --bounding-set=-all --inh-caps=-all corescope -q --replay r $tool "$@" 2>errors |
+// command:     diff -I "${inexact:-no such line}" live - && echo "same ${tool##*/} $(grep -c . live)" || cat errors
 // command: }
 
 // case: of_the_scheduler
@@ -17,7 +19,8 @@
 // case: of_system_calls
 // command: same syscount 'opener /no/such'; same opensnoop 'opener /no/such'; same execsnoop 'forker --children 2 -- /bin/true x'
 // command: same lockwait 'contender --times 2 --ms 20'; same tpoint 'opener /no/such' -s sched:sched_process_exit
-// expect-count ^same \w+\.cs [1-9]: 5
+// command: same strace 'opener /no/such'
+// expect-count ^same \w+\.cs [1-9]: 6
 
 // case: of_samples_and_functions
 // command: same profile 'spinner --ms 200'; same cpuwalk 'spinner --ms 200'
@@ -31,11 +34,15 @@
 // command: same funccount 'functions' -b functions '*a*'; same funcgraph 'functions --calls 2' -b functions run_round
 // expect-count ^same \w+\.cs ([2-9]|\d\d): 6
 
+// case: of_connections
+// command: for tool in tcpconnect tcpaccept tcplife tcpretrans; do same $tool tcp_loopback; done; same tcptop tcp_loopback -i 0
+// expect-count ^same \w+\.cs [1-9]: 5
+
 // case: of_disks
 // needs: guest
 // kernels: one guest
-// command: same biolatency 'disk_io --reads 10 /dev/vda'
-// expect-count ^same \w+\.cs [1-9]: 1
+// command: same biolatency 'disk_io --reads 10 /dev/vda'; same biosnoop 'disk_io --reads 10 /dev/vda'
+// expect-count ^same \w+\.cs [1-9]: 2
 
 // case: one_process_out_of_the_whole_machine
 // command: sleeper --times 10000 & corescope -q $tools/record.cs --scheduler --record r --duration 0.3 2>/dev/null; kill $!
