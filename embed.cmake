@@ -4,15 +4,16 @@
 #   embed_files(TARGET HEADER FUNCTION FILE...)
 #
 # makes a library that defines FUNCTION, which HEADER declares as giving a span of {path, text}. Paths
-# are relative to the calling folder. During the build, CMake runs this same file to write the source.
+# are relative to the calling file. During the build, CMake runs this same file to write the source.
 function(embed_files target header function)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_LIST_DIR}/ OUTPUT_VARIABLE paths)
   add_custom_command(
     OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DHEADER=${header} -DFUNCTION=${function}
             -DOUTPUT=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}
+    DEPENDS ${paths} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
   add_library(${target} STATIC ${output})
 endfunction()

@@ -3,8 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS attach/*.cpp builtins/*.cpp evaluate/*.cpp h
 add_library(runtime STATIC ${sources} metrics/metric_names.cpp metrics/publisher.cpp
             metrics/running_totals.cpp)
 compile_by_folder(runtime)
-file(GLOB viewers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.css */*.js)
-embed_files(viewers runtime/output/viewer_files.h viewer_files ${viewers})
+include(viewers.cmake)
 target_link_libraries(runtime PUBLIC frontend viewers walker)
 # This registers Python's half in the probe, as cli/features.cpp does its half in the runtime.
 set(interpreter ${CMAKE_CURRENT_SOURCE_DIR}/python/frames.bpf.h)

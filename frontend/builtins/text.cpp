@@ -29,8 +29,8 @@ uint32_t room_for(const Call& call, const Node& length, uint64_t extra) {
 Node substring(Node text, Node start, Node length) {
   if (text.constant() != nullptr && start.constant() != nullptr && length.constant() != nullptr) {
     const std::string& whole = text.constant()->bytes();
-    return build::string(
-        whole.substr(std::min(start.constant()->bits(), whole.size()), length.constant()->bits()));
+    return build::string(whole.substr(std::min<uint64_t>(start.constant()->bits(), whole.size()),
+                                      length.constant()->bits()));
   }
   Type type = text.type;
   if (length.constant() != nullptr && length.constant()->bits() < type.size)

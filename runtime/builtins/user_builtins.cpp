@@ -28,7 +28,8 @@ Value list_of(const std::vector<std::string>& names) {
 
 Value UserBuiltins::fit(const Node& node, std::string text) {
   size_t room = std::max(node.type.size, 1U) - 1;
-  size_t longest = node.calls(Builtin::concat) ? room : std::min(room, settings_.max_strlen - 1);
+  size_t longest =
+      node.calls(Builtin::concat) ? room : std::min<uint64_t>(room, settings_.max_strlen - 1);
   if (text.size() <= longest) return text;
   lose_(node.site, Loss::string_cut);
   std::string mark = settings_.cut_mark.substr(0, room);

@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <fts.h>
 #include <mntent.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -15,6 +14,7 @@
 #include <optional>
 
 #include "system/base/clock.h"
+#include "system/base/files.h"
 #include "system/base/owned.h"
 #include "system/base/text.h"
 
@@ -26,13 +26,23 @@ std::map<int, uint64_t>& fixed_offsets() {
   return offsets;
 }
 
-// A cgroup's id is the inode number of its folder.
-std::optional<std::string> find_cgroup(char* root, uint64_t id) {
-  char* roots[] = {root, nullptr};
-  Owned<FTS, fts_close> walk(fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, nullptr));
-  while (FTSENT* entry = walk ? fts_read(walk.get()) : nullptr) {
-    if (entry->fts_info != FTS_D || entry->fts_statp->st_ino != id) continue;
-    return entry->fts_level == 0 ? "/" : entry->fts_path + std::strlen(root);
+// A cgroup's id is the inode number of its folder. Cgroups come and go during the search, so a
+// folder that cannot be read is passed over.
+std::optional<std::string> find_cgroup(const std::string& root, uint64_t id) {
+  struct stat top{};
+  if (stat(root.c_str(), &top) != 0) return std::nullopt;
+  if (top.st_ino == id) return "/";
+  for (std::vector<std::string> folders{""}; !folders.empty();) {
+    const std::string folder = std::move(folders.back());
+    folders.pop_back();
+    for (const std::string& name : list_folder(root + folder)) {
+      std::string path = fmt::format("{}/{}", folder, name);
+      struct stat status{};
+      if (lstat((root + path).c_str(), &status) != 0) continue;
+      if (!S_ISDIR(status.st_mode) || status.st_dev != top.st_dev) continue;
+      if (status.st_ino == id) return path;
+      folders.push_back(std::move(path));
+    }
   }
   return std::nullopt;
 }

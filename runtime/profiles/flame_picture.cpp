@@ -56,9 +56,10 @@ std::vector<Box> boxes_of(const Comparison& stacks) {
 }
 
 // User frames are blue, interpreted ones green, and kernel frames orange. The shade depends on the
-// name, so that neighbours can be told apart.
+// name, so that neighbours can be told apart. std::hash would differ from one build to another.
 std::string colour(const PathStep& frame) {
-  size_t shade = std::hash<std::string>()(frame.name) % 48;
+  uint32_t shade = 0;
+  for (const unsigned char letter : frame.name) shade = (shade * 31 + letter) % 47;
   if (frame.origin == PathStep::kernel) return fmt::format("#f5{:02x}46", 140 + shade);
   if (frame.origin == PathStep::interpreted) return fmt::format("#{:02x}d682", 120 + shade);
   if (frame.origin == PathStep::user)

@@ -133,10 +133,10 @@ void Recording::read(const EventIds& wanted, const std::function<bool(const Batc
   };
   current->wanted = wanted;
   fill(current);
-  // The next batch is read while this one is replayed.
+  // The next batch is read while this one is replayed, or afterwards if there can be no thread.
   for (; !current->has_ended; std::swap(current, next)) {
     memcpy(static_cast<void*>(next), current, offsetof(Batch, events));
-    std::future<void> reading = std::async(std::launch::async, fill, next);
+    std::future<void> reading = std::async(fill, next);
     if (!take(*current)) return;
     reading.get();
   }

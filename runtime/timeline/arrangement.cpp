@@ -16,7 +16,7 @@ Activity activity_of(const std::vector<Slice>& slices, const std::vector<StateKi
 }
 
 std::vector<std::vector<Slice>> rows_without_overlap(std::vector<Slice> slices) {
-  std::ranges::sort(slices, [](const Slice& left, const Slice& right) {
+  std::ranges::stable_sort(slices, [](const Slice& left, const Slice& right) {
     return left.start != right.start ? left.start < right.start : left.duration > right.duration;
   });
   std::vector<std::vector<Slice>> rows;

@@ -43,7 +43,7 @@ struct FrameRule {
   struct SavedRegister second_base;
 };
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__wasm__)  // a browser walks no stacks
 
 constexpr uint32_t register_count = 16;
 constexpr uint8_t stack_pointer_register = 7;

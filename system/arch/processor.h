@@ -19,6 +19,10 @@ inline std::optional<uint64_t> read_time_stamp_counter() { return __builtin_ia32
 #elif defined(__aarch64__)
 inline constexpr const Processor& native_processor = arm64::processor;
 inline std::optional<uint64_t> read_time_stamp_counter() { return std::nullopt; }
+#elif defined(__wasm__)
+// A browser only replays, and a recording names its own processor. This is for those that do not.
+inline constexpr const Processor& native_processor = x86_64::processor;
+inline std::optional<uint64_t> read_time_stamp_counter() { return std::nullopt; }
 #else
 #error "corescope knows x86-64 and arm64; describe this processor in system/arch"
 #endif

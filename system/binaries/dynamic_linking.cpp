@@ -23,7 +23,9 @@ std::vector<Entry> section_entries(const ElfFile& file, std::string_view name) {
 DynamicLinking::DynamicLinking(const ElfFile& file) {
   std::vector<char> names = section_entries<char>(file, ".dynstr");
   names.push_back('\0');
-  const auto text = [&](uint64_t offset) { return &names[std::min(offset, names.size() - 1)]; };
+  const auto text = [&](uint64_t offset) {
+    return &names[std::min<uint64_t>(offset, names.size() - 1)];
+  };
 
   for (const Elf64_Dyn& entry : section_entries<Elf64_Dyn>(file, ".dynamic")) {
     if (entry.d_tag == DT_SONAME) soname = text(entry.d_un.d_val);

@@ -160,7 +160,7 @@ class ExitSearch {
     if (!can_be_probed(code_, own->second)) {
       obstruct(fmt::format("ends at {:#x}, where the kernel allows no probe", address));
     }
-    const uint64_t earliest = address - std::min(address, longest_instruction);
+    const uint64_t earliest = address - std::min<uint64_t>(address, longest_instruction);
     for (auto other = flow_.instructions.lower_bound(earliest); other != own; ++other) {
       if (other->second.end() <= address) continue;
       obstruct(fmt::format("has data among its instructions, near {:#x}", address));

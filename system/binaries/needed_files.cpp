@@ -57,8 +57,9 @@ void read_needs(const ElfFile& elf, NeededFiles::File& file) {
   };
   if (const auto segment = elf.segment(PT_INTERP)) file.interpreter = text_at(segment->p_offset);
   const GElf_Phdr dynamic = elf.segment(PT_DYNAMIC).value_or(GElf_Phdr{});
-  const std::string bytes = elf.read(
-      dynamic.p_offset, std::min(dynamic.p_filesz, most_dynamic_entries * sizeof(Elf64_Dyn)));
+  const std::string bytes =
+      elf.read(dynamic.p_offset,
+               std::min<uint64_t>(dynamic.p_filesz, most_dynamic_entries * sizeof(Elf64_Dyn)));
   std::vector<Elf64_Dyn> entries;
   for (ByteReader reader(bytes); reader.remaining() >= sizeof(Elf64_Dyn);) {
     if (entries.emplace_back(reader.read<Elf64_Dyn>()).d_tag == DT_NULL) break;

@@ -109,7 +109,8 @@ std::optional<Instruction> reached_instruction_around(const MachineCode& code, u
     }
     // Where instructions overlap, the one that starts earlier has the byte as an operand.
     const auto& instructions = recent[{&code, entry}].instructions;
-    for (auto one = instructions.lower_bound(address - std::min(address, longest_instruction));
+    for (auto one =
+             instructions.lower_bound(address - std::min<uint64_t>(address, longest_instruction));
          one != instructions.end() && one->first <= address; ++one) {
       if (one->second.end() > address) return one->second;
     }

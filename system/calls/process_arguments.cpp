@@ -51,7 +51,7 @@ void write_arguments(Writer& writer) {
       continue;
     }
     const size_t length = std::min(text->find('\0'), text->size());
-    writer.quoted(text->substr(0, std::min(length, writer.shown_bytes())),
+    writer.quoted(text->substr(0, std::min<uint64_t>(length, writer.shown_bytes())),
                   length > writer.shown_bytes() || length == text->size());
   }
   writer.out += has_end ? "]" : ", ...]";

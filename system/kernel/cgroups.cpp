@@ -31,7 +31,7 @@ std::string unified_hierarchy() {
 
 bool is_on_file_system(const std::string& path, long type) {
   struct statfs system{};
-  return statfs(path.c_str(), &system) == 0 && system.f_type == type;
+  return statfs(path.c_str(), &system) == 0 && static_cast<long>(system.f_type) == type;
 }
 
 std::optional<Cgroup> cgroup_at(const std::string& path) {

@@ -61,7 +61,7 @@ class LibraryFile : public TraceFile {
     std::string marks(cpus(), '0');
     for (const Input& buffer : buffers_) {
       for (size_t cpu = 0; cpu < marks.size(); ++cpu) {
-        if (Record(tracecmd_read_data(buffer.get(), static_cast<int>(cpu)))) marks[cpu] = '1';
+        if (Record(tracecmd_read_cpu_first(buffer.get(), static_cast<int>(cpu)))) marks[cpu] = '1';
       }
     }
     return marks;
@@ -88,7 +88,7 @@ class LibraryFile : public TraceFile {
     for (size_t stream = 0; stream < heads.size(); ++stream) {
       tracecmd_input* buffer = buffers_[stream / cpu_count].get();
       if (!batch.has_started) {
-        heads[stream].reset(tracecmd_read_data(buffer, static_cast<int>(stream % cpu_count)));
+        heads[stream].reset(tracecmd_read_cpu_first(buffer, static_cast<int>(stream % cpu_count)));
       } else if (const uint64_t offset = batch.next_offsets[stream]; offset != 0) {
         heads[stream].reset(tracecmd_read_at(buffer, offset, nullptr));
         if (!heads[stream] || heads[stream]->offset != offset) return false;

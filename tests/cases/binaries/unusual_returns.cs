@@ -56,7 +56,7 @@ uretprobe:./plain:nothing { print("return"); }
 // expect: return
 
 // case: callee_returns_before_the_function_that_jumped_to_it
-// command: build g++ -O2; corescope -q -c ./exits $SCRIPT | xargs
+// command: build g++ -O2; corescope -q -c ./exits $SCRIPT | grep -v ^survived | xargs
 uretprobe:./exits:throws_at_3 /retval == 1/ { print("inner"); }
 uretprobe:./exits:jumps /retval == 1/ { print("middle"); }
 uretprobe:./exits:jumps_twice /retval == 1/ { print("outer"); }

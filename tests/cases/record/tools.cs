@@ -51,7 +51,7 @@
 // expect-count ^@: 1
 
 // case: record_cs_serves_the_others
-// command: corescope -q --no-warnings $tools/record.cs --record r -c 'duty_cycle --ms 300'
+// command: corescope -q --no-warnings $tools/record.cs --record r -c 'duty_cycle --ms 300 --percent 70'
 // command: for tool in schedule schedwhy cputop runqlat profile offcputime; do
 // command:   corescope -q --replay r $tools/$tool.cs >out && echo "ran $tool $(grep -c . out)"
 // command: done
