@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace corescope {
 
@@ -16,8 +17,9 @@ Activity activity_of(const std::vector<Slice>& slices, const std::vector<StateKi
 }
 
 std::vector<std::vector<Slice>> rows_without_overlap(std::vector<Slice> slices) {
-  std::ranges::stable_sort(slices, [](const Slice& left, const Slice& right) {
-    return left.start != right.start ? left.start < right.start : left.duration > right.duration;
+  std::ranges::sort(slices, [](const Slice& left, const Slice& right) {
+    return std::tie(left.start, right.duration, left.state, left.label) <
+           std::tie(right.start, left.duration, right.state, right.label);
   });
   std::vector<std::vector<Slice>> rows;
   std::set<size_t> free_rows;

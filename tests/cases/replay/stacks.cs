@@ -1,5 +1,5 @@
 // case: stacks_of_trace_cmd
-// needs: ftrace program:trace-cmd
+// needs: guest ftrace program:trace-cmd
 // kernels: one guest
 // command: cd $SCRATCH; unshare -m trace-cmd record -T -e syscalls:sys_enter_getppid -F getppid --calls 6 >/dev/null 2>&1
 // command: corescope -q --replay trace.dat $SCRIPT
