@@ -103,8 +103,13 @@ test("probes, fields, functions and maps are completed", async (t) => {
 test("probes, fields and functions are explained, by pointer and by key", async (t) => {
   const page = await visit(t);
   await write(page, "t:sched:sched_switch { @ = hist(\nargs.prev_prio\n); }\nthread:woken {}");
-  const explanation = (/** @type {string} */ hasText) =>
-    page.locator(".explanation", { hasText }).waitFor();
+  /** Waits for it, and then points elsewhere, so that it closes. @param {string} hasText */
+  async function explanation(hasText) {
+    await page.locator(".explanation", { hasText }).waitFor();
+    await page.mouse.move(0, 0);
+    await page.keyboard.press("Control+Home");
+    await page.locator(".explanation").waitFor({ state: "detached" });
+  }
   await page.locator(".tok-typeName").first().hover();
   await explanation("char next_comm[16]");
   await page
@@ -115,8 +120,7 @@ test("probes, fields and functions are explained, by pointer and by key", async 
   await page.locator(".tok-typeName").last().hover();
   await explanation("joins the run queue");
 
-  await page.mouse.move(0, 0);
-  for (const key of ["Control+Home", "End", "ArrowLeft", "ArrowLeft", "F1"])
+  for (const key of ["End", "ArrowLeft", "ArrowLeft", "F1"])
     await page.keyboard.press(key);
   await explanation(commandLine("corescope --help hist").stdout.trim());
 });
