@@ -1,11 +1,12 @@
 // Runs the corescope command, once for each request. It has a thread of its own, so the page stays
 // alive during a long run, and can end it.
 import createInstance from "./engine.js";
+import { mountFiles } from "./files.js";
 
 export interface Request {
   module: WebAssembly.Module;
   words: string[];
-  /** What the command finds in its working folder, by path. A file is read only as far as needed. */
+  /** What the command finds in its working folder, by path. */
   files: Record<string, Blob>;
 }
 
@@ -42,10 +43,7 @@ async function run({ module, words, files }: Request): Promise<number> {
       },
     };
   }
-  const blobs = Object.entries(files).map(([name, data]) => ({ name, data }));
-  FS.mkdir("/course");
-  FS.mount(FS.filesystems.WORKERFS, { blobs }, "/course");
-  FS.chdir("/course");
+  mountFiles(FS, files);
   return callMain(words);
 }
 

@@ -120,8 +120,7 @@ test("probes, fields and functions are explained, by pointer and by key", async 
   await page.locator(".tok-typeName").last().hover();
   await explanation("joins the run queue");
 
-  for (const key of ["End", "ArrowLeft", "ArrowLeft", "F1"])
-    await page.keyboard.press(key);
+  for (const key of ["End", "ArrowLeft", "ArrowLeft", "F1"]) await page.keyboard.press(key);
   await explanation(commandLine("corescope --help hist").stdout.trim());
 });
 
