@@ -2,9 +2,9 @@
 // recording can be larger than the command's memory.
 import type { FileSystem, StreamOperations } from "./engine.js";
 
-const blockBytes = 256 * 1024;
+const blockBytes = 64 * 1024;
 // A replay reads at one place for each CPU, so this many serve a large machine.
-const blocksKept = 512;
+const blocksKept = 2048;
 
 /** Each read of a blob waits for another process, and a replay makes many small ones. */
 function inBlocks(read: StreamOperations["read"]): StreamOperations["read"] {
