@@ -1,10 +1,8 @@
 #!/usr/bin/env corescope
 // Prints system calls as `strace -f -T -y` does, without ever stopping the process.
 //
-// A call is printed when it returns. If calls come faster than they can be printed, the process
-// runs on and the missing lines are counted.
+// A call is printed when it returns. If calls come too fast, the missing lines are counted.
 //
-//     sudo strace.cs -p PID
 //     sudo strace.cs --follow-forks --trace 'open*,connect' --failed -c CMD
 //     sudo strace.cs --ms 10 --stack -p PID
 
@@ -29,14 +27,11 @@ const least_time = (int64)(ms * 1ms);
 const shows_all = !failed && ms == 0;
 const who = concat(timestamps ? "{time:%s} " : "%s", "[pid {tid:%5d}] {pid}{comm}");
 const call = concat(who, "{name}{call:%s}");
-const result = concat(call, stack ? "{result}{errno} <%s>{ns}{stack:%s}" : "{result}{errno} <%s>{ns}%s");
-
+const result = concat(call, "{result}{errno} <%s>{ns}", stack ? "{stack:%s}" : "%s");
 macro now() { timestamps ? strftime("%H:%M:%S.%f", nsecs) : "" }
 
-begin {
-  show_syscall_bytes(string_limit);
-  for ($number : 0..512) { if (!is_syscall($number, trace)) { skip_syscall($number); } }
-}
+begin { show_syscall_bytes(string_limit); }
+begin { for ($number : 0..512) { if (!is_syscall($number, trace)) { skip_syscall($number); } } }
 
 syscall:found /has_target && !has_cpid && shows_all && is_syscall(args.number, trace)/ {
   row(concat(call, " <unfinished ...>"), now, args.tid, args.pid, args.comm, args.name, args.call);
@@ -47,24 +42,17 @@ syscall:entered /shows_all && is_syscall(args.number, trace) && (entries || is_s
 }
 
 syscall:returned /is_syscall(args.number, trace) && (!failed || args.error != 0) && args.took >= least_time/ {
-  // The process of -c is still waiting for its turn as the run starts.
-  if (has_cpid && args.took == 0 && is_syscall(args.number, "*poll")) { return; }
+  if (has_cpid && args.took == 0 && is_syscall(args.number, "*poll")) { return; }  // -c has waited for the run to start
   row(result, now, tid, pid, comm, args.name, args.call, args.result, args.error,
       args.took != 0 ? sprintf("%.6f", args.took / 1.0e9) : "unavailable", args.took, stack ? ustack : "");
 }
 
 // Signals and exits are shown only with all the calls. A file of perf does not say how a process ended.
-const shows_processes = shows_all && trace == "*" && !is_recorded("raw_syscalls:sys_enter");
+const shows_processes = shows_all && trace == "*" && !is_recorded("*");
+macro show(what, value) { row(concat(who, what), now, args.pid, args.pid, args.name, value); }
 
 process:signalled /shows_processes/ {
-  row(concat(who, "--- {signal:%s} from {sender:%d} ---"), now, args.pid, args.pid, args.name,
-      signal_name(args.signal), args.sender);
+  row(concat(who, "--- {signal:%s} from {sender:%d} ---"), now, args.pid, args.pid, args.name, signal_name(args.signal), args.sender);
 }
-
-process:ended /shows_processes/ {
-  if (args.signal != 0) {
-    row(concat(who, "+++ killed by {signal:%s} +++"), now, pid, pid, args.name, signal_name(args.signal));
-  } else {
-    row(concat(who, "+++ exited with {status:%d} +++"), now, pid, pid, args.name, args.status);
-  }
-}
+process:ended /shows_processes && args.signal != 0/ { show("+++ killed by {signal:%s} +++", signal_name(args.signal)); }
+process:ended /shows_processes && args.signal == 0/ { show("+++ exited with {status:%d} +++", args.status); }

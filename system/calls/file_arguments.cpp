@@ -217,6 +217,14 @@ void write_event(Writer& writer, std::string_view event) {
                number_at<uint64_t>(event, data));
 }
 
+// EPOLL_CTL_DEL ignores the event, so programs leave it uninitialised.
+void write_watched_event(Writer& writer) {
+  constexpr uint32_t remove = 2;
+  if (static_cast<uint32_t>(writer.capture.word(1)) == remove)
+    return writer.address(writer.value());
+  write_event(writer, writer.bytes_or_address(event_size(writer)));
+}
+
 void write_events(Writer& writer) {
   if (!writer.has_succeeded()) return writer.address(writer.value());
   writer.array(writer.value(), writer.call.result, event_size(writer),
@@ -264,9 +272,7 @@ std::vector<ArgumentKind> file_kinds() {
       // A set has a bit for each descriptor. A program that has few may pass a short one.
       {"fd_set", write_set, {{entry, Action::bits, 1, 0}, {exit, Action::bits, 1, 0}}},
       {"select_result", write_select_result},
-      {"epoll_event",
-       [](Writer& writer) { write_event(writer, writer.bytes_or_address(event_size(writer))); },
-       {struct_of(16)}},
+      {"epoll_event", write_watched_event, {struct_of(16)}},
       {"epoll_events", write_events, {{exit, Action::bytes, 16, word::result}}},
   };
 }

@@ -9,6 +9,7 @@ select.select([accepted], [], [], 10)
 poller = selectors.EpollSelector()
 poller.register(accepted, selectors.EVENT_READ)
 poller.select(10)
+poller.unregister(accepted)
 accepted.recvmsg(100)
 socket.socket(socket.AF_UNIX).connect_ex("\0no such name")
 
