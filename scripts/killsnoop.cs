@@ -16,6 +16,9 @@ const columns = "{TIME:%-8s} {PID:%7d} {COMM:%-16s} {signal}{SIG:%-9s} {TPID:%7d
 
 global @is_wanted;
 
+// A file of perf or trace-cmd has no time of day, so there the time is in seconds since its start.
+macro now() { is_recorded("signal:signal_generate") ? sprintf("%.3f", elapsed / 1.0e9) : strftime("%H:%M:%S", nsecs) }
+
 fn is_called($number, $word) {
   return $word == sprintf("%d", $number) || $word == signal_name($number) || concat("SIG", $word) == signal_name($number);
 }
@@ -34,7 +37,7 @@ begin {
 }
 
 process:kill /(signals == "" || has_key(@is_wanted, args.signal)) && (!failed || args.error != 0)/ {
-  row(columns, strftime("%H:%M:%S", nsecs), args.pid, args.name, args.signal,
+  row(columns, now, args.pid, args.name, args.signal,
       signal_name(args.signal) ?: sprintf("%d", args.signal), args.receiver, args.receiver_name,
       args.error == 0 ? "ok" : errno_name(args.error));
 }

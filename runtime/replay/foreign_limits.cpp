@@ -2,14 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/check/calls.h"
+#include "frontend/check/events.h"
 #include "frontend/probes/provider.h"
 #include "runtime/recordings/reads.h"
 
 namespace corescope {
+namespace {
+
+std::string family_of(const ast::Event& event) {
+  return event.name.substr(0, event.name.find(':'));
+}
+
+}  // namespace
 
 std::vector<Hook> ForeignLimits::hooks(Checker& checker, const ast::Probe& block,
                                        const ast::ProbeName& name, const Resolve& usual) {
+  if (is_users(block.body->span)) {
+    for (const auto* event : checker.environment.events->catalog().matching(name.text, name.span)) {
+      if (!is_users(event->span)) first_named_at_.try_emplace(family_of(*event), name.span);
+    }
+  }
   const Sampling sampling = recording_.sampling();
   const Provider* provider = parse_pattern(name.text).provider;
   if (!sampling.has_samples || provider == nullptr || provider->help.name != "profile") {
@@ -45,6 +60,30 @@ Node ForeignLimits::expression(Checker& checker, const ast::Expr& expr, const Ch
                                                build::constant(types[2], uint64_t{0})));
   }
   return value;
+}
+
+Node ForeignLimits::body(Checker& checker, const ast::Probe& /*block*/, const Check& usual) {
+  const FiredEvent* fired = checker.probe.event();
+  if (fired != nullptr && !checker.in_dropped_code()) {
+    fired_by_[family_of(fired->event)].insert(checker.probe.hook("a replay").name);
+  }
+  return usual();
+}
+
+// An empty report would say that nothing has happened, although the file cannot tell. A whole
+// family must be missing, since a tool may name a rare event, such as thread:throttled, among
+// others.
+void ForeignLimits::finish(CheckedScript& script) {
+  const auto fires = [&](const std::string& hook) {
+    constexpr std::string_view kind = "tracepoint:";
+    return !hook.starts_with(kind) || !recording_.tracepoints(hook.substr(kind.size())).empty();
+  };
+  for (const auto& [family, span] : first_named_at_) {
+    if (std::ranges::any_of(fired_by_[family], fires)) continue;
+    throw Error(span, fmt::format("nothing in this file can fire the `{}:` events", family),
+                "record them by running this script with --record");
+  }
+  ReplayLimits::finish(script);
 }
 
 bool ForeignLimits::can_answer(const Node& node) const {
