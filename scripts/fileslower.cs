@@ -15,7 +15,10 @@ argument min_ms = -1.0, at_least(0);
 const least = (int64)((min_ms >= 0 ? min_ms : ms) * 1e6);
 const columns = "{TIME s:%9.3f} {COMM:%-16s} {PID:%7d} {CALL:%-15s} {BYTES:%9d} {offset}{LATENCY ms:%10.3f} {PATH:%s}{error}%s";
 
-begin { heading(columns); }
+begin {
+  skip_file_calls_under(least);
+  heading(columns);
+}
 
 file:* /args.took >= least/ {
   row(columns, elapsed / 1.0e9, args.name, args.pid, args.call, args.bytes, args.offset, args.took / 1.0e6, args.path,

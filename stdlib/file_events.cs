@@ -95,6 +95,7 @@ rawtracepoint:sys_exit /__is_followed_file_call(current_syscall) && !in_32_bit_c
   $call = current_syscall;
   $began = @__file_call_began[tid(init)];
   delete(@__file_call_began, tid(init));
+  if (__time_since($began) < @__least_file_time) { return; }
   $error = (int32)(args.ret < 0 ? -args.ret : 0);
   $bytes = max(args.ret, 0);
 
