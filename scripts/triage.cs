@@ -12,18 +12,26 @@
 option(-T) duration = 10.0, at_least(0.1);
 /// Show this many findings.
 option(-n) top = 6, at_least(1);
+/// Watch every system call, even if they are so frequent that this slows the machine.
+option every_call = false;
 
+// No predicate here reads a map or calls one of these functions. That lets a recording be replayed with other options.
 const period = (int64)(duration * 1e9);
 interval:${period} { exit(); }
 
-global @self, @cpus, @seconds, @findings;
-begin {
-  @self = pid;
-  for ($_ : cpus()) { @cpus++; }
-}
+global @self, @cpus, @seconds, @findings, @unwatched;
+begin { for ($_ : cpus()) { @cpus++; } }
+// An iterator runs in corescope's own process. Unlike `begin`, it still gives that pid in a replay with other options.
+iter:task { @self = pid; }
 
 fn per_second($count) { return $count / @seconds; }
 fn share_of_run($ns) { return percent($ns, @seconds * 1e9); }
+
+// Frequent system calls are watched only in slices of the run. `in_whole_run` scales up what those have shown.
+slices:paused /!every_call/ { @unwatched += args.took; }
+fn watched_share() { return 100 - share_of_run(@unwatched); }
+fn in_whole_run($amount) { return 100 * $amount / watched_share(); }
+fn at_least() { return @unwatched > 0 ? "at least " : ""; }
 
 // A finding weighs `$least`, and up to 50 more as `$share` goes from 0 to 100.
 fn find($kind, $least, $share, $name, $pid, $what, $next) {
@@ -45,7 +53,8 @@ macro process(task) { (name = pcomm(task), pid = task_pid(task)) }
 // A thread that has gone to sleep can stay in the queue for a while. One with SCHED_IDLE has asked to wait.
 fn is_waiting($task) { return $task != curtask && $task.__state == 0 && $task.policy != 5 && !is_throttled($task); }
 
-profile:hz:${RATE} /curtask.pid != 0 && pid != @self/ {
+profile:hz:${RATE} /curtask.pid != 0/ {
+  if (pid == @self) { return; }
   if (is_target(curtask)) {
     @busy = count();
     @ran[process(curtask), tid] = count();
@@ -122,25 +131,28 @@ global @blocked, @last_look, @looks, @still_blocked;
 // Idle threads of the kernel have TASK_NOLOAD too.
 fn is_blocked($task) { return ($task.__state & 0x402) == 2; }
 
-iter:task /is_blocked(ctx.task) && is_target(ctx.task) && len(@blocked) < 200/ {
+iter:task /is_target(ctx.task)/ {
+  if (!is_blocked(ctx.task) || len(@blocked) >= 200) { return; }
   @blocked[task_tid(ctx.task)] = (owner = process(ctx.task), task = ctx.task, is_io = ctx.task.in_iowait != 0);
 }
 
 // Whichever CPU comes first takes the look.
-profile:hz:${RATE} /nsecs - @last_look >= 200ms/ {
+profile:hz:${RATE} {
+  if (nsecs - @last_look < 200ms) { return; }
   @last_look = nsecs;
-  @looks++;
   for ($tid, $thread : @blocked) {
+    @looks[$tid]++;
     if (task_tid($thread.task) == $tid && is_blocked($thread.task)) { @still_blocked[$tid]++; }
   }
 }
 
 fn judge_blocked_threads() {
   for ($tid, $looks : @still_blocked by ($looks, $tid) desc limit 2) {
-    if (@looks < 4 || percent($looks, @looks) < 80) { break; }
+    $share = percent($looks, @looks[$tid]);
+    if (@looks[$tid] < 4 || $share < 80) { break; }
     $thread = @blocked[$tid];
     find("blocked", 25, 20, $thread.owner.name, $thread.owner.pid,
-         sprintf("has a thread in an uninterruptible wait%s, %.0f%% of the time", $thread.is_io ? " for I/O" : "", percent($looks, @looks)),
+         sprintf("has a thread in an uninterruptible wait%s, %.0f%% of the time", $thread.is_io ? " for I/O" : "", $share),
          sprintf("offcputime.cs -L %d", $tid));
   }
 }
@@ -208,7 +220,8 @@ global @retransmits, @lossy_owner, @failed_connects, @connector, @full_queues, @
 // A busy connection always loses a little, and mends that without a pause. A timeout stalls it.
 fn is_lossy($socket) { return 50 * $socket.total_retrans >= $socket.segs_out; }
 
-tcp:retransmitted /args.cause == "timeout" || is_lossy((struct tcp_sock *)args.socket)/ {
+tcp:retransmitted {
+  if (args.cause != "timeout" && !is_lossy((struct tcp_sock *)args.socket)) { return; }
   @retransmits[args.name, args.remote] = sum(args.segments);
   @lossy_owner[args.name, args.remote] = args.pid;
 }
@@ -245,14 +258,15 @@ fn judge_tcp() {
          sprintf("offcputime.cs -p %d", $server.pid));
   }
   for ($server, $waits : @slow_accepts by $waits.total desc limit 1) {
-    if (share_of_run($waits.total) < 20) { break; }
-    find("accept-slow", 35, share_of_run($waits.total) / 10, $server.name, $server.pid,
-         sprintf("let %d connections to port %d wait %s each", $waits.count, $server.port, duration($waits.average)),
+    $share = share_of_run(in_whole_run($waits.total));
+    if ($share < 20) { break; }
+    find("accept-slow", 35, $share / 10, $server.name, $server.pid,
+         sprintf("let %s%d connections to port %d wait %s each", at_least(), $waits.count, $server.port, duration($waits.average)),
          sprintf("tcpaccept.cs -P %d", $server.port));
   }
 }
 
-// ---- Failing system calls. One that succeeds costs a single comparison.
+// ---- Failing system calls.
 
 global @failures, @failer;
 
@@ -275,11 +289,13 @@ fn is_grave($key) { return regex_match(errno_name($key.error), "^E(MFILE|NFILE|N
 fn is_denial($key) { return regex_match(errno_name($key.error), "^E(ACCES|PERM)$"); }
 
 fn judge_system_calls() {
-  for ($key, $times : @failures by (is_grave($key) && $times >= 3, $times) desc) {
-    $is_too_often = is_grave($key) ? $times >= 3 : per_second($times) >= (is_denial($key) ? 20 : 500);
+  for ($key, $times : @failures by (is_grave($key), $times) desc) {
+    $rate = per_second(in_whole_run($times));
+    $is_too_often = is_grave($key) ? in_whole_run($times) >= 3 : $rate >= (is_denial($key) ? 20 : 500);
     if (!$is_too_often || errno_name($key.error) == "ECONNREFUSED") { continue; }
-    find("failing-calls", is_grave($key) ? 80 : 30, is_grave($key) ? 0 : per_second($times) / 1000, $key.name, @failer[$key],
-         sprintf("failed %d calls of %s with %s (%s)", $times, syscall_name($key.call), errno_name($key.error), strerror($key.error)),
+    find("failing-calls", is_grave($key) ? 80 : 30, is_grave($key) ? 0 : $rate / 1000, $key.name, @failer[$key],
+         sprintf("failed %s%d calls of %s with %s (%s)", at_least(), $times, syscall_name($key.call), errno_name($key.error),
+                 strerror($key.error)),
          sprintf("strace.cs --failed -p %d", @failer[$key]));
   }
 }
@@ -291,7 +307,8 @@ global @short_lived, @short_names, @crashes, @crasher;
 // SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGSYS.
 fn is_crash($signal) { return $signal == 4 || ($signal >= 6 && $signal <= 8) || $signal == 11 || $signal == 31; }
 
-process:ended /is_crash(args.signal)/ {
+process:ended {
+  if (!is_crash(args.signal)) { return; }
   @crashes[args.name, args.signal] = count();
   @crasher[args.name, args.signal] = args.pid;
 }
@@ -336,6 +353,10 @@ end {
   for ($_, $it : @findings by $it.weight desc limit top) {
     row("{weight:%3d}  {kind:%-13s} {name:%s} ({pid:%d})\n     {finding:%s}\n     next: {next:%s}",
         $it.weight, $it.kind, $it.name, $it.pid, $it.what, $it.next);
+  }
+  if (@unwatched > 0) {
+    row("System calls were so frequent that they were watched for {watched_percent:%.0f}%% of the time; --every-call sees rare failures too.",
+        watched_share());
   }
   if (len(@findings) > top) { notef("There are %d more findings; -n shows them.", len(@findings) - top); }
 }

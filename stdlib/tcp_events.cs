@@ -103,7 +103,7 @@ fn __tcp_bytes_received($socket) {
 
 fn __tcp_connection_ends($socket, $record, $state) {
   $was_accepted = $socket.sk_socket != 0 || ($socket.sk_flags >> SOCK_DEAD & 1) != 0;
-  if (is_handled("tcp:accepted") && $record.origin == __QUEUED_FOR_ACCEPT && $was_accepted) {
+  if (is_handled("tcp:accepted") && !is_handled("slices:paused") && $record.origin == __QUEUED_FOR_ACCEPT && $was_accepted) {
     lose("accept_unseen", "a connection was accepted by io_uring, by a 32-bit program or by the kernel, so it is missing");
   }
   $ends = __tcp_ends($socket);
@@ -150,7 +150,10 @@ rawtracepoint:inet_sock_set_state /!replaying && __is_tcp(args.sk)/ {
   }
 }
 
-tracepoint:syscalls:sys_exit_accept, tracepoint:syscalls:sys_exit_accept4 /!replaying && args.ret >= 0/ {
+fn __is_accept($call) { return $call == syscall_number("accept") || $call == syscall_number("accept4"); }
+
+// This is the raw tracepoint because that is the one which syscall_slices.cs can remove.
+rawtracepoint:sys_exit /!replaying && args.ret >= 0 && __is_accept(current_syscall) && !in_32_bit_call()/ {
   $socket = __socket_at_descriptor(args.ret);
   if (!__is_tcp($socket)) { return; }
   $waited = __tcp_age(@__tcp_sockets[(uint64)$socket]);

@@ -50,6 +50,12 @@ constexpr FunctionRow event_rows[] = {
      "Counts a loss, for the loss report and `--strict`. `cause` is its name and `text` says what "
      "went wrong; both are constants. The report adds up the nanoseconds that are in doubt.",
      R"(begin { lose("no_entry", "a call began before the run, so it was not timed"); })"},
+    {"__watch_returns",
+     {1, 1},
+     "(is_on)",
+     [](const Call& call) {
+       return builtin(Builtin::watch_returns, Type::nothing(), call.integer(0));
+     }},
     {"firing_time",
      {0, 0},
      " -> uint64",

@@ -75,6 +75,7 @@ enum class Builtin {
   regex_replace,      // (text, pattern, replacement) -> string
   notice,             // (values...): an Extension's message to the printer
   process_of,         // (tid) -> the id of a recorded thread's process, or 0 if it is not known
+  watch_returns,      // (bool): attaches the probes on the raw tracepoint sys_exit, or removes them
 };
 
 // The builtins by where they run, for use as `case KERNEL_BUILTINS:`. A switch over builtins has no
@@ -100,7 +101,8 @@ enum class Builtin {
   case Builtin::join: case Builtin::percentile: case Builtin::buckets: case Builtin::goroutines: \
   case Builtin::tracepoints: case Builtin::counters: case Builtin::tracepoint_format: \
   case Builtin::regex_match: case Builtin::regex_group: case Builtin::regex_replace: \
-  case Builtin::notice: case Builtin::process_of: case Builtin::row: case Builtin::table
+  case Builtin::notice: case Builtin::process_of: case Builtin::row: case Builtin::table: \
+  case Builtin::watch_returns
 // clang-format on
 
 constexpr bool needs_kernel(Builtin builtin) {

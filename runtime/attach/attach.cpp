@@ -75,6 +75,12 @@ struct Attachments::State {
   std::vector<Link> typed_links;
   std::vector<Descriptor> links;
   std::vector<int> slow_links;  // those of the two lists above that are slow to remove
+  struct ReturnProbe {
+    bpf_program* code;
+    const Hook* hook;
+    Link link;  // null while it is removed
+  };
+  std::vector<ReturnProbe> return_probes;  // those on the raw tracepoint sys_exit
   CpuEvents cpu_events;
   std::map<const Hook*, size_t> sampled;  // its number in `cpu_events`
   std::vector<Error> skipped;             // hooks that we go on without
@@ -185,7 +191,13 @@ struct Attachments::State {
         [&](const hook::UserCode&) { uprobes.add(descriptor, hook, cookie); },
         [&](const hook::SystemCall&) { by_section(); },
         [&](const hook::RawTracepoint& tracepoint) {
-          if (by_section() && has_several_entries(program, tracepoint)) keep_for_late_detach();
+          if (!by_section()) return;
+          if (has_several_entries(program, tracepoint)) {
+            keep_for_late_detach();
+          } else if (tracepoint.name == "sys_exit") {
+            return_probes.push_back({code, &hook, std::move(typed_links.back())});
+            typed_links.pop_back();
+          }
         },
         [&](const hook::Fentry&) { trampoline(); },
         [&](const hook::Fexit&) { trampoline(); },
@@ -244,6 +256,14 @@ void Attachments::finish() {
   state_->kprobes.forget_functions();
   state_->uprobes.attach_all();
   state_->warn_of_skipped();
+}
+
+void Attachments::watch_returns(bool is_on) {
+  for (auto& [code, hook, link] : state_->return_probes) {
+    if (is_on == (link != nullptr)) continue;
+    link.reset(is_on ? bpf_program__attach(code) : nullptr);
+    if (is_on && !link) throw cannot_attach(*hook, errno);
+  }
 }
 
 int Attachments::first_thread() const { return state_->uprobes.first_thread(); }

@@ -55,6 +55,10 @@ class Attachments {
   int first_thread() const;
   void outlive_first_thread();
 
+  // Removes the probes on the raw tracepoint sys_exit, or attaches them again. Only with no probe
+  // there does the kernel take its fast path for system calls.
+  void watch_returns(bool is_on);
+
   // The firings of the entry's kprobes and classic tracepoints that never reached its program.
   uint64_t missed(const Entry& entry) const;
   // All else that the hooks and counters have lost so far.

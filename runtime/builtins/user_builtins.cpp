@@ -191,6 +191,7 @@ Value UserBuiltins::call(Builtin builtin, const Node& node, Operands operands) {
       printer_.notify(node, operands);
       break;
     case Builtin::process_of:
+    case Builtin::watch_returns:
     case COMMON_BUILTINS:
     case KERNEL_BUILTINS:
       throw Error(node.span, "internal error: the evaluator must not pass this builtin on");

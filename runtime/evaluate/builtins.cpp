@@ -69,6 +69,10 @@ Value Operations::compute(const op::Call& call, const Node& node, const Operands
 
     case USER_BUILTINS:
       if (call.builtin == Builtin::process_of) return uint64_t{host.process_of(operands[0].bits())};
+      if (call.builtin == Builtin::watch_returns) {
+        host.watch_returns(operands[0].bits() != 0);
+        break;
+      }
       return user_builtins_.call(call.builtin, node, gather(arguments_, node, operands));
     case KERNEL_BUILTINS:
       throw Error(node.span, "internal error: only the kernel can run this builtin");

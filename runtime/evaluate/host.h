@@ -22,6 +22,7 @@ class Host : public RunClock {
   // The evaluator asks this in loops, so that a signal can end a loop that would never end by
   // itself.
   virtual bool interrupted() = 0;
+  virtual void watch_returns(bool /*is_on*/) {}  // only a live run has probes to remove
 
   virtual uint32_t pid();
   virtual uint32_t tid();

@@ -26,6 +26,7 @@ class Tracer : public Runner {
   Value call_service(uint32_t index, const Value& inputs) override;
   void request_exit(int status) override;
   bool interrupted() override;
+  void watch_returns(bool is_on) override { attachments_.watch_returns(is_on); }
   uint64_t clock(int clock_id) override;
   uint64_t elapsed() override;
   std::vector<LossRecord> losses() override;

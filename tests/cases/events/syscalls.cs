@@ -51,3 +51,9 @@ syscall:entered, syscall:returned { @[args.name] = count(); }
 // command: corescope --replay perf.data -e 'syscall:returned { print(args.call); }'
 // expect-count ^getppid\(\) = \d+$: 9
 // expect-regex: ^mmap\(NULL, \d+, PROT_READ\|PROT_WRITE, MAP_PRIVATE\|MAP_ANONYMOUS, -1, 0\) = 0x
+
+// case: a probe that was removed for a while comes back
+// workload: getppid --calls 2000000000
+slices:paused { @has_paused = true; }
+rawtracepoint:sys_exit /pid == cpid && @has_paused/ { print("back"); exit(); }
+// expect: back

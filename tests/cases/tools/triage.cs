@@ -1,11 +1,11 @@
 // scripts/triage.cs names planted incidents. `findings` turns its JSON into a line for each finding, in order.
 // `incident NAME` plants one of data/incidents.py, and prints the weightiest finding. It passes over waits for a CPU,
-// which any process has on a busy machine.
+// which any process has on a busy machine. With --every-call, the counts do not depend on the calls of other processes.
 // needs: root program:python3 program:jq
 // timeout: 90
 // command: . tests/cases/targets/data/targets.sh; triage=$PWD/scripts/triage.cs; cd $SCRATCH
 // command: findings() { jq -r 'select(.type == "row") | .data | if .kind then "\(.kind) \(.name) \(.finding); \(.next)" else empty end'; }
-// command: plant() { unshare -n sh -c 'ip link set lo up; exec "$@"' - $triage -T 60 --follow-forks -c "/usr/bin/python3 data/incidents.py $1" "${@:2}"; }
+// command: plant() { unshare -n sh -c 'ip link set lo up; exec "$@"' - $triage -T 60 ${watch---every-call} --follow-forks -c "/usr/bin/python3 data/incidents.py $1" "${@:2}"; }
 // command: incident() { plant $1 -f json | findings | grep -v ^cpu- | sed -n 1p; }
 
 // case: too many threads for a CPU
@@ -17,9 +17,15 @@
 // expect-regex: ^failing-calls no_files failed 33 calls of openat with EMFILE .*; strace.cs
 
 // case: a full disk, live and replayed, as text
-// command: plant disk_full --record rec | tee live && $triage -T 60 --replay rec | cmp - live
+// command: plant disk_full --record rec | tee live && $triage -T 60 --every-call --replay rec | cmp - live
 // expect-regex: ^ 80  failing-calls disk_full \(\d+\)$
 // expect: failed 10 calls of write with ENOSPC (No space left on device)
+
+// case: failures among frequent calls are found in slices, live and replayed
+// command: watch= plant busy_disk_full --record rec | tee live && $triage -T 99 --replay rec | cmp - live
+// expect-regex: ^ 80  failing-calls busy_disk_full
+// expect-range failed at least: 1..29999
+// expect-range they were watched for: 1..99
 
 // case: a storm of short processes
 // command: incident fork_storm

@@ -34,6 +34,14 @@ def disk_full():
     repeat(10, lambda: os.write(full, b"x"))
 
 
+def busy_disk_full():
+    """Makes three million calls, of which 30,000 fail."""
+    full = os.open("/dev/full", os.O_WRONLY)
+    for _ in range(30000):
+        repeat(99, os.getppid)
+        repeat(1, lambda: os.write(full, b"x"))
+
+
 def fork_storm():
     repeat(200, lambda: subprocess.run(["true"], check=True))
 
