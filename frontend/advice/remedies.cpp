@@ -117,9 +117,8 @@ struct ResultPlace {
   std::string_view result;
 };
 constexpr ResultPlace result_places[] = {
-    {":sys_enter", ":sys_exit", "args.ret"},
-    {"fentry:", "fexit:", "retval"},
-    {"kprobe:", "kretprobe:", "retval"},
+    {":sys_enter", ":sys_exit", "args.ret"}, {"syscall:entered", "syscall:returned", "args.result"},
+    {"fentry:", "fexit:", "retval"},         {"kprobe:", "kretprobe:", "retval"},
     {"uprobe:", "uretprobe:", "retval"},
 };
 
@@ -141,7 +140,7 @@ std::string remedy_for_early_result(const Diagnostic& mistake) {
   if (probe.empty()) return "";
   const Surroundings words(mistake.span);
   const std::string_view wanted = words[0] == "args" ? words[2] : words[0];
-  if (wanted != "ret" && wanted != "retval") return "";
+  if (wanted != "ret" && wanted != "retval" && wanted != "result") return "";
   for (const auto& [entry, exit, result] : result_places) {
     if (const size_t at = probe.find(entry); at != std::string::npos) {
       return fmt::format("a call has no result until it returns: read `{}` in `{}`", result,
@@ -168,6 +167,11 @@ bool has_hole(const Diagnostic& mistake) {
                                        "expected a statement before *", "expected *a $variable*"});
 }
 
+// In double quotes, a shell turns `printf("%d", 1)` into `printf(%d, 1)`.
+bool lost_quotes(const Diagnostic& mistake) {
+  return mistake.span.text() == "%" && Surroundings(mistake.span)[-1] == "(";
+}
+
 }  // namespace
 
 Diagnostic with_remedy(Diagnostic mistake, bool is_from_shell) {
@@ -179,7 +183,11 @@ Diagnostic with_remedy(Diagnostic mistake, bool is_from_shell) {
     mistake.help = std::move(remedy);
     return mistake;
   }
-  if (is_from_shell && has_hole(mistake)) {
+  if (is_from_shell && lost_quotes(mistake)) {
+    mistake.help =
+        "a format goes in double quotes; if the shell has removed them, put the program in single "
+        "quotes";
+  } else if (is_from_shell && has_hole(mistake)) {
     mistake.help += mistake.help.empty() ? "" : "; ";
     mistake.help +=
         "if a `$name` stood here, the shell has replaced it: put the program in single quotes";

@@ -80,24 +80,33 @@ std::string suggest_system_call(const std::string& category, const std::string& 
   return help.empty() ? help : help.insert(help.find('`') + 1, name.substr(0, length));
 }
 
+std::string suggest_scheduler_event(const std::string& wanted) {
+  std::vector<std::string> names;
+  for (const char* event : scheduler_events) {
+    names.push_back(fmt::format("sched:sched_{}", event));
+    if (glob_match(names.back(), wanted)) return "";
+  }
+  return suggest(wanted, names);
+}
+
 std::string suggest_tracepoint(const std::string& category, const std::string& name,
                                Kernel& recording) {
   if (name.starts_with("sys_enter_") || name.starts_with("sys_exit_")) {
     return suggest_system_call(category, name);
   }
-  if (const auto found = tracepoint_named(name, recording)) {
-    return did_you_mean("tracepoint:" + *found);
+  if (category == "syscalls" && (name.starts_with("enter_") || name.starts_with("exit_"))) {
+    return did_you_mean("sys_" + name);
+  }
+  for (const std::string& guess : {name, category + "_" + name}) {
+    if (const auto found = tracepoint_named(guess, recording)) {
+      return did_you_mean("tracepoint:" + *found);
+    }
   }
   const std::string wanted = category + ":" + name;
-  if (category != "sched") return suggest_after_one_slip(wanted, recording.tracepoints("*"));
-  const bool is_real = std::ranges::any_of(scheduler_events, [&](const char* event) {
-    return glob_match(fmt::format("sched_{}", event), name);
-  });
-  return is_real ? "" : suggest(wanted, recording.tracepoints("sched:*"));
-}
-
-bool is_tracepoint(const Pattern& pattern) {
-  return pattern.provider != nullptr && pattern.provider->help.name == "tracepoint";
+  if (category == "sched") return suggest_scheduler_event(wanted);
+  std::string help = suggest_after_one_slip(wanted, recording.tracepoints("*"));
+  if (!help.empty() || category != "syscalls") return help;
+  return "a system call's tracepoints are `sys_enter_NAME` and `sys_exit_NAME`";
 }
 
 void refuse_if_suggested(const std::string& probe, const std::string& help) {
@@ -131,19 +140,17 @@ std::string remedy_for_bare_name(const std::string& name, Kernel& kernel) {
 
 void refuse_misspelt_tracepoint(const std::string& probe, Kernel& recording) {
   const Pattern pattern = parse_pattern(probe);
-  if (!is_tracepoint(pattern) || pattern.parts.empty() || has_wildcard(probe)) return;
+  if (pattern.provider == nullptr || pattern.provider->help.name != "tracepoint") return;
+  if (pattern.parts.empty() || has_wildcard(probe)) return;
   const std::string category = pattern.parts.size() > 1 ? pattern.parts.front() : "";
   refuse_if_suggested(probe, suggest_tracepoint(category, pattern.parts.back(), recording));
 }
 
-void refuse_misspelt_probe(const std::string& probe, const std::vector<std::string>& recorded) {
-  if (is_tracepoint(parse_pattern(probe)) || has_wildcard(probe)) return;
-  // A letter more or less at the end usually makes another function, as in `read` and `readv`.
-  std::vector<std::string> others = recorded;
-  std::erase_if(others, [&](const std::string& name) {
-    return name.starts_with(probe) || probe.starts_with(name);
-  });
-  refuse_if_suggested(probe, suggest_after_one_slip(probe, others));
+void refuse_misspelt_event(const std::string& probe, const std::vector<std::string>& recorded) {
+  // Real functions are often one letter apart, as `malloc` and `calloc` are, so only the name of an
+  // event is guessed at.
+  if (parse_pattern(probe).provider != nullptr || has_wildcard(probe)) return;
+  refuse_if_suggested(probe, suggest_after_one_slip(probe, recorded));
 }
 
 }  // namespace corescope

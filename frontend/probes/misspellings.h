@@ -20,8 +20,8 @@ std::optional<std::string> tracepoint_named(const std::string& name, Kernel& ker
 std::string remedy_for_bare_name(const std::string& name, Kernel& kernel);
 
 // These two are for a probe that a recording lacks. They throw MisspeltProbe, or do nothing.
-// The first passes over a probe that is no tracepoint, and the second over one that is.
+// The first is for tracepoints, and the second for the events that scripts declare.
 void refuse_misspelt_tracepoint(const std::string& probe, Kernel& recording);
-void refuse_misspelt_probe(const std::string& probe, const std::vector<std::string>& recorded);
+void refuse_misspelt_event(const std::string& probe, const std::vector<std::string>& recorded);
 
 }  // namespace corescope

@@ -130,7 +130,7 @@ std::vector<Flag> core_flags() {
        }},
       {0, "strict", "", "Exit with status 3 if anything was lost",
        [](Line& line, Text) { line.run.strict = true; }},
-      {'I', "", "DIR", "Look for C headers in DIR",
+      {'I', "", "DIR", "Look for C headers and imported scripts in DIR",
        [](Line& line, Text text) { line.invocation.include_folders.push_back(text); }},
       {0, "include", "FILE", "Include this C header first",
        [](Line& line, Text text) { line.invocation.include_files.push_back(text); }},
@@ -163,7 +163,7 @@ std::vector<Flag> core_flags() {
       {0, "tools", "", "List the shipped tools", sets(Action::tools)},
       {0, "reference", "", "Print the reference of probes, functions and settings",
        sets(Action::reference)},
-      {'h', "help", "", "Describe corescope, a script, or a function or probe NAME",
+      {'h', "help", "", "Describe corescope, a script, or a function, keyword or probe NAME",
        sets(Action::help)},
       {'V', "version", "", "Show the version", sets(Action::version)},
 

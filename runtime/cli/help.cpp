@@ -70,6 +70,10 @@ constexpr KeywordHelp keyword_help[] = {
      "print($kv); } }"},
     {"global", "global @NAME [= VALUE], ...;", "Declares maps that are not printed at the end.",
      "global @total = 40; begin { print(@total + 2); }"},
+    {"hash sparsehash lruhash", "let @NAME = hash|sparsehash|lruhash(KEYS);",
+     "A map of so many keys. `sparsehash` takes its memory as keys come, and the others at the "
+     "start. A full `lruhash` replaces a key that was not used lately.",
+     "let @recent = lruhash(100); begin { @recent[1] = 2; }"},
     {"if else", "if (CONDITION) { ... } [else if (CONDITION) { ... }] [else { ... }]",
      "Chooses a branch. One that a constant rules out is dropped before it is checked.",
      R"(begin { if (ncpus > 1) { print("several"); } else { print("one"); } })"},
@@ -78,6 +82,12 @@ constexpr KeywordHelp keyword_help[] = {
      "It "
      "is looked for beside this script, and in the folders of `-I`.",
      ""},
+    {"int64 int8 int16 int32 uint8 uint16 uint32 uint64 bool float string char short int long "
+     "signed unsigned",
+     "int8 to int64, uint8 to uint64, bool, float, string\nchar, short, int, long, signed, "
+     "unsigned",
+     "Types, for a cast or a `let`. A variable needs no declaration. Only user space has `float`.",
+     "begin { $n = 300; print(((uint8)$n, (int)-1, (float)$n / 8)); }"},
     {"let", "let $NAME[: TYPE] [= VALUE];\nlet @NAME = KIND(KEYS);",
      "Declares a variable of this block or, outside the probes, a map's kind and size.",
      "let @recent = lruhash(100); begin { let $n: uint8 = 7; @recent[$n] = 1; }"},

@@ -87,8 +87,9 @@ class Command {
     if (line_.file && line_.action == Action::help) {
       if (const auto text = topic_help(*line_.file)) return show(*text);
       if (!names_script) {
-        throw Error(fmt::format("there is no function, probe, setting or tool `{}`", *line_.file),
-                    suggest(*line_.file, topic_names()));
+        throw Error(
+            fmt::format("there is no function, keyword, probe, setting or tool `{}`", *line_.file),
+            suggest(*line_.file, topic_names()));
       }
     }
     if (line_.file && (names_script || line_.action != Action::list)) {

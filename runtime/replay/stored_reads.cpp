@@ -143,7 +143,7 @@ std::vector<Hook> StoredReads::hooks(Checker& checker, const ast::Probe& block,
   for (const Event& event : run_.contents().events) recorded_names.push_back(escaped(event.name));
   refuse_misspelt_tracepoint(name.text, checker.environment.kernel);
   if (wiring.catalog().matching(name.text, name.span).empty()) {
-    refuse_misspelt_probe(with_full_kind(name.text), recorded_names);
+    refuse_misspelt_event(with_full_kind(name.text), recorded_names);
   }
   throw Error(fmt::format("`{}` was not recorded", name.text),
               fmt::format("record it by running this script with --record; `corescope --replay {} "

@@ -86,10 +86,22 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// A block is checked once for each of its probes, so one mistake under a wildcard would give many
+// errors that differ only in the probe's name at their start.
+bool repeats(const Diagnostic& one, const Diagnostic& other) {
+  const auto without_probe = [](const Diagnostic& diagnostic) {
+    const std::string_view text = diagnostic.message;
+    const size_t space = text.find(" has no ");
+    const bool names_probe = space != std::string_view::npos && text.find(' ') == space;
+    return names_probe && diagnostic.severity == Severity::error ? text.substr(space) : text;
+  };
+  return one.span == other.span && without_probe(one) == without_probe(other);
+}
+
 void add(std::vector<Diagnostic>& all, Diagnostic added) {
   size_t alike = 0;
   for (const Diagnostic& other : all) {
-    if (other.span == added.span && other.message == added.message) return;
+    if (repeats(added, other)) return;
     alike += other.severity == added.severity;
   }
   if (alike < limits::errors_shown)

@@ -68,10 +68,10 @@ BEGIN { print("ran"); }
 // case: every keyword has help
 // The words come from the tokenizer's own tables, so a new keyword needs its help.
 // command: words=$(grep -oP '\{"\K[a-z]+(?=", (T::|0))' frontend/syntax/script_tokens.cpp)
-// command: for word in $words fire struct union typedef test one_of; do
+// command: for word in $words fire struct union typedef test one_of int uint8 string lruhash; do
 // command:   corescope --help "$word" | grep -w "$word" >/dev/null && echo "has help" || echo "lacks $word"
 // command: done
-// expect-count ^has help$: 38..
+// expect-count ^has help$: 42..
 // expect-absent: lacks
 
 // case: numbered arguments have help

@@ -63,6 +63,20 @@
 // command: corescope --check -e 'tracepoint:syscalls:sys_enter_read { @ = hist(args.ret); }'
 // expect-error: read `args.ret` in `tracepoint:syscalls:sys_exit_read`
 
+// case: a result at the entry of every call is one mistake
+// command: try 't:syscalls:sys_enter_* { @ = hist(args.ret); }'
+// expect-count error: 1
+// expect-contains: a call has no result until it returns
+
+// case: a result in the library's event for a call's entry
+// needs: root
+// command: corescope --check -e 'syscall:entered { @ = hist(args.ret); }'
+// expect-error: help: a call has no result until it returns: read `args.result` in `syscall:returned`
+
+// case: quotes that the shell has eaten
+// command: try "begin { printf("%d\n", 1); }"
+// expect-contains: if the shell has removed them, put the program in single quotes
+
 // case: a dollar that the shell has eaten
 // command: hints() { [[ $(try "$1") == *'put the program in single quotes'* ]] && echo hinted || echo "no hint for $1"; }
 // command: hints "begin { $n = 1; }"; hints "begin { print($1); }"; hints "begin { @ = hist(nsecs - $start); }"
@@ -93,6 +107,19 @@
 // expect: help: did you mean `sys_exit_openat`?
 // expect: help: did you mean `redis:request`?
 // expect-count ^status 1$: 11
+
+// case: a name that no kernel has is an error on a recording
+// command: for name in sched:switch sched:sched_stat_runtme syscalls:enter_read syscalls:nothing; do try "t:$name {}"; done
+// expect: help: did you mean `tracepoint:sched:sched_switch`?
+// expect: help: did you mean `sched:sched_stat_runtime`?
+// expect: help: did you mean `sys_enter_read`?
+// expect: help: a system call's tracepoints are `sys_enter_NAME` and `sys_exit_NAME`
+// expect-count ^status 1$: 4
+
+// case: a function that was not recorded is not taken for another
+// command: on course/cache.rec 'uprobe:/usr/bin/redis-server:fall {}'
+// expect-contains: was not recorded
+// expect-absent: did you mean
 
 // case: a real event that was not recorded is not taken for another
 // command: for name in syscalls:sys_enter_{readv,open,close,newfstat} sched:sched_{waking,process_wait}; do
