@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/program/tree.h"
 #include "runtime/maps/local_map.h"
 #include "runtime/run/losses.h"
 #include "runtime/run/signals.h"
@@ -28,6 +29,13 @@ void each_user_hook(const Program& program, const HookKind& kind, Visit visit) {
       for (const uint32_t hook : one.hooks) visit(one, hook);
     }
   }
+}
+
+// Such a timer measures the time between its ticks, so nothing is lost if some are dropped.
+bool only_tends_probes(const Node& body) {
+  bool tends = false;
+  for_each_node(body, [&](const Node& node) { tends |= node.calls(Builtin::watch_returns); });
+  return tends;
 }
 
 }  // namespace
@@ -128,8 +136,12 @@ void Runner::set_next_tick(Timer& timer, uint64_t until) {
   timer.next = first_after(until);
   if (timer.fired == nullptr) return;
   const uint64_t recent = std::max(following, first_after(until - std::min(until, tolerance)));
-  const uint32_t site = program_.handlers[timer.fired->handlers.front()].body.site;
-  memory_.word(loss_offset(site, Loss::tick_missed)) += (recent - following) / timer.period;
+  for (const uint32_t handler : timer.fired->handlers) {
+    const Node& body = program_.handlers[handler].body;
+    if (recent == following || only_tends_probes(body)) continue;
+    memory_.word(loss_offset(body.site, Loss::tick_missed)) += (recent - following) / timer.period;
+    break;
+  }
   std::vector<uint32_t> maps;
   add_maps(*timer.fired, maps);
   if (std::ranges::none_of(maps, [&](uint32_t map) { return program_.maps[map].has_windows(); })) {

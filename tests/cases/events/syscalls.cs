@@ -57,3 +57,9 @@ syscall:entered, syscall:returned { @[args.name] = count(); }
 slices:paused { @has_paused = true; }
 rawtracepoint:sys_exit /pid == cpid && @has_paused/ { print("back"); exit(); }
 // expect: back
+
+// case: the timer of the slices loses nothing if corescope is held up
+// flags: --strict
+// during: kill -STOP $TRACER; sleep 0.3; kill -CONT $TRACER; sleep 0.1
+slices:paused {}
+// expect-stderr-absent: tick
