@@ -40,7 +40,7 @@ std::optional<size_t> Gatherer::continued(const Taps::Start& start) const {
     const OpenRecord& state = states_[index];
     const bool is_next_block =
         state.last_rank < start.rank &&
-        std::string_view(records_[index].values).substr(0, state.argument_bytes) == draft_.values;
+        records_[index].values().substr(0, state.argument_bytes) == draft_.values();
     return is_next_block ? std::optional(index) : std::nullopt;
   }
   return std::nullopt;
@@ -55,7 +55,7 @@ void Gatherer::start(uint32_t message, std::span<const char* const> values, uint
   // A kernel probe reads the clock once. The blocks in user space each read it afresh.
   const bool is_same_firing =
       used_ != 0 && head.time == time_ && head.cpu == task_.cpu && head.tid == task_.tid;
-  draft_.values.clear();
+  draft_.clear();
   const bool follows_on = start.firer || (!start.is_in_kernel && is_probe && continued(start));
   if (!is_same_firing && !follows_on) {
     close_firing();
@@ -76,7 +76,7 @@ void Gatherer::start(uint32_t message, std::span<const char* const> values, uint
       records_.emplace_back();
       states_.emplace_back();
     }
-    states_[index].argument_bytes = draft_.values.size();
+    states_[index].argument_bytes = draft_.values().size();
     std::swap(records_[index], draft_);
   }
   states_[index].last_rank = start.rank;
@@ -90,9 +90,9 @@ void Gatherer::read(const Taps::Read& read, const char* value) {
   for (const Taps::Saved& saved : read.targets) {
     const size_t index = record_of_block_[saved.block];
     if (index >= used_ || read_bytes_ > recording::largest_chunk / 4) continue;
-    const size_t before = records_[index].values.size();
+    const size_t before = records_[index].values().size();
     add(records_[index], saved, value);
-    read_bytes_ += records_[index].values.size() - before;
+    read_bytes_ += records_[index].values().size() - before;
   }
 }
 

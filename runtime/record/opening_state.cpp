@@ -115,7 +115,8 @@ std::vector<std::string> OpeningState::chunks(uint64_t time, const Visit& visit)
     const recording::Event& event = contents_.events[subject.opening_event];
     for (const auto& [key, kept] : subject.by_key) {
       Values values = kept;
-      recording::RecordDraft record{.event = subject.opening_event};
+      recording::RecordDraft record;
+      record.event = subject.opening_event;
       for (const std::vector<uint32_t>* fields : {&event.arguments, &event.reads, &event.filters}) {
         for (const uint32_t index : *fields) {
           const recording::Field& field = contents_.fields[index];

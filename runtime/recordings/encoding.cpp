@@ -215,12 +215,7 @@ std::string take_bytes(ByteReader& in, size_t most) {
 }  // namespace
 
 void put_number(std::string& out, uint64_t number) {
-  for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
-  out += static_cast<char>(number);
-}
-
-void put_signed(std::string& out, int64_t number) {
-  put_number(out, static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63));
+  put_spelled(out, longest_number, [&](char* at) { return spell_number(at, number); });
 }
 
 void put_text(std::string& out, std::string_view text) {
@@ -248,30 +243,38 @@ Type take_type(ByteReader& in) {
   return is_storable(type) ? type : Type();
 }
 
-void put_laid_out(std::string& out, const Type& type, const char* bytes, uint64_t now) {
+char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now) {
   const auto word = [&] { return ByteReader({bytes, sizeof(uint64_t)}).read<uint64_t>(); };
   if (type.is_scalar()) {
-    put_signed(out, static_cast<int64_t>(word() - (is_time(type) ? now : 0)));
-  } else if (type.is(Kind::string)) {
-    put_text(out, {bytes, strnlen(bytes, type.size)});
-  } else if (type.is(Kind::floating)) {
-    put_number(out, word());
-  } else if (type.is(Kind::buffer)) {
-    put_text(out, {bytes + sizeof(uint64_t), std::min<size_t>(word(), type.size)});
-  } else if (type.is(Kind::tuple)) {
+    return spell_signed(at, static_cast<int64_t>(word() - (is_time(type) ? now : 0)));
+  }
+  if (type.is(Kind::string)) return spell_text(at, {bytes, strnlen(bytes, type.size)});
+  if (type.is(Kind::floating)) return spell_number(at, word());
+  if (type.is(Kind::buffer)) {
+    return spell_text(at, {bytes + sizeof(uint64_t), std::min<size_t>(word(), type.size)});
+  }
+  if (type.is(Kind::tuple)) {
     for (const Type& element : type.elements()) {
-      put_laid_out(out, element, bytes, now);
+      at = spell_laid_out(at, element, bytes, now);
       bytes += layout_size(element);
     }
-  } else {
-    // The zeros that end an array are left out, and most of a stack is such zeros.
-    const std::string_view array(bytes, type.size);
-    put_text(out, array.substr(0, array.find_last_not_of('\0') + 1));
+    return at;
   }
+  // The zeros that end an array are left out, and most of a stack is such zeros.
+  const std::string_view array(bytes, type.size);
+  return spell_text(at, array.substr(0, array.find_last_not_of('\0') + 1));
+}
+
+size_t longest_spelling(const Type& type) {
+  if (!type.is(Kind::tuple)) return longest_number + type.size;
+  size_t size = 0;
+  for (const Type& element : type.elements()) size += longest_spelling(element);
+  return size;
 }
 
 void put_value(std::string& out, const Type& type, const Value& value, uint64_t now) {
-  put_laid_out(out, type, encoded(type, value).data(), now);
+  put_spelled(out, longest_spelling(type),
+              [&](char* at) { return spell_laid_out(at, type, encoded(type, value).data(), now); });
 }
 
 Value take_value(ByteReader& in, const Type& type, uint64_t now) {

@@ -7,36 +7,41 @@ namespace corescope::recording {
 // A value has its size in front, so that a reader can skip one whose type it does not know. Nearly
 // every size fits one byte, which is reserved first and filled in afterwards.
 void RecordDraft::add(uint32_t field, const Type& type, const char* bytes, uint64_t now) {
-  put_number(values, field);
-  values += '\0';
-  const size_t start = values.size();
-  put_laid_out(values, type, bytes, now);
-  const size_t size = values.size() - start;
-  if (size < 0x80) {
-    values[start - 1] = static_cast<char>(size);
-    return;
+  const size_t longest = size_ + 2 * longest_number + longest_spelling(type);
+  if (room_.size() < longest) room_.resize(longest);
+  char* const size_at = spell_number(&room_[size_], field);
+  char* const value = size_at + 1;
+  char* end = spell_laid_out(value, type, bytes, now);
+  if (const size_t size = end - value; size < 0x80) {
+    *size_at = static_cast<char>(size);
+  } else {
+    end = spell_text(size_at, std::string(value, size));
   }
-  std::string spelled;
-  put_number(spelled, size);
-  values.replace(start - 1, 1, spelled);
+  size_ = end - room_.data();
 }
 
 void put_firing(std::string& out, const Task& task, std::span<const RecordDraft> records) {
-  for (const uint32_t number : {task.cpu, task.pid, task.tid}) put_number(out, number);
-  put_text(out, task.name);
-  put_number(out, records.size());
-  for (const RecordDraft& record : records) {
-    put_number(out, record.event);
-    put_text(out, record.values);
-  }
+  size_t room = 5 * longest_number + task.name.size();
+  for (const RecordDraft& record : records) room += 2 * longest_number + record.values().size();
+  put_spelled(out, room, [&](char* at) {
+    for (const uint32_t number : {task.cpu, task.pid, task.tid}) at = spell_number(at, number);
+    at = spell_number(spell_text(at, task.name), records.size());
+    for (const RecordDraft& record : records) {
+      at = spell_text(spell_number(at, record.event), record.values());
+    }
+    return at;
+  });
 }
 
 std::string firings_chunk(std::span<const uint64_t> times, std::string_view firings) {
   std::string steps;
-  uint64_t last = 0;
-  for (const uint64_t time : times) {
-    put_signed(steps, static_cast<int64_t>(time - std::exchange(last, time)));
-  }
+  put_spelled(steps, times.size() * longest_number, [&](char* at) {
+    uint64_t last = 0;
+    for (const uint64_t time : times) {
+      at = spell_signed(at, static_cast<int64_t>(time - std::exchange(last, time)));
+    }
+    return at;
+  });
   std::string chunk;
   put_text(chunk, steps);
   return chunk.append(firings);

@@ -22,11 +22,17 @@ struct Task {
 };
 
 // What a writer has gathered of a record. Its values are already encoded, by `add`.
-struct RecordDraft {
+class RecordDraft {
+ public:
   uint32_t event = 0;
-  std::string values;
 
   void add(uint32_t field, const Type& type, const char* bytes, uint64_t now);
+  std::string_view values() const { return {room_.data(), size_}; }
+  void clear() { size_ = 0; }
+
+ private:
+  std::vector<char> room_;
+  size_t size_ = 0;
 };
 
 // Appends all of a firing but its time.

@@ -24,7 +24,7 @@ CORESCOPE_EXPORT void corescope_start_zstd(ZstdStream& stream) {
 }
 
 CORESCOPE_EXPORT bool corescope_pack_zstd(std::string_view content, std::string& packed) {
-  constexpr int level = 3;
+  constexpr int level = 1;  // a recorder takes its time from the traced machine
   static const std::shared_ptr<ZSTD_CCtx> state(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!state) return false;
   packed.resize(ZSTD_compressBound(content.size()));
