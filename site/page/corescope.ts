@@ -33,13 +33,21 @@ export async function commandOn(recording: string, ...flags: string[]): Promise<
   };
 }
 
+function wordsOf(flags: string): string[] {
+  try {
+    return split(flags);
+  } catch {
+    throw new Error("The flags have a quote that is never closed, or end in a backslash.");
+  }
+}
+
 /** The command for a job. Our flags go before the script's name, where its options cannot claim them. */
 export async function commandFor(job: Job, ...flags: string[]): Promise<Command> {
   const format = job.format === "text" ? [] : ["-f", job.format];
   const { words, files } = await commandOn(job.recording, ...flags, ...format);
   const script = job.script.trim() ? [job.name] : [];
   return {
-    words: [...words, ...script, ...split(job.flags)],
+    words: [...words, ...script, ...wordsOf(job.flags)],
     files: { ...files, [job.name]: new Blob([job.script]) },
   };
 }
