@@ -38,7 +38,7 @@ global @__mark_on;      // its __mark(), or 0 before the CPU's first event
 global @__checked_at;   // a time at which those were still true
 
 // This form of a key lets the compiler see that an array will do for the map.
-macro __cpu_index(number) { (uint32)number % ncpus }
+macro __cpu_index(number) { (uint64)(uint32)number % ncpus }
 
 fn __thread_or_idle($task) { return $task.pid != 0 ? thread_key($task) : 0; }
 fn __is_cpu_online($cpu) { return replaying || @__is_online[__cpu_index($cpu)]; }

@@ -65,7 +65,8 @@ rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && __foll
 }
 
 // After a missed switch, this keeps the wrong thread from counting as running for more than 2 ms.
-profile:hz:499 /!replaying && __follows_switches/ { __check_cpu(curtask); }
+// thread_history.cs has a timer of its own, which does the same.
+profile:hz:499 /!replaying && __follows_switches && !__keeps_history/ { __check_cpu(curtask); }
 
 rawtracepoint:sched_migrate_task /!replaying && __follows_migrations/ {
   __migrate(args.p, task_cpu(args.p), (uint32)args.dest_cpu);
@@ -103,14 +104,18 @@ rawtracepoint:sched_update_nr_running_tp /!replaying && is_handled("thread:throt
   if (__may_hold_threads((uint32)args.rq.cpu)) { __review_queue(first_queued(args.rq)); }
 }
 
-rawtracepoint:sched_waking /!replaying && is_handled("thread:waking") && __is_watched(args.p) && args.p != curtask/ {
+macro __is_woken_by_other(task) { __is_watched(task) && task != curtask }
+
+rawtracepoint:sched_waking /!replaying && is_handled("thread:waking") && __is_woken_by_other(args.p)/ {
   __announce_waking(args.p, curtask);
 }
 
-rawtracepoint:hrtimer_expire_entry, rawtracepoint:timer_expire_entry /!replaying && is_handled("thread:waking")/ {
+const __tells_wakers = __keeps_history || (!replaying && is_handled("thread:waking"));
+
+rawtracepoint:hrtimer_expire_entry, rawtracepoint:timer_expire_entry /__tells_wakers/ {
   __note_timer(true);
 }
 
-rawtracepoint:hrtimer_expire_exit, rawtracepoint:timer_expire_exit /!replaying && is_handled("thread:waking")/ {
+rawtracepoint:hrtimer_expire_exit, rawtracepoint:timer_expire_exit /__tells_wakers/ {
   __note_timer(false);
 }

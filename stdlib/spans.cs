@@ -43,8 +43,10 @@ fn __count_span($start, $change) {
   @__open_spans_of_grain[($start / @__grain) & 1023] += $change;
 }
 
+macro __is_any_span_open() { @__open_spans > 0 }
+
 fn __is_any_span_old() {
-  if (@__open_spans == 0) { return false; }
+  if (!__is_any_span_open) { return false; }
   $now = firing_time / @__grain;
   return @__open_spans > @__open_spans_of_grain[$now & 1023] + @__open_spans_of_grain[($now - 1) & 1023];
 }
@@ -130,8 +132,9 @@ fn __look_back($start, $took, $is_slow, label) {
   $origin = nsecs - elapsed;
   $parts = __walk($span, $start, $origin);
   if (!$explains) { return; }
-  @__slowest_span = max((uint64)@__slowest_span, $took);
-  @__explaining_until = max((uint64)@__explaining_until, firing_time) + $parts * 200us;
+  if ($took > @__slowest_span) { @__slowest_span = $took; }
+  if (firing_time > @__explaining_until) { @__explaining_until = firing_time; }
+  @__explaining_until += $parts * 200us;
   fire span:explained($span, $parts, $origin + $start, $took, tid, pid, comm, label);
 }
 
@@ -184,7 +187,7 @@ macro __next_part($cursor, is_over_limit) {
   if (is_over_limit) {
     $part.activity = LeftOut;
   } else if (!__is_slice_kept($slice)) {
-    $part.activity = $slice == 0 ? NotWatched : Forgotten;
+    $part.activity = $slice == 0 ? NotWatched : $slice == __UNNEEDED ? OnCpu : Forgotten;
   } else if (@__slice_end[__at($slice)] < $cursor.until && @__slice_activity[__at($slice)] != HoldingCpu) {
     // The thread was still running when it ended the wait, or the span.
     $part.start = max($cursor.from, @__slice_end[__at($slice)]);

@@ -103,7 +103,9 @@ fn __note_flow($socket) {
 
 fn __socket_of_packet($packet, $header, $ends, $receiver) {
   $socket = (uint64)($receiver ?: (uint64)$packet.sk);
-  if (!has_key(@__tcp_sockets, $socket)) { $socket = (uint64)@__tcp_flows[__flow_key($ends)]; }
+  if (!has_key(@__tcp_sockets, $socket)) {
+    $socket = is_handled("tcp:dropped") ? (uint64)@__tcp_flows[__flow_key($ends)] : 0;
+  }
   if ($socket == 0 && $header.syn && $packet.dev != 0) { $socket = __tcp_listener($packet.dev.nd_net.net, $ends); }
   return (struct sock *)$socket;
 }

@@ -153,10 +153,19 @@ fn __lose_track($record) {
 }
 
 // The processes outside the target that a span has waited for, by the kernel's own pid. See spans.cs.
-global @__awaited_processes;
-fn __start_watching($process) { @__awaited_processes[(uint32)$process] = true; }
+// The array spares most other processes a lookup in the hash.
+global @__awaited_processes, @__may_be_awaited;
+
+fn __start_watching($process) {
+  @__awaited_processes[(uint32)$process] = true;
+  @__may_be_awaited[(uint64)$process & 1023] = true;
+}
+
 fn __stop_watching($process) { delete(@__awaited_processes, (uint32)$process); }
-macro __is_watched(task) { is_target(task) || (__keeps_history && has_key(@__awaited_processes, (uint32)task.tgid)) }
+macro __is_awaited(process) {
+  @__may_be_awaited[(uint64)process & 1023] && has_key(@__awaited_processes, (uint32)process)
+}
+macro __is_watched(task) { is_target(task) || (__keeps_history && __is_awaited(task.tgid)) }
 
 // The idle tasks, whose tid is 0, are never followed.
 macro __is_followed(task) { task.pid != 0 && __is_watched(task) }

@@ -29,8 +29,12 @@ macro __at(slice) { slice & 131071 }
 const __BLOCK = 64;
 global @__blocks_taken, @__next_slice;
 
+// A slice that ends while no span is open cannot be a part of one, so it is not stored, and has this number. A walk
+// meets it only in a thread that has been on a CPU ever since.
+const __UNNEEDED = 1;
+
 fn __slices_since($slice) { return (int64)((@__blocks_taken + 1) * __BLOCK - $slice); }
-fn __is_slice_kept($slice) { return $slice != 0 && __slices_since($slice) < __SLICES - 1024; }
+fn __is_slice_kept($slice) { return $slice >= __BLOCK && __slices_since($slice) < __SLICES - 1024; }
 
 fn __add_slice($thread, $start, $activity, $previous) {
   $slice = (uint64)@__next_slice[cpu];
@@ -159,19 +163,24 @@ fn __newest_slice_of($thread) {
 
 // Ends the open slice of a thread that is awake, and opens one in the new state.
 fn __turn($thread, $row, $state, $cpu) {
+  $slice = __is_any_span_open ? __close_turn($thread, $row) : __UNNEEDED;
+  __open_slice_after($slice, $row, $state, $cpu);
+  return $slice;
+}
+
+fn __close_turn($thread, $row) {
   $was = @__open_state[__in($row)];
   $since = @__open_since[__in($row)];
   $activity = $was == Running ? OnCpu : $was == Throttled ? ForQuota : $was == OverBudget ? ForBudget :
               $was == Preempted || $was == WaitingAfterWakeup ? ForCpu : ForUnknown;
   $slice = __add_slice($thread, $since, $activity, @__newest_slice[__in($row)]);
   if ($activity != OnCpu) {
-    $queue = (uint32)@__open_cpu[__in($row)];
-    $has_holders = @__holder_seen_at[$queue % ncpus] > $since;
-    @__slice_link[__at($slice)] = $has_holders ? (uint64)@__newest_holder[$queue % ncpus] : 0;
+    $queue = @__open_cpu[__in($row)];
+    $has_holders = @__holder_seen_at[__cpu_index($queue)] > $since;
+    @__slice_link[__at($slice)] = $has_holders ? (uint64)@__newest_holder[__cpu_index($queue)] : 0;
     @__slice_call[__at($slice)] = -1;
     @__slice_object[__at($slice)] = (uint64)0;
   }
-  __open_slice_after($slice, $row, $state, $cpu);
   return $slice;
 }
 
@@ -209,7 +218,8 @@ thread:off_cpu /__keeps_history/ {
 
 thread:woken /__keeps_history/ {
   $row = __row_of(args.thread);
-  $slice = __close_wait(args.thread, args.pid, $row);
+  $slice = __is_any_span_open ? __close_wait(args.thread, args.pid, $row) : __UNNEEDED;
+  @__woken_by[__in($row)] = ForUnknown;
   __open_slice_after($slice, $row, args.state, args.cpu);
   @__last_wait[__in($row)] = $slice;
 }
@@ -221,15 +231,10 @@ thread:migrated /__keeps_history && __is_queued(__record_of(args.thread))/ {
   __turn(args.thread, $row, @__open_state[__in($row)], args.cpu);
 }
 
-global @__resumes_from;  // by CPU, the slice of the wait that its new thread comes back from
-
 thread:on_cpu /__keeps_history/ {
   // The current task is still the one that leaves. It is not worth naming for a short wait.
   if (args.waited >= 50us && args.tid != tid) { __note_holder((uint64)0); }
-  $row = __row_of(args.thread);
-  __turn(args.thread, $row, Running, args.cpu);
-  @__resumes_from[cpu] = @__last_wait[__in($row)];
-  @__last_wait[__in($row)] = (uint64)0;
+  __turn(args.thread, __row_of(args.thread), Running, args.cpu);
 }
 
 thread:ended /__keeps_history/ {
@@ -242,21 +247,30 @@ thread:ended /__keeps_history/ {
 
 // A sample ends a slice, and gives it the stacks.
 profile:hz:997 /__keeps_history/ {
+  __check_cpu(curtask);
   __note_holder((uint64)0);
-  if (!__is_followed(curtask)) { return; }
+  if (!__is_any_span_open || !__is_followed(curtask)) { return; }
   $thread = thread_key(curtask);
   $row = __row_of($thread);
-  if ($row != 0 && @__open_state[__in($row)] == Running) { __take_stacks(__turn($thread, $row, Running, cpu)); }
+  if ($row != 0 && @__open_state[__in($row)] == Running) {
+    $slice = __close_turn($thread, $row);
+    __open_slice_after($slice, $row, Running, cpu);
+    __take_stacks($slice);
+  }
 }
 
 // A thread comes back to a CPU with the stacks that it left with, and by then the length of its wait is
 // known. So the many waits that cannot matter cost no stacks.
 fn __resume() {
-  $slice = (uint64)@__resumes_from[cpu];
-  if ($slice == 0) { return; }
-  @__resumes_from[cpu] = (uint64)0;
-  $waited = @__slice_end[__at($slice)] - @__slice_start[__at($slice)];
-  if (__may_delay_slow_span($waited) && @__slice_thread[__at($slice)] == thread_key(curtask)) { __take_stacks($slice); }
+  if (!__is_any_span_open) { return; }
+  // The switch has worked out which thread this is, unless it was missed.
+  $thread = __is_last_task(curtask) ? (uint64)@__thread_on[cpu] : __is_followed(curtask) ? thread_key(curtask) : 0;
+  if ($thread == 0) { return; }
+  $row = __row_of($thread);
+  $slice = (uint64)@__last_wait[__in($row)];
+  @__last_wait[__in($row)] = (uint64)0;
+  if (!__is_slice_kept($slice) || @__slice_thread[__at($slice)] != $thread) { return; }
+  if (__may_delay_slow_span(@__slice_end[__at($slice)] - @__slice_start[__at($slice)])) { __take_stacks($slice); }
 }
 
 const __has_resume_tracepoint = !replaying && has_probe("rawtracepoint:sched_exit_tp");  // since Linux 6.16
@@ -290,17 +304,19 @@ rawtracepoint:softirq_exit /__keeps_history && (uint32)arg0 == NET_RX_SOFTIRQ/ {
   @__receiving_socket[cpu] = (uint64)0;
 }
 
-thread:waking /__keeps_history/ {
-  $row = __row_of(args.thread);
-  $socket = args.by == ByInterrupt ? (uint64)@__receiving_socket[cpu] : 0;
-  $activity = args.by == ByTimer ? ForTimer : ForInterrupt;
-  if (args.by == ByThread || ($socket != 0 && @__is_packet_local[cpu])) {
+// This is `thread:waking`, but that event would work out its arguments before a predicate could turn it away.
+rawtracepoint:sched_waking /__keeps_history && __is_any_span_open && __is_woken_by_other(args.p)/ {
+  $row = __row_of(thread_key(args.p));
+  $by = __waker_kind();
+  $socket = $by == ByInterrupt ? (uint64)@__receiving_socket[cpu] : 0;
+  $activity = $by == ByTimer ? ForTimer : ForInterrupt;
+  if ($by == ByThread || ($socket != 0 && @__is_packet_local[cpu])) {
     $activity = ForThread;
-    $task = args.by == ByThread ? curtask : @__packet_sender[cpu];
-    $waker = args.waker ?: thread_key($task);
+    $task = $by == ByThread ? curtask : @__packet_sender[cpu];
+    $waker = thread_key($task);
     $link = __newest_slice_of($waker);
     // A name is needed only if a walk may come here: that of a slow span, or one that looks for new processes.
-    if (__is_any_span_old() || ($link == 0 && @__open_spans > 0)) { __identify($task); }
+    if (__is_any_span_old() || $link == 0) { __identify($task); }
     @__woken_by_whom[__in($row)] = $waker;
     @__woken_by_link[__in($row)] = $link;
   } else if ($socket != 0) {
@@ -321,7 +337,6 @@ fn __close_wait($thread, $pid, $row) {
   $call = @__open_call[__in($row)];
   $futex = @__open_futex[__in($row)];
   $activity = @__woken_by[__in($row)];
-  @__woken_by[__in($row)] = ForUnknown;
   if (__waits_for_disk($state, $call)) { $activity = ForDisk; }
   if ($state == Reclaim) { $activity = ForMemory; }
   if ($state == Stopped) { $activity = ForContinue; }
