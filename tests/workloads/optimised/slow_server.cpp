@@ -16,6 +16,9 @@
 //
 // With --serve 1 a process "client" sends the requests over loopback TCP, --rate in a second at
 // most. With --connections N it sends one on each, and all N are read before any is answered.
+//
+// --realtime 1 runs them all at a real-time priority, so that the machine's other work is no cause.
+// --stay 1 stops the server at the end, so that its processes can still be looked at.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -38,7 +41,8 @@ pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
 namespace {
 
-long requests = 2000, every = 500, slow_ms = 40, serve = 0, connections = 1, rate = 0;
+long requests = 2000, every = 500, slow_ms = 40, serve = 0, connections = 1, rate = 0, realtime = 0,
+     stay = 0;
 const char* cause = "none";
 sem_t helper_may_start, helper_has_started;
 
@@ -49,6 +53,11 @@ struct Line {
 Line next_process;
 
 bool is(const char* name) { return strcmp(cause, name) == 0; }
+
+void set_priority(int priority) {
+  const sched_param parameters = {priority};
+  require(realtime == 0 || sched_setscheduler(0, SCHED_FIFO, &parameters) == 0, "--realtime");
+}
 
 long cpu_ns() {
   timespec time;
@@ -123,6 +132,7 @@ void start_thread(void* (*work)(void*)) {
 
 void* hold_lock(void* /*unused*/) {
   prctl(PR_SET_NAME, "holder");
+  set_priority(1);  // on the same CPU, the request must still get as far as the lock
   while (sem_wait(&helper_may_start) == 0) {
     pthread_mutex_lock(&table_lock);
     sem_post(&helper_has_started);
@@ -283,10 +293,14 @@ int main(int argc, char** argv) {
                                        {"ms", &slow_ms},
                                        {"serve", &serve},
                                        {"connections", &connections},
-                                       {"rate", &rate}});
+                                       {"rate", &rate},
+                                       {"realtime", &realtime},
+                                       {"stay", &stay}});
   if (named != nullptr) cause = named;
+  set_priority(2);
   start_helpers();
   const long before = cpu_ns();
   serve_requests();
   if (is("none")) printf("ns a request: %ld\n", (cpu_ns() - before) / requests);
+  if (stay != 0) raise(SIGSTOP);
 }
