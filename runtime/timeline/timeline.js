@@ -30,6 +30,8 @@ const SHARES_PIXELS = 70; // the column on the right, with each track's shares o
 // ---- Reading the file
 
 const root = document.documentElement;
+// Otherwise a drag with Shift, which selects a range, also makes Chromium pull the whole page along.
+root.setAttribute("zoomAndPan", "disable");
 const run = { start: 0, end: Number(root.dataset.end) };
 const mostArrows = Number(root.dataset.mostArrows); // more would hide the slices
 

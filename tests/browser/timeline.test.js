@@ -83,9 +83,11 @@ test("a range of a timeline has its own totals", async (t) => {
   const part = /Running (19|20)\d[.\d]* ms.*Sleeping (29|30)\d[.\d]* ms.*Queued 100 ms/;
   assert.equal(await text(page, ".totals span"), whole);
 
+  const axis = await page.locator("#axis").boundingBox();
   await page.keyboard.down("Shift");
   await drag(page, 300, 600);
   await page.keyboard.up("Shift");
+  assert.deepEqual(await page.locator("#axis").boundingBox(), axis);
   assert.match(await text(page, ".totals span"), part);
   assert.match(await text(page, "#axis text"), /^0\|.*\|1 s$/);
   await page.keyboard.press("Escape");
