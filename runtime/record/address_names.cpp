@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "frontend/types/layout.h"
 #include "runtime/output/names.h"
 #include "runtime/recordings/chunks.h"
 #include "runtime/symbols/stack_frames.h"
@@ -42,7 +43,7 @@ void AddressNames::note(const Type& type, const Value& value, uint64_t time) {
     note_local_name(type, value, time);
   } else if (type.rendering == Rendering::event) {
     // A tracepoint's print format may show any of its words as a symbol.
-    for (const uint64_t word : words_in(parts[1].bytes())) {
+    for (const uint64_t word : words_in(encoded(type.elements()[1], parts[1]))) {
       if (word >> 63 != 0 && !symbols_.kernel(word).name.empty()) note_address({}, word, time);
     }
   } else {

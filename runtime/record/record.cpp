@@ -53,6 +53,9 @@ class RunRecorder : public Observer {
       run.every(second, [this] { flush(); });
       return;
     }
+    // A flight recorder runs for days, and needs no process that ended before its window. The ten
+    // seconds are for stacks that are still in the ring.
+    run.printer().renderer().symbols().limit_age_of_processes(options_.keep + 10 * second);
     window_.emplace(taps_->contents, *names_, options_.keep, options_.keep_bytes);
     run.every(std::clamp(options_.keep / 10, snapshot_check_period, second), [this] { flush(); });
     run.every(snapshot_check_period, [this] { take_snapshot_if_due(); });

@@ -54,7 +54,12 @@ std::string shape_of(const Type& type) {
   if (type.is(Kind::array)) return "a";
   if (!type.is(Kind::tuple)) return "?";
   std::string shape = "(";
-  for (const Type& element : type.elements()) shape += shape_of(element);
+  for (const Type& element : type.elements()) {
+    // The record of a system call's tracepoint is a tuple of words, which prints as a buffer does.
+    const bool is_record =
+        type.rendering == Rendering::event && element.is(Kind::tuple) && layout_size(element) != 0;
+    shape += is_record ? "b" : shape_of(element);
+  }
   return shape + ")";
 }
 

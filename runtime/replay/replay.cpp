@@ -1,5 +1,7 @@
 #include "runtime/replay/replay.h"
 
+#include <algorithm>
+
 #include "runtime/recordings/chunks.h"
 #include "runtime/replay/foreign_limits.h"
 #include "runtime/replay/perf_data.h"
@@ -37,7 +39,8 @@ class RecordedSource : public RecordingSource {
     if (recording_.clock() == "perf") {
       struct stat status{};
       stat(recording_.path().c_str(), &status);
-      symbols.use_recording(names_.emplace(recording_.machine().release, status.st_mtime));
+      symbols.use_recording(names_.emplace(recording_.machine().release, status.st_mtime),
+                            std::ranges::any_of(program.hooks, &Hook::is<hook::Sample>));
     }
     return std::make_unique<Replayer>(program, options, memory_.value(), printer, recording_,
                                       names_ ? &*names_ : nullptr);

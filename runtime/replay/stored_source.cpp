@@ -14,6 +14,12 @@
 namespace corescope {
 namespace {
 
+// Only its name tells the kind of a hook that the file fires.
+bool is_recorded_sample(const Hook& hook) {
+  return hook.name.starts_with("profile:") || hook.name.starts_with("software:") ||
+         hook.name.starts_with("hardware:");
+}
+
 class StoredSource : public RecordingSource {
  public:
   StoredSource(Descriptor file, const std::string& path)
@@ -59,7 +65,7 @@ class StoredSource : public RecordingSource {
 
   std::unique_ptr<Runner> make_runner(const Program& program, const RunOptions& options,
                                       Printer& printer, Symbols& symbols) override {
-    symbols.use_recording(run_);
+    symbols.use_recording(run_, std::ranges::any_of(program.hooks, is_recorded_sample));
     return std::make_unique<Player>(program, options, memory_.value(), printer, run_, reads_);
   }
 

@@ -96,7 +96,7 @@ void Processes::serve() {
       lost_at_ = now(CLOCK_MONOTONIC);  // the descriptors have run out
     }
     // The main thread does this sooner, unless it is blocked.
-    if (regions_added_ > 4 * regions_kept) forget_oldest();
+    if (regions_added_ > 4 * regions_kept) forget_oldest(UINT64_MAX);
   }
 }
 
@@ -348,9 +348,15 @@ void Processes::add(AddressSpace& space, const CodeMapping& mapping, uint64_t ti
   regions_added_ += covered == 0 ? 1 : 0;
 }
 
+void Processes::limit_age(uint64_t age) {
+  const std::scoped_lock lock(mutex_);
+  greatest_age_ = age;
+}
+
 bool Processes::is_crowded() {
   const std::scoped_lock lock(mutex_);
-  return regions_added_ > regions_kept / 4;
+  return regions_added_ > regions_kept / 4 ||
+         (regions_added_ > 0 && now(CLOCK_MONOTONIC) - forgot_at_ > greatest_age_);
 }
 
 void Processes::forget_ended(const std::vector<ProcessId>& in_use) {
@@ -361,10 +367,10 @@ void Processes::forget_ended(const std::vector<ProcessId>& in_use) {
   for (const ProcessId& process : in_use) {
     for (AddressSpace* space : spaces_of(process)) space->is_in_use = true;
   }
-  forget_oldest();
+  forget_oldest(greatest_age_);
 }
 
-void Processes::forget_oldest() {
+void Processes::forget_oldest(uint64_t age) {
   const uint64_t time = now(CLOCK_MONOTONIC);
   std::vector<AddressSpace*> ended;
   for (auto& [pid, spaces] : spaces_) {
@@ -381,7 +387,7 @@ void Processes::forget_oldest() {
   size_t regions = 0;
   for (AddressSpace* space : ended) {
     regions += space->regions.size() + 1;
-    if (regions > regions_kept) *space = {};
+    if (regions > regions_kept || time - space->seen_ended_at > age) *space = {};
   }
   for (auto& [pid, spaces] : spaces_) {
     std::erase_if(spaces, [](const AddressSpace& space) { return space.since == 0; });
@@ -389,6 +395,7 @@ void Processes::forget_oldest() {
   std::erase_if(spaces_, [](const auto& process) { return process.second.empty(); });
   std::erase_if(files_, [](const auto& file) { return file.second.expired(); });
   regions_added_ = 0;
+  forgot_at_ = time;
 }
 
 }  // namespace corescope

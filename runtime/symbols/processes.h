@@ -60,7 +60,10 @@ class Processes {
   // Whether `pid` is `ancestor`, or was seen to descend from it.
   bool is_in_family(uint32_t pid, uint32_t ancestor);
 
-  // Whether so many processes have come that it is time to call `forget_ended`.
+  // From now on, `forget_ended` also forgets the processes that ended more than `age` ago.
+  void limit_age(uint64_t age);
+  // Whether so many processes have come, or so much time has passed, that it is time to call
+  // `forget_ended`.
   bool is_crowded();
   // Forgets the processes that ended longest ago, but none of `in_use`.
   void forget_ended(const std::vector<ProcessId>& in_use);
@@ -90,7 +93,7 @@ class Processes {
   void read_from_proc(const ProcessId& process);
   void add(AddressSpace& space, const CodeMapping& mapping, uint64_t time);
   std::shared_ptr<MappedFile> file_of(const CodeMapping& mapping, uint64_t time, uint32_t parent);
-  void forget_oldest();
+  void forget_oldest(uint64_t age);
 
   std::optional<ProcessEvents> events_;
   std::unordered_set<uint32_t> only_pids_;
@@ -99,6 +102,7 @@ class Processes {
   std::unordered_map<uint32_t, std::vector<AddressSpace>> spaces_;  // by pid, oldest first
   std::map<std::tuple<uint64_t, uint64_t, std::string>, std::weak_ptr<MappedFile>> files_;
   size_t regions_added_ = 0;  // since `forget_oldest`
+  uint64_t forgot_at_ = 0, greatest_age_ = UINT64_MAX;
 
   std::mutex mutex_;  // guards all of the above
   Descriptor stop_;

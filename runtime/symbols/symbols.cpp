@@ -484,7 +484,10 @@ std::vector<NameLoss> Symbols::losses() const {
 
 void Symbols::use_recording(const std::string& kallsyms) { state_->recorded_kallsyms = &kallsyms; }
 
-void Symbols::use_recording(RecordedNames& names) { state_->recorded = &names; }
+void Symbols::use_recording(RecordedNames& names, bool replays_samples) {
+  state_->recorded = &names;
+  state_->samples_kernel_stacks = replays_samples;
+}
 
 void Symbols::follow_processes(const Program& program) {
   state_->samples_kernel_stacks = std::ranges::any_of(program.hooks, &Hook::is<hook::Sample>);
@@ -500,6 +503,8 @@ void Symbols::follow_processes(const Program& program) {
   state_->processes.follow(is_alone ? target.pids : std::vector<uint32_t>());
   if (target.is_child) state_->processes.expect_exec(target.pid);
 }
+
+void Symbols::limit_age_of_processes(uint64_t age) { state_->processes.limit_age(age); }
 
 void Symbols::forget_ended_processes(
     const Program& program, const std::function<std::vector<MapEntry>(uint32_t map)>& entries_of) {

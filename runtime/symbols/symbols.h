@@ -88,7 +88,8 @@ class Symbols {
   // For a replay. The kernel's names then come from this text, which must outlive us, and user
   // addresses get no names, since this machine's processes are not the recorded ones.
   void use_recording(const std::string& kallsyms);
-  void use_recording(RecordedNames& names);  // all names then come from there
+  // All names then come from `names`. `replays_samples` says that the script has a sampling probe.
+  void use_recording(RecordedNames& names, bool replays_samples);
 
   // If the program can print a user stack or symbol, starts to record what processes map, so that
   // their names outlive them. Call it before the gate opens.
@@ -97,6 +98,8 @@ class Symbols {
   // it reads the program's maps with `entries_of`, and keeps those whose addresses a map holds.
   void forget_ended_processes(const Program& program,
                               const std::function<std::vector<MapEntry>(uint32_t map)>& entries_of);
+  // Makes that also forget the processes that ended more than `age` nanoseconds ago, however few.
+  void limit_age_of_processes(uint64_t age);
 
  private:
   struct State;

@@ -59,6 +59,11 @@ tracepoint:syscalls:sys_enter_clock_nanosleep /pid == cpid/ {
 tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { $copy = *curtask.signal; print($copy.nr_threads > 0); }
 // expect: true
 
+// case: the_line_of_a_system_call
+// command: same -c 'opener /no/such'
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ { print(event); }
+// expect-contains: sys_enter_openat
+
 // case: joined_arguments
 // command: same --follow-forks -c 'forker --children 1 -- /bin/true one two'
 tracepoint:syscalls:sys_enter_execve /is_target(curtask)/ { join(args.argv); join(args.argv, "\t"); }
@@ -105,6 +110,12 @@ fexit:__task_pid_nr_ns /pid == cpid/ { @names[args.task.comm, retval != 0] = cou
 // command: same -c 'spinner --ms 300'
 profile:hz:499 /pid == cpid/ { @[kstack, ustack, comm] = count(); @functions[func] = count(); }
 // expect-regex: ^, spinner\]: \d+$
+
+// case: samples_that_fall_inside_a_probe
+// command: same -c 'getppid --calls 300000' | grep -E '^same$|bpf_prog_' | cut -c1-13 | sort -u
+profile:hz:997 /pid == cpid/ { @[kstack] = count(); }
+rawtracepoint:sys_enter /pid == cpid && kstack[0] == 1/ { @never = count(); }
+// expect-contains: bpf_prog_
 
 // case: own_events_keep_their_order
 // command: same -c 'getppid --calls 2'
