@@ -65,8 +65,7 @@ rawtracepoint:sched_wakeup, rawtracepoint:sched_wakeup_new /!replaying && __foll
 }
 
 // After a missed switch, this keeps the wrong thread from counting as running for more than 2 ms.
-// thread_history.cs has a timer of its own, which does the same.
-profile:hz:499 /!replaying && __follows_switches && !__keeps_history/ { __check_cpu(curtask); }
+profile:hz:499 /!replaying && __follows_switches/ { __check_cpu(curtask); }
 
 rawtracepoint:sched_migrate_task /!replaying && __follows_migrations/ {
   __migrate(args.p, task_cpu(args.p), (uint32)args.dest_cpu);

@@ -247,7 +247,6 @@ thread:ended /__keeps_history/ {
 
 // A sample ends a slice, and gives it the stacks.
 profile:hz:997 /__keeps_history/ {
-  __check_cpu(curtask);
   __note_holder((uint64)0);
   if (!__is_any_span_open || !__is_followed(curtask)) { return; }
   $thread = thread_key(curtask);
