@@ -1,7 +1,5 @@
 #include "runtime/replay/replay.h"
 
-#include <algorithm>
-
 #include "runtime/recordings/chunks.h"
 #include "runtime/replay/foreign_limits.h"
 #include "runtime/replay/perf_data.h"
@@ -40,7 +38,7 @@ class RecordedSource : public RecordingSource {
       struct stat status{};
       stat(recording_.path().c_str(), &status);
       symbols.use_recording(names_.emplace(recording_.machine().release, status.st_mtime),
-                            std::ranges::any_of(program.hooks, &Hook::is<hook::Sample>));
+                            recording_.sampling().has_samples);
     }
     return std::make_unique<Replayer>(program, options, memory_.value(), printer, recording_,
                                       names_ ? &*names_ : nullptr);

@@ -88,7 +88,7 @@ class Symbols {
   // For a replay. The kernel's names then come from this text, which must outlive us, and user
   // addresses get no names, since this machine's processes are not the recorded ones.
   void use_recording(const std::string& kallsyms);
-  // All names then come from `names`. `replays_samples` says that the script has a sampling probe.
+  // All names then come from `names`. `replays_samples` keeps the frames of probes in stacks.
   void use_recording(RecordedNames& names, bool replays_samples);
 
   // If the program can print a user stack or symbol, starts to record what processes map, so that
