@@ -90,14 +90,16 @@ void StoredReads::compare_scripts(Checker& checker) {
   repeats_run_ = *is_same_script_ && run_.from() == 0 && picked_pid == 0;
 }
 
+bool names_event(const std::string& pattern, const Event& event) {
+  const std::string full = with_full_kind(pattern);
+  return std::ranges::count(event.patterns, full, with_full_kind) != 0 ||
+         glob_match(full, event.name);
+}
+
 std::vector<Hook> StoredReads::recorded_hooks(const std::string& pattern) const {
   std::vector<Hook> found;
-  const std::string full = with_full_kind(pattern);
   for (const Event& event : run_.contents().events) {
-    if (std::ranges::count(event.patterns, full, with_full_kind) != 0 ||
-        glob_match(full, event.name)) {
-      found.push_back(hook_for(event));
-    }
+    if (names_event(pattern, event)) found.push_back(hook_for(event));
   }
   return found;
 }

@@ -16,6 +16,10 @@
 
 namespace corescope {
 
+// Whether a probe's name matches a recorded event: by the event's full name, or as the recorded
+// script wrote it, such as `u:libc:malloc`.
+bool names_event(const std::string& pattern, const recording::Event& event);
+
 struct Firing;
 
 class StoredReads : public ReplayLimits {

@@ -73,7 +73,7 @@ class StoredSource : public RecordingSource {
     const recording::Contents& contents = run_.contents();
     std::vector<ListedProbe> listed;
     for (const recording::Event& event : contents.events) {
-      if (!glob_match(pattern, event.name) && !glob_match("*:" + pattern, event.name)) continue;
+      if (!names_event(pattern, event) && !glob_match("*:" + pattern, event.name)) continue;
       std::vector<std::string>& lines = listed.emplace_back(escaped(event.name)).arguments;
       for (const std::vector<uint32_t>* fields : {&event.arguments, &event.reads}) {
         for (const uint32_t index : *fields) {

@@ -50,6 +50,10 @@ my:open { @[curtask.real_parent.pid] = count(); }
 // expect-stderr-contains: put this read into an event of its own
 // expect-absent: started
 
+// case: a_listing_takes_a_probe's_short_name
+// command: corescope --replay r -l t:syscalls:sys_enter_openat
+// expect: tracepoint:syscalls:sys_enter_openat
+
 // case: listing_and_describing
 // command: corescope --replay r -lv; corescope --replay r --info
 // expect: my:open
