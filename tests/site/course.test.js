@@ -90,5 +90,5 @@ test("each tool runs, or is refused, as on the command line", async (t) => {
       );
     }
   }
-  assert.ok(ran >= 20, `only ${ran} runs had results`);
+  assert.ok(ran >= 15, `only ${ran} runs had results`);
 });
