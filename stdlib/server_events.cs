@@ -30,12 +30,27 @@ fn __is_serving_end($socket) {
 
 fn __inode_of($socket) { return (uint64)$socket.sk_socket.file.f_inode.i_ino; }
 
+// Each read of a socket's field takes a call into the kernel. So a stream that has been accepted, and can
+// never become a client's, is remembered by its inode's address and number, in the slot that the number picks.
+let @__accepted_inodes = hash(4096);
+
+fn __is_accepted($socket) {
+  return $socket.sk_type == SOCK_STREAM && ($socket.sk_family != __AF_UNIX || ((struct unix_sock *)$socket).addr != 0);
+}
+
 // The inode of the system call's first argument if that is the serving end of a socket, and otherwise 0.
 fn __served_socket() {
   $file = fd_file(syscall_argument(0));
-  if ($file == 0 || ($file.f_inode.i_mode & 0xf000) != 0xc000) { return (uint64)0; }  // S_IFMT and S_IFSOCK
+  if ($file == 0) { return (uint64)0; }
+  $inode = $file.f_inode;
+  $number = (uint64)$inode.i_ino;
+  $identity = (uint64)$inode ^ $number << 32;
+  if (@__accepted_inodes[$number & 4095] == $identity) { return $number; }
+  if (($inode.i_mode & 0xf000) != 0xc000) { return (uint64)0; }  // S_IFMT and S_IFSOCK
   $socket = (struct socket *)$file.private_data;
-  return $socket != 0 && __is_serving_end($socket.sk) ? (uint64)$file.f_inode.i_ino : 0;
+  if ($socket == 0 || !__is_serving_end($socket.sk)) { return (uint64)0; }
+  if (__is_accepted($socket.sk)) { @__accepted_inodes[$number & 4095] = $identity; }
+  return $number;
 }
 
 tracepoint:syscalls:"sys_exit_{read,readv,recvfrom,recvmsg,recvmmsg}" /args.ret > 0 && is_target(curtask)/ {
