@@ -2,8 +2,9 @@
 // needs: root
 // kernels: all
 // command: wait_for() { until grep -q "$@"; do sleep 0.02; done; }
-// command: trace() { wait_for stopped /proc/$1/status; corescope -p $1 $SCRIPT 2>$SCRATCH/errors & wait_for Attaching $SCRATCH/errors; tracer=$!; links=$(ls /proc/$!/fd | wc -l); kill -CONT $1; }
-// command: finish() { until (($(ls /proc/$tracer/fd | wc -l) > links)); do sleep 0.02; done; wait_for stopped /proc/$1/task/*/status; kill -CONT $1; wait; cat $SCRATCH/errors; }
+// command: count_links() { ls -l /proc/$tracer/fd 2>/dev/null | grep -c 'bpf.link'; }
+// command: trace() { wait_for stopped /proc/$1/status; corescope -p $1 $SCRIPT 2>$SCRATCH/errors & wait_for Attaching $SCRATCH/errors; tracer=$!; links=$(count_links); kill -CONT $1; }
+// command: finish() { until (($(count_links) > links)); do sleep 0.02; done; wait_for stopped /proc/$1/task/*/status; kill -CONT $1; wait; cat $SCRATCH/errors; }
 uprobe:libc:getppid { @calls = count(); }
 // expect: @calls: 25
 

@@ -75,7 +75,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { print(ustack(3)); }
 // case: links_stay_inside_a_container
 // Both links are absolute. The first leads to a file in the container, and the second to one outside.
 // needs: root
-// command: mkdir -p root/store; split root/p -static -Wl,--build-id; mv root/p.split root/store/kept
+// command: mkdir -p root/store; split root/p -static -Wl,--build-id -DLINGER; mv root/p.split root/store/kept
 // command: run() { corescope -q --follow-forks -f folded $SCRIPT -c "unshare -m sh -c 'mount --bind root root; cd root; pivot_root . .; exec /p'"; }
 // command: ln -s /store/kept root/p.debug; run | sed 's/^/inside: /'
 // command: mv root/store/kept outside; ln -sf $PWD/outside root/p.debug; run | sed 's/^/outside: /'

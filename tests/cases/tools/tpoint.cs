@@ -74,7 +74,8 @@
 
 // case: a filter that many events cannot answer
 // command: scripts/tpoint.cs --check 'sched:*' 'prev_pid > 0'
-// expect-error: tracepoint:sched:sched_migrate_task has no field `prev_pid`
+// expect-error: has no field `prev_pid`
+// expect-stderr-count error. tracepoint.sched.sched_\w+ has no field: 1
 
 // case: a process and a thread
 // command: scripts/tpoint.cs -p $$ -L $$ sched:sched_switch

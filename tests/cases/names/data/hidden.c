@@ -16,3 +16,8 @@ static KEPT int tucked_away(int weight) {
 }
 
 int main(void) { return tucked_away(7) == 0; }
+
+#ifdef LINGER
+// A container's files can be reached only while one of its processes lives.
+static __attribute__((destructor)) void linger(void) { usleep(500000); }
+#endif
