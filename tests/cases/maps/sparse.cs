@@ -15,7 +15,8 @@ end { print(len(@large)); }
 let @large = sparsehash(100000);
 tracepoint:syscalls:sys_enter_getppid /pid == 0/ { @large[tid] = str(0); }
 begin {
-  system("awk '/^memlock/ && $2 > most { most = $2 } END { print \"megabytes\", int(most / 2^20) }' /proc/$PPID/fdinfo/*");
+  // A descriptor may close meanwhile, which would stop awk.
+  system("cat /proc/$PPID/fdinfo/* 2>/dev/null | awk '/^memlock/ && $2 > most { most = $2 } END { print \"megabytes\", int(most / 2^20) }'");
   exit();
 }
 // A string takes a kilobyte, so the whole map would take 100 MB.

@@ -83,7 +83,7 @@ interval:ms:100 { @time["ran"] = dwell(Sleeping); }
 // case: a_kernel_probe_draws
 // needs: root
 // kernels: all
-// command: corescope -q --strict -f perfetto -o $SCRATCH/trace.json $SCRIPT -c 'sleeper --times 3 --ms 1'
+// command: corescope -q --strict -f perfetto -o $SCRATCH/trace.json $SCRIPT -c 'sleeper --times 3 --ms 20'
 // command: ask 'slices | "\(.state) [\(.["label"])] \(.time >= 1e6)"'; ask 'arrows | "\(.from) -> \(.to)"'
 tracepoint:syscalls:sys_enter_clock_nanosleep /pid == cpid/ {
   @since[tid] = nsecs;
