@@ -4,13 +4,13 @@
 // case: counts_lie_between_two_readings_of_proc
 // The inner readings are taken during the run, and the outer ones around it. The host hides some tasks from BPF.
 // needs: guest x86-64
-// command: cd $SCRATCH; disk=$(awk '/virtio.*req/ { print $1 + 0; exit }' /proc/interrupts)
+// command: cd $SCRATCH; disk=$(awk '/virtio.*-req\.0/ { print $1 + 0; exit }' /proc/interrupts)
 // command: counts() {
 // command:   awk -v disk=$disk: '$1 == disk || $1 == "LOC:" { print $2 + $3 }' /proc/interrupts
 // command:   awk '$1 == "softirq" { print $2 }' /proc/stat
 // command: }
 // command: counts >first; exec 3< <(exec $OLDPWD/scripts/irqtime.cs -f json); tracer=$!; read -ru 3
-// command: counts >second; disk_io --reads 300 /dev/vda; counts >third
+// command: counts >second; taskset -c 0 disk_io --reads 300 /dev/vda; counts >third
 // command: kill -INT $tracer; cat <&3 >rows; counts >last
 // command: jq -s --argjson disk $disk 'map(.data) | (map(select(.irq == $disk)), map(select(.name == "local_timer")), map(select(.kind == "soft"))) | map(.count) | add' rows |
 // command:   paste - first second third last | awk '{ print ($1 > 0 && $1 >= $4 - $3 && $1 <= $5 - $2 ? "within" : "outside"), $0 }'

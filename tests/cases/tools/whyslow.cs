@@ -53,7 +53,9 @@
 // The scratch folder may be in memory.
 // command: folder=$(mktemp -dp /var/tmp); cd $folder
 // command: whyslow.cs --ms 1 -b slow_server handle -c 'slow_server --realtime 1 --requests 2500 fsync' | first; rm -r $folder
-// expect-regex: ^first: [3-5] of \d+ slow requests waited [\d.]+ ms for a disk in fsync, called by commit\.$
+// With a quick disk, the call's own work takes about as long as its wait, so either can come first.
+// expect-regex: ^first: [3-5] of \d+ slow requests \w+ [\d.]+ ms (for a disk|on a CPU) in fsync, called by commit\.$
+// expect-regex: ^[3-5] of \d+ slow requests waited [\d.]+ ms for a disk in fsync, called by commit\.$
 
 // case: page faults
 // command: planted faults | first
