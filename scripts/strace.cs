@@ -28,10 +28,13 @@ const shows_all = !failed && ms == 0;
 const who = concat(timestamps ? "{time:%s} " : "%s", "[pid {tid:%5d}] {pid}{comm}");
 const call = concat(who, "{name}{call:%s}");
 const result = concat(call, "{result}{errno} <%s>{ns}", stack ? "{stack:%s}" : "%s");
+
 macro now() { timestamps ? strftime("%H:%M:%S.%f", nsecs) : "" }
 
-begin { show_syscall_bytes(string_limit); }
-begin { for ($number : 0..512) { if (!is_syscall($number, trace)) { skip_syscall($number); } } }
+begin {
+  show_syscall_bytes(string_limit);
+  for ($number : 0..512) { if (!is_syscall($number, trace)) { skip_syscall($number); } }
+}
 
 syscall:found /has_target && !has_cpid && shows_all && is_syscall(args.number, trace)/ {
   row(concat(call, " <unfinished ...>"), now, args.tid, args.pid, args.comm, args.name, args.call);
@@ -42,7 +45,8 @@ syscall:entered /shows_all && is_syscall(args.number, trace) && (entries || is_s
 }
 
 syscall:returned /is_syscall(args.number, trace) && (!failed || args.error != 0) && args.took >= least_time/ {
-  if (has_cpid && args.took == 0 && is_syscall(args.number, "*poll")) { return; }  // -c has waited for the run to start
+  // The process of -c is still waiting for its turn as the run starts.
+  if (has_cpid && args.took == 0 && is_syscall(args.number, "*poll")) { return; }
   row(result, now, tid, pid, comm, args.name, args.call, args.result, args.error,
       args.took != 0 ? sprintf("%.6f", args.took / 1.0e9) : "unavailable", args.took, stack ? ustack : "");
 }
@@ -52,7 +56,9 @@ const shows_processes = shows_all && trace == "*" && !is_recorded("*");
 macro show(what, value) { row(concat(who, what), now, args.pid, args.pid, args.name, value); }
 
 process:signalled /shows_processes/ {
-  row(concat(who, "--- {signal:%s} from {sender:%d} ---"), now, args.pid, args.pid, args.name, signal_name(args.signal), args.sender);
+  row(concat(who, "--- {signal:%s} from {sender:%d} ---"), now, args.pid, args.pid, args.name,
+      signal_name(args.signal), args.sender);
 }
+
 process:ended /shows_processes && args.signal != 0/ { show("+++ killed by {signal:%s} +++", signal_name(args.signal)); }
 process:ended /shows_processes && args.signal == 0/ { show("+++ exited with {status:%d} +++", args.status); }
