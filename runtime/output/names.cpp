@@ -14,9 +14,9 @@
 #include <optional>
 
 #include "system/base/clock.h"
-#include "system/base/files.h"
 #include "system/base/owned.h"
 #include "system/base/text.h"
+#include "system/kernel/cgroups.h"
 
 namespace corescope {
 namespace {
@@ -26,22 +26,14 @@ std::map<int, uint64_t>& fixed_offsets() {
   return offsets;
 }
 
-// A cgroup's id is the inode number of its folder. Cgroups come and go during the search, so a
-// folder that cannot be read is passed over.
+// A cgroup's id is the inode number of its folder.
 std::optional<std::string> find_cgroup(const std::string& root, uint64_t id) {
   struct stat top{};
   if (stat(root.c_str(), &top) != 0) return std::nullopt;
-  if (top.st_ino == id) return "/";
-  for (std::vector<std::string> folders{""}; !folders.empty();) {
-    const std::string folder = std::move(folders.back());
-    folders.pop_back();
-    for (const std::string& name : list_folder(root + folder)) {
-      std::string path = fmt::format("{}/{}", folder, name);
-      struct stat status{};
-      if (lstat((root + path).c_str(), &status) != 0) continue;
-      if (!S_ISDIR(status.st_mode) || status.st_dev != top.st_dev) continue;
-      if (status.st_ino == id) return path;
-      folders.push_back(std::move(path));
+  for (const std::string& folder : cgroup_folders(root)) {
+    struct stat status{};
+    if (stat(folder.c_str(), &status) == 0 && status.st_dev == top.st_dev && status.st_ino == id) {
+      return folder == root ? "/" : folder.substr(root.size());
     }
   }
   return std::nullopt;

@@ -42,21 +42,6 @@ std::optional<Cgroup> cgroup_at(const std::string& path) {
   return Cgroup{whole.get(), folder.st_ino};
 }
 
-// `top` comes first. Cgroups may be removed while this runs, and those are left out.
-std::vector<std::string> folders_from(const std::string& top) {
-  std::vector<std::string> folders{top};
-  for (size_t i = 0; i < folders.size(); ++i) {
-    for (const std::string& name : list_folder(folders[i])) {
-      std::string path = folders[i] + '/' + name;
-      struct stat file{};
-      if (stat(path.c_str(), &file) == 0 && S_ISDIR(file.st_mode)) {
-        folders.push_back(std::move(path));
-      }
-    }
-  }
-  return folders;
-}
-
 // A container's folder is named after its id, as in `docker-3f2a...9c.scope`, or by the id alone.
 // Podman and CRI-O put the id on a second folder too, which holds only their monitor, conmon.
 bool has_container_id(std::string folder_name, const std::string& start) {
@@ -100,13 +85,27 @@ Cgroup cgroup_by_path(const std::string& path) {
 
 }  // namespace
 
+std::vector<std::string> cgroup_folders(const std::string& top) {
+  std::vector<std::string> folders{top};
+  for (size_t i = 0; i < folders.size(); ++i) {
+    for (const std::string& name : list_folder(folders[i])) {
+      std::string path = folders[i] + '/' + name;
+      struct stat file{};
+      if (stat(path.c_str(), &file) == 0 && S_ISDIR(file.st_mode)) {
+        folders.push_back(std::move(path));
+      }
+    }
+  }
+  return folders;
+}
+
 Cgroup find_cgroup(const std::string& name) {
   if (name.find('/') != std::string::npos) return cgroup_by_path(name);
   std::vector<std::string> names;
   std::vector<std::string> by_name;
   std::vector<std::string> by_unit;
   std::vector<std::string> by_id;
-  for (const std::string& folder : folders_from(unified_hierarchy())) {
+  for (const std::string& folder : cgroup_folders(unified_hierarchy())) {
     const std::string& last = names.emplace_back(folder.substr(folder.rfind('/') + 1));
     if (last == name) by_name.push_back(folder);
     if (is_unit_named(last, name)) by_unit.push_back(folder);
@@ -134,7 +133,7 @@ bool exists(const Cgroup& cgroup) {
 
 std::vector<uint32_t> processes_in(const Cgroup& cgroup) {
   std::vector<uint32_t> pids;
-  for (const std::string& folder : folders_from(cgroup.folder)) {
+  for (const std::string& folder : cgroup_folders(cgroup.folder)) {
     std::istringstream lines(read_file(folder + "/cgroup.procs").value_or(""));
     for (uint32_t pid = 0; lines >> pid;) {
       if (pid != 0) pids.push_back(pid);  // a process of another PID namespace shows as 0

@@ -29,4 +29,8 @@ bool exists(const Cgroup& cgroup);
 // The processes in the cgroup and in those below it.
 std::vector<uint32_t> processes_in(const Cgroup& cgroup);
 
+// The folder `top`, and then all that lie below it. Cgroups may be removed while this runs, and
+// those are left out.
+std::vector<std::string> cgroup_folders(const std::string& top);
+
 }  // namespace corescope
