@@ -1,7 +1,7 @@
 // The kinds of argument, such as `path` and `sockaddr`, and the Writer with which they write one.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <span>
