@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
+#include <utility>
 
 #include "system/base/escape.h"
 #include "system/base/limits.h"
@@ -143,6 +145,10 @@ std::string suggest(std::string_view name, const std::vector<std::string>& candi
   if (name.size() > window_bytes) return "";
   const std::string* best = nullptr;
   size_t bound = std::clamp<size_t>(name.size() / 3, 1, 4) + 1;
+  // Each letter that the name lacks takes one edit, which rules most candidates out at little cost.
+  std::bitset<256> lacks = ~std::bitset<256>();
+  for (const unsigned char letter : name) lacks.reset(tolower(letter)).reset(toupper(letter));
+  const auto is_lacking = [&](unsigned char letter) { return lacks[letter]; };
   for (const std::string& candidate : candidates) {
     // The kernel sometimes renames a field by putting underscores in front: `state` became
     // `__state`.
@@ -150,7 +156,9 @@ std::string suggest(std::string_view name, const std::vector<std::string>& candi
         std::min(candidate.find_first_not_of('_'), candidate.size()));
     const size_t gap =
         std::max(name.size(), candidate.size()) - std::min(name.size(), candidate.size());
-    if (candidate == name || (bare != name && gap >= bound)) continue;
+    const bool is_far =
+        gap >= bound || std::cmp_greater_equal(std::ranges::count_if(candidate, is_lacking), bound);
+    if (candidate == name || (bare != name && is_far)) continue;
     const size_t distance = bare == name ? 0 : edit_distance(name, candidate);
     if (distance < bound && distance < name.size()) {
       best = &candidate;

@@ -1,8 +1,13 @@
 #include "system/base/text.h"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <optional>
+#include <unordered_set>
+
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 namespace {
@@ -22,6 +27,34 @@ std::string_view first_alternatives(std::string_view pattern) {
   return {};
 }
 
+// A pattern without its braces: `{a,b*}c` is the name `ac` and the wild pattern `b*c`.
+struct Expansion {
+  std::optional<std::string> pattern;
+  std::unordered_set<std::string> names;
+  std::vector<std::string> wild;
+
+  // `choices` is how many the braces that are already gone have given.
+  void add(const std::string& choice, size_t choices = 1) {
+    constexpr size_t most_choices = 10000;
+    if (choices > most_choices) {
+      throw Error(fmt::format("the braces of a pattern give more than {} choices", most_choices),
+                  "use `*` in place of some");
+    }
+    const std::string_view group = first_alternatives(choice);
+    if (!group.empty()) {
+      const std::vector<std::string> words = split(group.substr(1, group.size() - 2), ',');
+      for (const std::string& word : words) {
+        add(std::string(choice).replace(group.data() - choice.data(), group.size(), word),
+            choices * words.size());
+      }
+    } else if (choice.find_first_of("*?[\\") != std::string::npos) {
+      wild.push_back(choice);
+    } else {
+      names.insert(choice);
+    }
+  }
+};
+
 }  // namespace
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -34,20 +67,18 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+// Callers try one pattern on thousands of names, so the last one with braces is kept expanded.
 bool glob_match(const std::string& pattern, const std::string& text) {
-  const std::string_view group = first_alternatives(pattern);
-  if (group.empty()) return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-  for (size_t start = 1, end = 0; start < group.size(); start = end + 1) {
-    end = group.find_first_of(",}", start);
-    const std::string_view word = group.substr(start, end - start);
-    // This spares most texts the copy below.
-    if (!has_wildcard(word) && text.find(word) == std::string::npos) continue;
-    std::string choice = pattern;
-    if (glob_match(choice.replace(group.data() - pattern.data(), group.size(), word), text)) {
-      return true;
-    }
+  if (pattern.find('{') == std::string::npos) return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  thread_local Expansion last;
+  if (last.pattern != pattern) {
+    Expansion fresh{pattern};
+    fresh.add(pattern);
+    last = std::move(fresh);
   }
-  return false;
+  return last.names.contains(text) || std::ranges::any_of(last.wild, [&](const std::string& one) {
+           return fnmatch(one.c_str(), text.c_str(), 0) == 0;
+         });
 }
 
 bool has_wildcard(std::string_view pattern) {

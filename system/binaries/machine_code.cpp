@@ -108,10 +108,16 @@ std::vector<Instruction> MachineCode::function_around(uint64_t address) const {
   return instructions;
 }
 
-bool MachineCode::loops_to_entry(uint64_t entry) const {
-  return std::ranges::any_of(function_around(entry), [&](const Instruction& instruction) {
-    return instruction.target == entry && instruction.flow != Instruction::Flow::call;
-  });
+const MachineCode::Targets& MachineCode::targets_in(uint64_t address) const {
+  const auto [known, is_new] = targets_.try_emplace(range_at(address).value_or(CodeRange{}).start);
+  if (!is_new) return known->second;
+  for (const Instruction& instruction : function_around(address)) {
+    if (instruction.target == 0) continue;
+    known->second.all.insert(instruction.target);
+    if (instruction.flow != Instruction::Flow::call)
+      known->second.of_jumps.insert(instruction.target);
+  }
+  return known->second;
 }
 
 bool MachineCode::is_go(uint64_t address) const {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,8 +50,13 @@ class MachineCode {
   // The bytes of the function around `address`, as far as they can be decoded in a row. Some may be
   // data: only function_flow.h tells which are instructions.
   std::vector<Instruction> function_around(uint64_t address) const;
+  // Where the direct jumps and calls among those bytes lead.
+  struct Targets {
+    std::set<uint64_t> all, of_jumps;
+  };
+  const Targets& targets_in(uint64_t address) const;
   // Whether the function has a loop that starts at its very first instruction.
-  bool loops_to_entry(uint64_t entry) const;
+  bool loops_to_entry(uint64_t entry) const { return targets_in(entry).of_jumps.contains(entry); }
 
   const FunctionBounds& bounds() const;
   const DynamicLinking& linking() const;
@@ -70,6 +76,7 @@ class MachineCode {
   mutable std::optional<DynamicLinking> linking_;
   std::vector<GElf_Shdr> stub_sections_;
   mutable std::map<uint64_t, std::string> pages_;  // of code, by their offset in the file
+  mutable std::map<uint64_t, Targets> targets_;    // by the start of their function
 };
 
 // Opens each file once in a run, however many probes name it.

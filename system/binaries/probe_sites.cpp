@@ -55,17 +55,6 @@ std::vector<uint64_t> entries_that_may_reach(const MachineCode& code, const Code
   return entries;
 }
 
-// The targets of the direct jumps in a range.
-const std::set<uint64_t>& jump_targets_of(const MachineCode& code, uint64_t start) {
-  static std::map<std::pair<const MachineCode*, uint64_t>, std::set<uint64_t>> known;
-  const auto [targets, is_new] = known.try_emplace({&code, start});
-  if (!is_new) return targets->second;
-  for (const Instruction& instruction : code.function_around(start)) {
-    if (instruction.target != 0) targets->second.insert(instruction.target);
-  }
-  return targets->second;
-}
-
 // Whether each of these instructions is reached only from the one before it.
 bool has_one_way_in(const MachineCode& code, const CodeRange& range,
                     const std::vector<uint64_t>& addresses) {
@@ -170,7 +159,7 @@ std::set<uint64_t> entrances_of(const MachineCode& code, const CodeRange& range,
     if (std::ranges::any_of(own_parts, [&](const CodeRange& part) { return part.holds(start); })) {
       continue;
     }
-    const std::set<uint64_t>& targets = jump_targets_of(code, start);
+    const std::set<uint64_t>& targets = code.targets_in(start).all;
     entrances.insert(targets.lower_bound(range.start), targets.lower_bound(range.end));
   }
   return entrances;
