@@ -37,12 +37,14 @@ void copy_front(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
 
 // Like copy_front, but also zeroes everything after the first NUL: "ab\0cd" becomes "ab\0\0\0".
 //
-// A short string is done without branches, since each branch is one more path for the verifier. In
-// each word, `nuls` has the top bit of the first zero byte set, and `in_text` masks the bytes
-// before that one. Once a word has held a NUL, the mask stays 0 for the words that follow.
-void copy_text(Unit& unit, Reg to, uint32_t size, Reg from, uint32_t kept) {
+// In frequent code, a short string is done without branches, since each branch is one more path for
+// the verifier. In each word, `nuls` has the top bit of the first zero byte set, and `in_text`
+// masks the bytes before that one. Once a word has held a NUL, the mask stays 0 for the words that
+// follow.
+void copy_text(Frame& frame, Reg to, uint32_t size, Reg from, uint32_t kept) {
+  Unit& unit = frame.unit;
   Ir& ir = unit.ir;
-  if (kept > unrolled_bytes / 2) {
+  if (kept > unrolled_bytes / 2 || !frame.is_frequent) {
     unit.zero(to, size);
     ir.helper(BPF_FUNC_probe_read_kernel_str, {to, kept + 1, from});
     return;
@@ -199,7 +201,7 @@ void convert_into(Frame& frame, const Type& from, const Type& to, Reg value, Reg
     uint32_t kept = std::min(from.size, to.size);
     if (to.is(Kind::buffer)) ir.store(address, from_start ? ir.clamp(ir.load(value), kept) : kept);
     if (to.is(Kind::string) && !(from.is(Kind::string) && from.size <= to.size)) {
-      copy_text(unit, address, size, value + from_start, std::min(from.size, to.size - 1));
+      copy_text(frame, address, size, value + from_start, std::min(from.size, to.size - 1));
     } else {
       copy_front(unit, address + to_start, size - to_start, value + from_start, kept);
     }

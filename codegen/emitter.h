@@ -74,7 +74,7 @@ class Emitter {
   // reads.cpp
   Reg known_pointer(const Node& node);
   void unless_null(const Node& node, Reg pointer, const Ir::Action& use);
-  Reg load_direct(const Node& node);
+  Reg load_direct(const Node& node, bool needs_trust);
   // Returns the node's value, given a function that writes its raw C bytes to an address.
   Reg read_c_value(const Node& node, const Into& into, const std::function<void(Reg)>& fill);
   Reg context_bits(uint32_t offset, uint32_t size);
@@ -113,7 +113,6 @@ class Emitter {
   Outputs& outputs_;
   const ProgramFacts& facts_;
   bool wants_short_code_;  // in a large program, and in a branch that is seldom taken
-  bool is_frequent_ = facts_.is_frequent;  // but not in such a branch
   std::map<uint32_t, Variable> variables_;
   std::map<uint32_t, Label> labels_;
   std::set<uint32_t> escaping_;  // labels outside the current callback that it jumps to

@@ -103,6 +103,7 @@ class Frame {
   // releases the area.
   void close(Reg site, const Ir::Action& last = {});
 
+  bool is_frequent = true;  // as in ProgramFacts, but not in a branch that is seldom taken
   Unit& unit;
   Ir& ir;
 

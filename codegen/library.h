@@ -11,7 +11,7 @@ namespace corescope {
 
 struct Library {
   std::string function;  // the one that scripts call
-  std::string_view object;
+  std::string object;
 };
 
 // The footprint of the library's function, as its instructions show it.

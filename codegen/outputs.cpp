@@ -86,21 +86,35 @@ Reg Outputs::send_item(Reg item, Reg size) {
   return ir_.helper(BPF_FUNC_ringbuf_output, {ring, item, size, ir_.load(flags)}) != 0;
 }
 
-void Outputs::send(uint32_t output, Reg record, uint32_t size, uint32_t site) {
-  ir_.store(record, output);
+void Outputs::send(const Node& node, const std::function<void(Reg)>& fill) {
+  const uint32_t index = node.as<op::Output>()->index;
+  const uint32_t size = sizeof(OutputHeader) + layout_size(unit_.program.outputs[index].inputs);
+  // A record is built where it is staged, unless something could come between its start and its
+  // end.
+  const bool is_in_place = is_staged_ && !unit_.frugal && !any_node(node, [&](const Node& part) {
+                             return (&part != &node && part.as<op::Output>()) ||
+                                    part.as<op::Leave>() || part.calls(Builtin::exit);
+                           });
+  const Reg record = is_in_place ? stage(size, node.site) : frame_.temporary(size);
+  fill(record + sizeof(OutputHeader));
+  ir_.store(record, index);
   if (!is_staged_) {
-    ir_.rarely(send_item(record, size), [&] { unit_.lose(site, Loss::ring_full); });
-    return;
+    ir_.rarely(send_item(record, size), [&] { unit_.lose(node.site, Loss::ring_full); });
+  } else if (!is_in_place) {
+    unit_.copy(stage(size, node.site), record, size);
   }
+}
+
+Reg Outputs::stage(uint32_t size, uint32_t site) {
   Reg used = frame_.scratch(offsetof(ScratchHeader, staged_bytes));
   Reg outputs = frame_.scratch(offsetof(ScratchHeader, staged_outputs));
   if (may_overflow_) ir_.rarely(capacity_ - size < ir_.load(used), [&] { send_staged(true); });
   Reg offset = ir_.load(used);
   ir_.store(used, offset + size);
-  unit_.copy(frame_.scratch(bytes_offset_) + ir_.clamp(offset, capacity_ - size), record, size);
   Reg count = ir_.load(outputs);
   ir_.store(outputs, count + 1);
   ir_.store(frame_.scratch(sites_offset_) + (ir_.clamp(count, most_outputs_ - 1) << 3), site);
+  return frame_.scratch(bytes_offset_) + ir_.clamp(offset, capacity_ - size);
 }
 
 void Outputs::send_staged(bool more_follows) {

@@ -20,16 +20,16 @@ class Outputs {
   // runs one of the groups, and runs that group's bodies in order.
   Outputs(Frame& frame, const std::vector<std::vector<const Node*>>& groups);
 
-  // Sends or stages one output. `record` points to room for an OutputHeader, followed by the
-  // values.
-  void send(uint32_t output, Reg record, uint32_t size, uint32_t site);
+  // Sends or stages an Output node. `fill` stores its values at the address that it is given.
+  void send(const Node& node, const std::function<void(Reg values)>& fill);
   // Sends what has been staged. Call this at the end of the firing.
   void flush();
   // Implements exit(): stops all probes, and wakes user space to end the run.
   void request_exit(Reg status);
 
  private:
-  Reg send_item(Reg item, Reg size);  // returns true if the ring had no room for it
+  Reg send_item(Reg item, Reg size);        // returns true if the ring had no room for it
+  Reg stage(uint32_t size, uint32_t site);  // gives the room for a record
   void send_staged(bool more_follows);
 
   Frame& frame_;

@@ -1,7 +1,7 @@
 // The part of the Emitter that reads C values: from memory, from the probe's context, and from
 // inside a value that was already read.
 //
-// Most reads call the bpf_probe_read helpers, which accept any address. A direct load is much
+// Most reads accept any address, and call a function or a bpf_probe_read helper. A direct load is
 // cheaper, but the verifier allows it only through a pointer whose type it has tracked, such as
 // `curtask`. It also forbids most arithmetic on such a pointer, while a script may compute anything
 // with it. So a tracked pointer is normally "laundered" at once, which turns it into a plain number
@@ -28,18 +28,32 @@ uint32_t c_size(const Type& type) {
   return type.is(Kind::pointer) ? 8 : type.size;
 }
 
-// A function that gives up to eight bytes at an address. Written out, such a read takes four
-// branches, and a large script has hundreds of them.
-Reg word_reader(Unit& unit) {
-  const Signature signature{
-      .name = "read_word", .parameters = std::vector(3, Signature::integer), .is_global = true};
+// After bpf_rdonly_cast, the verifier allows a plain load from any address in the kernel. It gives
+// 0 if it faults.
+Reg load_after_cast(Ir& ir, const WordCast& cast, Reg address, uint32_t size) {
+  return ir.load_field(ir.kernel_function(cast.function, address, cast.record), 0, size);
+}
+
+// A function that gives the `size` bytes at an address. Written out, such a read takes several
+// branches, and a large script has hundreds of them. It tries a plain load first, and only for a 0
+// must the helper say whether the address was readable.
+Reg word_reader(Unit& unit, uint32_t size) {
+  const Signature signature{.name = "read_" + std::to_string(size),
+                            .parameters = std::vector(2, Signature::integer),
+                            .is_global = true};
   return unit.function(signature, [&](const std::vector<Reg>& arguments) {
     Ir& ir = unit.ir;
+    const Reg address = arguments[0];
+    if (const std::optional<WordCast>& cast = unit.program.word_cast) {
+      ir.when(signed_less(address, 0), [&] {
+        const Reg word = load_after_cast(ir, *cast, address, size);
+        ir.when(word != 0, [&] { ir.finish(word); });
+      });
+    }
     const Reg word = ir.local();
-    ir.rarely(read_memory(ir, word, ir.clamp(arguments[1], 8), {arguments[0], Memory::by_address}),
-              [&] {
-                unit.lose(ir.clamp(arguments[2], unit.program.sites.size() - 1), Loss::unreadable);
-              });
+    ir.rarely(read_memory(ir, word, size, {address, Memory::by_address}), [&] {
+      unit.lose(ir.clamp(arguments[1], unit.program.sites.size() - 1), Loss::unreadable);
+    });
     return ir.load(word);
   });
 }
@@ -54,7 +68,8 @@ Reg Emitter::known_pointer(const Node& node) {
     return ir_.load_field(frame_.context(), context->offset, 8);
   }
   if (pointer.calls(Builtin::curtask)) return ir_.pure_helper(BPF_FUNC_get_current_task_btf);
-  if (const auto* load = pointer.as<op::Load>(); load && load->direct) return load_direct(pointer);
+  if (const auto* load = pointer.as<op::Load>(); load && load->direct)
+    return load_direct(pointer, true);
   throw Error(node.span, "the kernel cannot verify that this pointer is what it claims to be",
               "pass an argument of the probe, or `curtask`, as it is");
 }
@@ -79,12 +94,18 @@ void Emitter::unless_null(const Node& node, Reg pointer, const Ir::Action& use) 
       [&] { unit_.lose(node.site, Loss::unreadable); });
 }
 
-Reg Emitter::load_direct(const Node& node) {
+// At each load of a pointer through a tracked one, the verifier searches all the kernel's types to
+// see whether it can trust the result. A cast spares it that, unless a helper needs the trust.
+Reg Emitter::load_direct(const Node& node, bool needs_trust) {
+  const int64_t offset = node.as<op::Load>()->offset;
+  const std::optional<WordCast>& cast = unit_.program.word_cast;
   Reg pointer = known_pointer(node.operands[0]);
   Reg result = ir_.local();
   ir_.store(result, 0);
   unless_null(node.operands[0], pointer, [&] {
-    ir_.store(result, ir_.load_field(pointer, node.as<op::Load>()->offset, c_size(node.type)));
+    ir_.store(result, cast && node.type.is(Kind::pointer) && !needs_trust
+                          ? load_after_cast(ir_, *cast, ir_.launder(pointer) + offset, 8)
+                          : ir_.load_field(pointer, offset, c_size(node.type)));
   });
   return ir_.load(result);
 }
@@ -116,9 +137,10 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   const Type& container = node.operands[0].type;
   const Value* known_offset = node.operands[1].constant();
   uint32_t size = c_size(node.type);
-  uint32_t room = container.is(Kind::aggregation) || container.is(Kind::tuple)
-                      ? layout_size(container)
-                      : container.size;
+  uint32_t room =
+      container.is(Kind::aggregation) || container.is(Kind::tuple) || container.is(Kind::string)
+          ? layout_size(container)
+          : container.size;
   // A read of a guarded map would copy the whole aggregation first.
   const auto* read = node.operands[0].as<op::Map>();
   if (read && unit_.program.maps[read->map].stored_in<storage::GuardedHash>() &&
@@ -143,11 +165,11 @@ Reg Emitter::emit(const op::Extract& /*extract*/, const Node& node, const Into& 
   if (size <= room) {
     ir_.jump_if(room - size < offset, outside);
     if (container.is(Kind::buffer)) ir_.jump_if(ir_.load(operands[0]) < offset + size, outside);
-    // The verifier refuses a load from the stack that may be misaligned.
-    bool is_aligned = size == 1 || (known_offset && size != 0 && known_offset->bits() % size == 0);
-    if (is_word(node.type) && is_aligned) {
-      ir_.store(result,
-                word_from_c(node.type, ir_.load(bytes + ir_.clamp(offset, room - size), size)));
+    // The verifier refuses a load from the stack that may be misaligned. An offset that varies is
+    // that of an element, so the mask changes only what the verifier knows.
+    if (is_word(node.type) && size != 0 && (!known_offset || known_offset->bits() % size == 0)) {
+      const Reg at = ir_.clamp(offset, room - size) & (0 - uint64_t{size});
+      ir_.store(result, word_from_c(node.type, ir_.load(bytes + at, size)));
     } else {
       Reg value = read_c_value(node, is_word(node.type) ? Into() : result, [&](Reg to) {
         read_memory(ir_, to, size, {ir_.launder(bytes) + offset});
@@ -178,13 +200,14 @@ Reg Emitter::emit(const op::Load& load, const Node& node, const Into& into) {
     });
   }
   if (is_direct) {
-    Reg value = load_direct(node);
+    Reg value = load_direct(node, false);
     return word_from_c(node.type, c_size(node.type) == 8 ? ir_.launder(value) : value);
   }
   Reg address = evaluate(node.operands[0]) + load.offset;
-  if (is_word(node.type) && (wants_short_code_ || facts_.is_branchy) && !unit_.frugal) {
-    const Reg word = ir_.call(word_reader(unit_), {address, c_size(node.type), node.site});
-    return word_from_c(node.type, word);
+  const bool calls_reader = unit_.program.word_cast || wants_short_code_ || facts_.is_branchy;
+  if (is_word(node.type) && calls_reader && !unit_.frugal) {
+    return word_from_c(node.type,
+                       ir_.call(word_reader(unit_, c_size(node.type)), {address, node.site}));
   }
   return read_c_value(node, into, [&](Reg to) {
     ir_.rarely(read_memory(ir_, to, c_size(node.type), {address, Memory::by_address}),

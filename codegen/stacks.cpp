@@ -102,9 +102,11 @@ bool sleeps_for_stack(const Node& node, const Settings& settings) {
 }
 
 std::vector<Library> called_walkers(const Unit& unit) {
-  std::vector<Library> walkers{{"walk_own_stack", own_stack_walker()},
-                               {"walk_stack_of", task_stack_walker()}};
-  std::erase_if(walkers, [&](const Library& walker) { return !unit.ir.is_used(walker.function); });
+  std::vector<Library> walkers;
+  for (const auto& [function, object] : {std::pair("walk_own_stack", own_stack_walker()),
+                                         std::pair("walk_stack_of", task_stack_walker())}) {
+    if (unit.ir.is_used(function)) walkers.push_back({function, for_kernel(object, unit.program)});
+  }
   return walkers;
 }
 

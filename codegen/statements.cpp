@@ -137,14 +137,14 @@ Reg Emitter::emit(const op::If& /*branch*/, const Node& node, const Into& into) 
     ir_.resume(branches[i]);
     const bool is_rare = i == 0 && is_unlikely;
     const bool outer = std::exchange(wants_short_code_, wants_short_code_ || is_rare);
-    const bool was_frequent = std::exchange(is_frequent_, is_frequent_ && !is_rare);
+    const bool was_frequent = std::exchange(frame_.is_frequent, frame_.is_frequent && !is_rare);
     if (has_value) {
       store(node.operands[1 + i], result);
     } else {
       run(node.operands[1 + i]);
     }
     wants_short_code_ = outer;
-    is_frequent_ = was_frequent;
+    frame_.is_frequent = was_frequent;
     ir_.jump(done);
   }
   ir_.resume(done);

@@ -65,7 +65,9 @@ Emitter::Emitter(Frame& frame, Outputs& outputs, const ProgramFacts& facts)
       ir_(frame.ir),
       outputs_(outputs),
       facts_(facts),
-      wants_short_code_(facts.is_large) {}
+      wants_short_code_(facts.is_large) {
+  frame.is_frequent = facts.is_frequent;
+}
 
 Reg Emitter::evaluate(const Node& node, const Into& into) {
   std::optional<Frame::Mark> mark;
@@ -163,6 +165,9 @@ Reg Emitter::comparison(const Node& node, BinaryOp op) {
   bool is_ordered = op != BinaryOp::equal && op != BinaryOp::not_equal;
   if (is_word(type)) {
     words.first = convert_to_word(ir_, type, Type::uint64(), words.first);
+    const Value* constant = node.operands[1].constant();
+    if (facts_.is_branchy && constant && constant->bits() != 0)
+      words.first = ir_.unlinked(words.first);
   } else {
     // Comparing the size of the smaller string is enough, since its final NUL decides the result.
     uint32_t size = type.is(Kind::string)
@@ -294,15 +299,12 @@ Reg Emitter::emit(const op::Map& map, const Node& node, const Into& into) {
   // A word of an array takes hardly more instructions than a call would.
   const Map& used = unit_.program.maps[map.map];
   const bool is_brief = used.stored_in<storage::SharedArray>() && is_word(used.value) &&
-                        is_frequent_ && frame_.depth() == 0;
+                        frame_.is_frequent && frame_.depth() == 0;
   return access.perform(map.op, operands[0], operands[1], wants_short_code_ && !is_brief);
 }
 
-Reg Emitter::emit(const op::Output& output, const Node& node, const Into& /*into*/) {
-  uint32_t size = sizeof(OutputHeader) + layout_size(unit_.program.outputs[output.index].inputs);
-  Reg record = frame_.temporary(size);
-  store_all(node.operands, record + sizeof(OutputHeader));
-  outputs_.send(output.index, record, size, node.site);
+Reg Emitter::emit(const op::Output& /*output*/, const Node& node, const Into& /*into*/) {
+  outputs_.send(node, [&](Reg values) { store_all(node.operands, values); });
   return 0;
 }
 

@@ -5,9 +5,32 @@
 /// Example: begin { print(strlen(comm)); }
 fn strlen($source) {
   $text = str($source);
+  // Only zeros follow the first one, so the end can be sought in strides that double and halve.
   $length = 0;
-  while ($text[$length] != 0) { $length++; }
+  $stride = 8;
+  while ($stride > 0) {
+    if ($text[$length + $stride - 1] != 0) {
+      $length += $stride;
+      $stride <<= 1;
+    } else {
+      $stride >>= 1;
+    }
+  }
   return $length;
+}
+
+// Has the top bit of the word's lowest zero byte, and no lower bit.
+fn __zero_bytes($word) { return ($word - 0x0101010101010101) & ~$word & 0x8080808080808080; }
+
+// The index of the first `byte` or NUL from `at` on, if that is in the same word, and otherwise the start of the next
+// word. With this, a search passes eight bytes in one round of its loop.
+macro __skip_to($text, at, byte) {
+  let $at = (uint64)at;
+  let $word = __word_at($text, $at >> 3);
+  let $passed = ((uint64)1 << ($at & 7) * 8) - 1;
+  let $hits = __zero_bytes($word | $passed) | __zero_bytes($word ^ (uint64)(uint8)byte * 0x0101010101010101 | $passed);
+  // The product adds up a 1 for each byte below the first hit.
+  (int64)(($at & ~7) + ((((~$hits & ($hits - 1)) >> 7 & 0x0101010101010101) * 0x0101010101010101) >> 56))
 }
 
 /// The capacity of a string or an array in bytes, which may be more than its contents take.
@@ -32,7 +55,7 @@ fn strstr($source, $wanted) {
     if ($byte == $part[$matched]) {
       $matched++;
     } else {
-      $start++;
+      $start = __skip_to($text, $start + 1, $part[0]);
       $matched = 0;
     }
   }
@@ -88,7 +111,10 @@ fn globmatch($text: string, $pattern: string) {
     if ($at == 0) {
       if ($star_at == 0) { return false; }
       $at = $star_at;
-      $position = ++$star_position;
+      $star_position++;
+      $item = $pattern[$at];
+      if ($item != 63 && $item != 91 && $item != 92) { $star_position = __skip_to($text, $star_position, $item); }
+      $position = $star_position;
     }
   }
   return $pattern[$at] == 0;

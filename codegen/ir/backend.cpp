@@ -12,6 +12,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -127,6 +128,29 @@ void promote_locals(llvm::Function& function) {
     llvm::SSAUpdater updater;
     llvm::LoadAndStorePromoter({uses.data(), uses.size()}, updater).run(uses);
     local->eraseFromParent();
+  }
+}
+
+// A long function gets no general pass for common subexpressions. But it asks for the current task
+// and CPU dozens of times, and each of those calls takes time and spills registers.
+void merge_pure_helpers(llvm::Function& function) {
+  if (function.empty()) return;
+  const llvm::DominatorTree dominators(function);
+  std::multimap<const llvm::Value*, llvm::CallInst*> kept;  // by their helper
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (!call || !call->arg_empty() || !call->doesNotAccessMemory()) continue;
+      const auto earlier = llvm::make_range(kept.equal_range(call->getCalledOperand()));
+      const auto same =
+          llvm::find_if(earlier, [&](auto one) { return dominators.dominates(one.second, call); });
+      if (same == earlier.end()) {
+        kept.emplace(call->getCalledOperand(), call);
+      } else {
+        call->replaceAllUsesWith(same->second);
+        call->eraseFromParent();
+      }
+    }
   }
 }
 
@@ -271,6 +295,7 @@ Backend::Backend(Ir& ir, bool frugal) : state_(ir.state()) {
   passes.add(llvm::createDeadCodeEliminationPass());
   passes.run(state_.module);
   if (frugal) llvm::for_each(state_.module, prevent_reuse);
+  if (is_large && !frugal) llvm::for_each(state_.module, merge_pure_helpers);
   if (is_large) llvm::for_each(state_.module, split_long_blocks);
   expand_forgets(state_.module);
   expand_field_loads(state_.module);

@@ -2,6 +2,7 @@
 // flow. Most operations are one call of LLVM's IRBuilder. A few are inline assembly, which LLVM
 // must leave as it is, because the verifier accepts only that exact form.
 #include <fmt/core.h>
+#include <linux/bpf.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
@@ -140,6 +141,20 @@ Reg Ir::pointer_helper(uint32_t number, const std::vector<Reg>& arguments) {
   return {*this, call_as(*state_, state_->builder.getPtrTy(), number, arguments)};
 }
 
+// The instruction is spelled as a number. A call by name would make libbpf read the kernel's BTF
+// once more, only to find this id.
+Reg Ir::kernel_function(uint32_t id, Reg first, Reg second) {
+  const uint64_t call = BPF_JMP | BPF_CALL | BPF_PSEUDO_KFUNC_CALL << 12 | uint64_t{id} << 32;
+  llvm::Type* word = state_->builder.getInt64Ty();
+  auto* type =
+      llvm::FunctionType::get(llvm::StructType::get(word, word, word), {word, word}, false);
+  auto* code = llvm::InlineAsm::get(type, fmt::format(".quad {}", call),
+                                    "={r0},={r1},={r2},1,2,~{r3},~{r4},~{r5}", true);
+  llvm::Value* results =
+      state_->builder.CreateCall(code, {state_->integer(first), state_->integer(second)});
+  return {*this, state_->builder.CreateExtractValue(results, 0)};
+}
+
 Reg Ir::pure_helper(uint32_t number) {
   llvm::CallInst* call = call_as(*state_, state_->builder.getInt64Ty(), number, {});
   make_pure(call);
@@ -228,6 +243,10 @@ Reg Ir::clamp(Reg value, uint32_t most) {
 // negate a pointer, treats the result as a plain number, and no longer restricts what is done with
 // it.
 Reg Ir::launder(Reg pointer) { return assembly(*this, "$0 = -$0\n$0 = -$0", pointer); }
+
+Reg Ir::unlinked(Reg value) {
+  return is_constant(value) ? value : assembly(*this, "$0 ^= 0", value);
+}
 
 Reg Ir::forget(Reg value) {
   llvm::Type* word = state_->builder.getInt64Ty();

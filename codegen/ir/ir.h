@@ -104,6 +104,8 @@ class Ir {
   Reg call(Reg function, const std::vector<Reg>& arguments);
   Reg helper(uint32_t number, const std::vector<Reg>& arguments = {});
   Reg pointer_helper(uint32_t number, const std::vector<Reg>& arguments = {});
+  // Calls the kernel's function that has this BTF id.
+  Reg kernel_function(uint32_t id, Reg first, Reg second);
   // For a helper that takes nothing and gives the same result all through a firing.
   Reg pure_helper(uint32_t number);
 
@@ -130,6 +132,9 @@ class Ir {
   // The same value, of which the verifier then knows nothing, so that paths which differ only in it
   // are checked once.
   Reg forget(Reg value);
+  // A copy that the verifier does not link to its original. After `if ($call == 1 || $call == 2)`
+  // it would otherwise check all that follows once for each value of $call.
+  Reg unlinked(Reg value);
   // From a pointer that must reach the load unchanged: the context, or a kernel struct.
   Reg load_field(Reg pointer, int64_t offset, uint32_t bytes);
 

@@ -6,6 +6,7 @@
 
 #include "codegen/maps/access.h"
 #include "codegen/maps/cells.h"
+#include "codegen/maps/digests.h"
 #include "codegen/maps/key_list.h"
 #include "system/arch/processor.h"
 
@@ -28,7 +29,7 @@ constexpr size_t was_used_field = offsetof(EntryHeader, was_used);
 // What an operation shares with the callback that retries it.
 struct EntryRequest {
   uint64_t key;
-  uint64_t buffer;  // for the value that is read, or for the key that is evicted
+  uint64_t buffer;  // for the value that is read or the key that is evicted, or a new element
   uint64_t entry;   // the answer: the element that is now pinned, or null
   uint64_t status;  // 0, or a negative errno. It stays EAGAIN if the rounds run out
 };
@@ -60,13 +61,15 @@ bool has_one_writer(const Map& map) {
   return map.stored_in<storage::GuardedHash>() && (has_two_copies(map) || keeps_states(map.value));
 }
 
-GuardedHash::GuardedHash(Frame& frame, const HashTable& table, Reg site)
+GuardedHash::GuardedHash(Frame& frame, const HashTable& table, Reg site,
+                         std::optional<Reg> digested)
     : frame_(frame),
       unit_(frame.unit),
       ir_(frame.ir),
       table_(table),
       map_(table.map),
-      site_(site) {}
+      site_(site),
+      digested_(digested) {}
 
 // A load that no other load passes, in either direction. BPF has no fence, but an atomic operation
 // is one.
@@ -105,7 +108,8 @@ void GuardedHash::note_use(Reg entry) {
 
 // A firing often reads a key and then writes it. This local remembers the element in between.
 std::optional<Reg> GuardedHash::last_entry() {
-  if (header_key_size(map_) == 0 || map_.has_windows() || has_two_copies(map_)) return std::nullopt;
+  if (header_key_size(map_) == 0 || is_digested(map_) || map_.has_windows() || has_two_copies(map_))
+    return std::nullopt;
   return frame_.last_found(table_.index);
 }
 
@@ -222,8 +226,10 @@ void GuardedHash::try_to_evict(Reg round, Reg key) {
 
 // The next round finds the new element, or the one that another CPU has inserted first.
 void GuardedHash::try_to_insert(Reg round, Reg request) {
-  const Reg status = table_.insert(ir_.load_pointer(request + offsetof(EntryRequest, key)),
-                                   unit_.zeros(hash_value_size(map_)));
+  const Reg status =
+      table_.insert(ir_.load_pointer(request + offsetof(EntryRequest, key)),
+                    is_digested(map_) ? ir_.load_pointer(request + offsetof(EntryRequest, buffer))
+                                      : unit_.zeros(hash_value_size(map_)));
   Block next_round = ir_.block();
   ir_.jump_if(status == 0, next_round);
   ir_.jump_if(is_errno(status, EEXIST), next_round);
@@ -281,8 +287,10 @@ void GuardedHash::try_to_pin(Purpose purpose, Reg round, Reg request) {
 // is simply absent.
 Reg GuardedHash::pin(Reg key, Purpose purpose, Block failed) {
   const Frame::Mark mark(frame_);
-  const bool evicts = map_.evicts() && purpose == Purpose::write;
-  const Reg request = new_request(frame_, key, evicts ? frame_.temporary(hash_key_size(map_)) : 0);
+  Reg buffer = 0;
+  if (purpose == Purpose::write && map_.evicts()) buffer = frame_.temporary(hash_key_size(map_));
+  if (purpose == Purpose::write && digested_) buffer = digested_element(frame_, map_, *digested_);
+  const Reg request = new_request(frame_, key, buffer);
   retry(unit_, fmt::format("{}_pin_{}", table_.name, static_cast<int>(purpose)), patient_rounds,
         request, [&](Reg round, Reg own) { try_to_pin(purpose, round, own); });
   const Reg entry = ir_.load_pointer(request + offsetof(EntryRequest, entry));
@@ -440,9 +448,10 @@ void GuardedHash::perform_on_all(MapOp op) {
 }
 
 Reg MapAccess::perform_on(const storage::GuardedHash& /*hash*/, MapOp op, Reg key, Reg value) {
-  key = key_address(key);
+  const std::optional<Reg> digested = is_digested(map_) ? std::optional(key) : std::nullopt;
+  key = digested ? digest_of(frame_, index_, key) : key_address(key);
   const Reg answer = with_hash([&](const HashTable& table) {
-    GuardedHash hash(frame_, table, site_);
+    GuardedHash hash(frame_, table, site_, digested);
     if (op == MapOp::erase) return hash.erase(key);
     Reg result = ir_.local();
     ir_.store(result, 0);

@@ -41,7 +41,8 @@ bool has_one_writer(const Map& map);
 // A key is the address of its bytes. Values are words or addresses, as `is_word` says.
 class GuardedHash {
  public:
-  GuardedHash(Frame& frame, const HashTable& table, Reg site);
+  // If the keys are digests, `digested` is the script's key that the one at hand stands for.
+  GuardedHash(Frame& frame, const HashTable& table, Reg site, std::optional<Reg> digested = {});
 
   // Each of the next three jumps to `absent` if the map does not have the key.
   void require(Reg key, Block absent);
@@ -107,6 +108,7 @@ class GuardedHash {
   const HashTable& table_;
   const Map& map_;
   Reg site_;
+  std::optional<Reg> digested_;
 };
 
 }  // namespace corescope

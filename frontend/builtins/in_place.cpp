@@ -54,6 +54,15 @@ Node front(const Call& call) {
                  build::convert(call.integer(1), Type::uint64()));
 }
 
+// (string, index) -> the eight bytes from 8 * index on, which are zeros past its end.
+Node word_at(const Call& call) {
+  Node text = call.text(0);
+  Node offset = build::node(op::Binary{BinaryOp::multiply}, Type::uint64(),
+                            build::convert(call.integer(1), Type::uint64()),
+                            build::constant(Type::uint64(), uint64_t{8}));
+  return build::node(op::Extract{}, Type::uint64(), std::move(text), std::move(offset));
+}
+
 constexpr FunctionRow in_place_rows[] = {
     {"__in_kernel",
      {0, 0},
@@ -62,6 +71,7 @@ constexpr FunctionRow in_place_rows[] = {
     {"__front", {3, 3}, "", front},
     {"__zeros", {1, 2}, "", zeros},
     {"__string_at", {2, 2}, "", string_at},
+    {"__word_at", {2, 2}, "", word_at},
     {"__read_into", {5, 5}, "", read_into<false>},
     {"__read_string_into", {5, 5}, "", read_into<true>},
 };

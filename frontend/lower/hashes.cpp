@@ -111,9 +111,8 @@ void add_services(Program& program, uint32_t index, const MapUsage& usage,
   if (concurrent.any_of({MapOp::zero}) && !keeps_states(map.value)) add(MapOp::zero);
 }
 
-bool is_worth_a_digest(const Map& map, const MapUsage& usage) {
+bool is_worth_a_digest(const Map& map) {
   return std::ranges::any_of(digest_runs(map.key), &DigestRun::ends_at_zero) &&
-         usage.kernel.within({MapOp::update, MapOp::add}) &&
          layout_size(map.key) >= least_digested_bytes &&
          layout_size(map.key) <= most_digested_bytes;
 }
@@ -140,15 +139,16 @@ Storage choose_hash(Program& program, uint32_t index, const MapUsage& usage,
 
   const MapOps concurrent = concurrent_ops(usage, windows.has_value());
   const bool frees_elements = loses_entries(map, usage, concurrent);
+  const bool may_grow = program.settings.fast_paths && !map.is_preallocated();
+  const bool is_digested = may_grow && keys < listed && is_worth_a_digest(map);
   if (keys >= listed || (frees_elements && can_race(map, usage, concurrent))) {
-    storage::GuardedHash hash{windows, keys};
+    storage::GuardedHash hash{windows, keys, is_digested};
     if (!windows) add_services(program, index, usage, hash);
     return hash;
   }
-  const bool may_grow = program.settings.fast_paths && !map.is_preallocated();
   return storage::PlainHash{.windows = windows,
                             .is_counted = keys == counted,
-                            .is_digested = may_grow && is_worth_a_digest(map, usage),
+                            .is_digested = is_digested,
                             .has_shards = may_grow && gets_shards(program) && !frees_elements &&
                                           !map.is_keyless() && usage.tid_places == 0 &&
                                           is_only_gathered(map, usage)};

@@ -1,11 +1,14 @@
 // Memory is normally read by a helper, which survives a bad address but costs a call. The verifier
 // knows the types of a few pointers, namely `curtask` and the arguments of some kinds of hook, and
 // it lets a program read their fields with plain loads.
+#include <linux/btf.h>
+
 #include <algorithm>
 #include <map>
 
 #include "frontend/lower/lower.h"
 #include "frontend/types/btf_types.h"
+#include "system/binaries/btf_index.h"
 
 namespace corescope {
 namespace {
@@ -65,6 +68,13 @@ std::optional<TaskFields> find_task_fields(const Program& program, Kernel& kerne
   return TaskFields{offset("pid"), offset("tgid"), offset("comm")};
 }
 
+// Linux has had this function since 6.2.
+std::optional<WordCast> find_word_cast(const std::shared_ptr<btf>& types) {
+  const WordCast cast{find_btf_id(types, "bpf_rdonly_cast", BTF_KIND_FUNC),
+                      find_btf_id(types, "__kernel_timespec", BTF_KIND_STRUCT)};
+  return cast.function != 0 && cast.record != 0 ? std::optional(cast) : std::nullopt;
+}
+
 // Some helpers take only a pointer that the verifier knows.
 void check_pointer_helpers(const Node& body) {
   for_each_node(body, [](const Node& node) {
@@ -85,6 +95,8 @@ void check_pointer_helpers(const Node& body) {
 void use_known_pointers(Program& program, Kernel& kernel) {
   if (program.settings.fast_paths) {
     program.task_fields = find_task_fields(program, kernel);
+    if (program.task_fields && kernel.has_jit())
+      program.word_cast = find_word_cast(kernel.types(""));
     // A handler that several kinds of hook share reads no context, so any of the kinds will do.
     std::map<uint32_t, const HookKind*> kinds;
     for (const Entry& entry : program.kernel_entries) {

@@ -27,7 +27,8 @@ bool is_listed(const Map& map) {
 
 bool is_digested(const Map& map) {
   const auto* plain = map.stored_in<storage::PlainHash>();
-  return plain != nullptr && plain->is_digested;
+  const auto* guarded = map.stored_in<storage::GuardedHash>();
+  return (plain != nullptr && plain->is_digested) || (guarded != nullptr && guarded->is_digested);
 }
 
 bool has_shards(const Map& map) {
@@ -56,9 +57,12 @@ uint32_t hash_header_size(const Map& map) {
 
 uint32_t hash_copy_size(const Map& map) { return std::max(layout_size(map.value), 8U); }
 
+uint32_t digested_key_offset(const Map& map) {
+  return hash_header_size(map) + hash_copy_size(map) * (has_two_copies(map) ? 2 : 1);
+}
+
 uint32_t hash_home_offset(const Map& map) {
-  return hash_header_size(map) + hash_copy_size(map) * (has_two_copies(map) ? 2 : 1) +
-         (is_digested(map) ? layout_size(map.key) : 0);
+  return digested_key_offset(map) + (is_digested(map) ? layout_size(map.key) : 0);
 }
 
 uint32_t hash_value_size(const Map& map) {

@@ -4,7 +4,7 @@
 // The value of an element is, in order:
 //
 //   an EntryHeader       if the map is guarded
-//   the script's key     if the map is guarded and the key is short; valid once there is a value
+//   the kernel's key     if the map is guarded and that is short; valid once there is a value
 //   the script's value   twice, if `has_two_copies`
 //   the script's key     if the map is digested
 //   the home word        if the map is sharded
@@ -67,6 +67,7 @@ uint32_t header_key_offset(const Map& map);
 uint32_t header_key_size(const Map& map);   // 0 if the key is too long to be kept there
 uint32_t hash_header_size(const Map& map);  // with that key
 uint32_t hash_copy_size(const Map& map);    // one copy of the script's value
+uint32_t digested_key_offset(const Map& map);
 uint32_t hash_home_offset(const Map& map);
 uint32_t hash_value_size(const Map& map);
 

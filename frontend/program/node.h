@@ -76,8 +76,8 @@ struct Element {
   uint32_t index;
 };
 // (container, byte offset) -> the C value at that offset of a string, buffer, array, struct, tuple
-// or aggregation state. An offset out of bounds gives zeros, and counts as a loss except in a
-// string.
+// or aggregation state. An offset that is not constant is a multiple of the value's size. One out
+// of bounds gives zeros, and counts as a loss except in a string.
 struct Extract {};
 // (index) -> that string of the table. An index past the end gives the last string.
 struct Lookup {

@@ -115,12 +115,18 @@ struct TaskFields {
   uint32_t pid, tgid, comm;
 };
 
+// The BTF ids of bpf_rdonly_cast, and of a struct that starts with a word. See codegen/reads.cpp.
+struct WordCast {
+  uint32_t function, record;
+};
+
 struct Program {
   Settings settings;
   Target target;
   uint32_t possible_cpus = 1;
   uint32_t stack_frames = 0;  // the most that this kernel walks
   std::optional<TaskFields> task_fields;
+  std::optional<WordCast> word_cast;
   uint32_t probe_count = 0;  // for the banner
 
   std::vector<Hook> hooks;

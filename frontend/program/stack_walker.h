@@ -14,5 +14,7 @@ bool uses_walker(const Program& program);
 std::string_view walker_maps();
 std::string_view own_stack_walker();
 std::string_view task_stack_walker();
+// One of those objects, with the ids of Program::word_cast in place of their marks (unwind_abi.h).
+std::string for_kernel(std::string_view object, const Program& program);
 
 }  // namespace corescope

@@ -64,6 +64,7 @@ struct GuardedHash {
   };
   std::optional<Windows> windows;
   Keys keys = Keys::unknown;
+  bool is_digested = false;            // as above; never if it is listed
   std::map<MapOp, uint32_t> services;  // into Program::services, for user space's own operations
 
   bool is_listed() const { return keys >= Keys::listed; }

@@ -12,6 +12,10 @@ enum StackEnd : uint32_t {
   stack_table_late,  // the runtime has not loaded a file's table yet
 };
 
+// The walker is compiled before the kernel is known. So its code has these numbers in place of the
+// ids of Program::word_cast, and they are replaced before it is loaded, by 0 if there are none.
+constexpr uint32_t cast_function_mark = 0x5ca1ab1e, cast_record_mark = 0x7e1eca57;
+
 // A probe hands the walker `walk_bytes` of memory that start with this. The walker's functions
 // return a StackEnd.
 constexpr uint32_t walk_bytes = 24576;

@@ -149,8 +149,8 @@ Value read_c_value(const Type& type, const char* memory) {
       return uint64_t{*memory != 0};
     case Kind::integer: {
       uint32_t size = std::clamp(type.size, 1U, 8U);
-      uint64_t bits = 0;
-      std::memcpy(&bits, memory, size);
+      uint64_t bits = size == 8 ? read<uint64_t>(memory) : size == 4 ? read<uint32_t>(memory) : 0;
+      if (size != 4 && size != 8) std::memcpy(&bits, memory, size);
       uint32_t spare = 64 - 8 * size;
       return type.is_signed ? static_cast<int64_t>(bits << spare) >> spare : bits;
     }

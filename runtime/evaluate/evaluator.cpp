@@ -15,7 +15,8 @@ Evaluator::Evaluator(const Program& program, Host& host, Printer& printer, Kerne
 }
 
 const Routine& Evaluator::routine_of(const Node& body) {
-  return routines_.try_emplace(&body, body, operations_).first->second;
+  std::optional<Routine>& routine = routines_[reinterpret_cast<uintptr_t>(&body)];
+  return routine ? *routine : routine.emplace(body, operations_);
 }
 
 void Evaluator::run(const Handler& handler, uint32_t hook) {

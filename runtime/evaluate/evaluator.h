@@ -2,9 +2,8 @@
 // translated into a routine (routine.h), whose steps call operations.h.
 #pragma once
 
-#include <unordered_map>
-
 #include "runtime/evaluate/routine.h"
+#include "system/base/open_hash.h"
 
 namespace corescope {
 
@@ -31,7 +30,7 @@ class Evaluator {
   const Routine& routine_of(const Node& body);
 
   Operations operations_;
-  std::unordered_map<const Node*, Routine> routines_;
+  OpenHash<std::optional<Routine>> routines_;  // by the address of their tree
   // For each output, the offset of each of its inputs in the ring's record, followed by their total
   // size.
   std::vector<std::vector<uint32_t>> input_offsets_;

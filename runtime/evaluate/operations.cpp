@@ -74,17 +74,18 @@ Value Operations::compute(const op::Convert&, const Node& node, const Operands& 
 Value Operations::compute(const op::Extract&, const Node& node, const Operands& operands) {
   const Type& from = node.operands[0].type;
   std::string_view memory;
-  std::string padded;
   if (from.is(Kind::aggregation)) {
     const Words& words = operands[0].words();
     memory = {reinterpret_cast<const char*>(words.data()), words.size() * 8};
-  } else if (from.is(Kind::string)) {
-    memory = padded.assign(operands[0].bytes()).append(node.type.size, '\0');
   } else {
     memory = operands[0].bytes();
   }
   const uint64_t offset = operands[1].bits();
   if (lies_inside(node.type, memory, offset)) return read_c_value(node.type, &memory[offset]);
+  if (from.is(Kind::string) && offset < memory.size()) {
+    return read_c_value(node.type,
+                        std::string(memory.substr(offset)).append(node.type.size, '\0').data());
+  }
   if (!from.is(Kind::string)) host.lose(node.site, Loss::out_of_bounds);
   return zero_value(node.type);
 }

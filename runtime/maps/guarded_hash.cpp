@@ -61,11 +61,10 @@ class GuardedHashMap : public HashMap {
     return decode_words(map_.value, element + header_words_ + copy * copy_words_);
   }
 
-  void prepare(uint64_t* element, const Value& key) const override {
+  void prepare(uint64_t* element, const Words& key) const override {
     element[state_word] = uint64_t{1} << EntryHeader::id_shift;
     element[version_word] = 2;  // even, for the first copy
-    if (header_key_size(map_) != 0)
-      encode_words(map_.key, key, element + header_key_offset(map_) / 8);
+    std::memcpy(element + header_key_offset(map_) / 8, key.data(), header_key_size(map_));
   }
 
   bool has_service(MapOp op) const { return hash_.services.contains(op); }

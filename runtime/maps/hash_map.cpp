@@ -3,9 +3,12 @@
 #include <bpf/bpf.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <span>
 
 #include "frontend/program/kernel_maps.h"
+#include "frontend/types/digest.h"
 
 namespace corescope {
 
@@ -18,6 +21,20 @@ HashMap::HashMap(const KernelMapParts& parts)
       descriptor_(parts.descriptor_of(map_name(parts.index, parts.generation))),
       key_words_(hash_key_size(map_) / 8),
       element_words_(hash_value_size(map_) / 8) {}
+
+std::optional<Words> HashMap::hash_key(const Value& key) const {
+  std::optional<Words> words = encode_key(map_, key);
+  if (!words || !is_digested(map_)) return words;
+  const uint64_t seed = parts_.memory.control(&Control::digest_seed);
+  std::array<uint64_t, 2> digest{seed, seed};
+  for (const DigestRun& run : digest_runs(map_.key)) {
+    for (const uint64_t word : std::span(*words).subspan(run.offset / 8, run.words)) {
+      digest = digest_with(digest, word);
+      if (run.ends_at_zero && word == 0) break;
+    }
+  }
+  return Words(digest.begin(), digest.end());
+}
 
 void HashMap::count_keys(int64_t change) const {
   if (is_counted(map_)) parts_.memory.word(census_offset_ + offsetof(Census, keys)) += change;
@@ -40,7 +57,8 @@ bool HashMap::set(const Value& key, const Value& value) {
   if (!encoded) return false;
   Words element(element_words_);
   encode_words(map_.value, value, &element[header_words_]);
-  prepare(element.data(), key);
+  if (is_digested(map_)) encode_words(map_.key, key, &element[digested_key_offset(map_) / 8]);
+  prepare(element.data(), *encoded);
   const auto update = [&](uint64_t flags) {
     return bpf_map_update_elem(descriptor_, encoded->data(), element.data(), flags);
   };
@@ -68,8 +86,9 @@ bool HashMap::erase(const Value& key) {
 std::vector<MapEntry> HashMap::entries() {
   std::vector<MapEntry> all;
   each_element(Walk::read, [&](const uint64_t* key, const uint64_t* element) {
+    if (is_digested(map_)) key = element + digested_key_offset(map_) / 8;
     if (std::optional<Value> value = value_of(element))
-      all.push_back({key_of(key, element), std::move(*value)});
+      all.push_back({decode_words(map_.key, key), std::move(*value)});
   });
   return all;
 }

@@ -21,13 +21,10 @@ class HashMap : public MapStore {
 
  protected:
   // Nothing for a key that is too long to be in the map.
-  virtual std::optional<Words> hash_key(const Value& key) const { return encode_key(map_, key); }
-  virtual Value key_of(const uint64_t* key, const uint64_t* /*element*/) const {
-    return decode_words(map_.key, key);
-  }
+  std::optional<Words> hash_key(const Value& key) const;
   virtual std::optional<Value> value_of(const uint64_t* element) const = 0;
-  // Writes all of a new element but the script's value.
-  virtual void prepare(uint64_t* element, const Value& key) const = 0;
+  // Writes the header of a new element, given the kernel's key.
+  virtual void prepare(uint64_t* /*element*/, const Words& /*key*/) const {}
   // Comes before an element is replaced or deleted.
   virtual void release(const uint64_t* /*element*/) const {}
 

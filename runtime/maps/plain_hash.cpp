@@ -1,12 +1,8 @@
-// A hash with no guard, which may be keyed by digests and may have shards.
+// A hash with no guard, which may have shards.
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
-#include <array>
-#include <span>
-
 #include "frontend/program/kernel_maps.h"
-#include "frontend/types/digest.h"
 #include "runtime/maps/hash_map.h"
 
 namespace corescope {
@@ -17,27 +13,9 @@ class PlainHashMap : public HashMap {
   PlainHashMap(const storage::PlainHash& hash, const KernelMapParts& parts)
       : HashMap(parts),
         hash_(hash),
-        digest_seed_(parts.memory.control(&Control::digest_seed)),
         shards_(hash.has_shards ? parts.descriptor_of(map_name(parts.index) + "_shards") : -1) {}
 
  private:
-  std::optional<Words> hash_key(const Value& key) const override {
-    std::optional<Words> words = encode_key(map_, key);
-    if (!words || !hash_.is_digested) return words;
-    std::array<uint64_t, 2> digest{digest_seed_, digest_seed_};
-    for (const DigestRun& run : digest_runs(map_.key)) {
-      for (const uint64_t word : std::span(*words).subspan(run.offset / 8, run.words)) {
-        digest = digest_with(digest, word);
-        if (run.ends_at_zero && word == 0) break;
-      }
-    }
-    return Words(digest.begin(), digest.end());
-  }
-
-  Value key_of(const uint64_t* key, const uint64_t* element) const override {
-    return decode_words(map_.key, hash_.is_digested ? element + copy_words_ : key);
-  }
-
   std::optional<Value> value_of(const uint64_t* element) const override {
     Value value = decode_words(map_.value, element);
     for (const ShardKey& shard : shards_of(element)) {
@@ -47,10 +25,6 @@ class PlainHashMap : public HashMap {
       }
     }
     return value;
-  }
-
-  void prepare(uint64_t* element, const Value& key) const override {
-    if (hash_.is_digested) encode_words(map_.key, key, element + copy_words_);
   }
 
   void release(const uint64_t* element) const override {
@@ -67,7 +41,6 @@ class PlainHashMap : public HashMap {
   }
 
   const storage::PlainHash& hash_;
-  uint64_t digest_seed_;
   int shards_;
 };
 

@@ -132,7 +132,7 @@ int LoadedObject::prepare_part(bpf_object* part) {
 }
 
 void LoadedObject::load_walker() {
-  walker_ = load(walker_maps(), [this](bpf_object* object) {
+  walker_ = load(for_kernel(walker_maps(), program_), [this](bpf_object* object) {
     bpf_map* nodes = bpf_object__find_map_by_name(object, "unwind_nodes");
     const uint64_t bytes = program_.settings.max_unwind_megabytes << 20;
     return bpf_map__set_max_entries(nodes, bytes / node_bytes);

@@ -180,6 +180,8 @@ class RunningKernel final : public Kernel {
     return std::min(limit.value_or(UINT32_MAX), Kernel::stack_frames());
   }
 
+  bool has_jit() override { return read_line("/proc/sys/net/core/bpf_jit_enable") != "0"; }
+
   uint64_t pid_namespace() override {
     // The checker asks at each use of `pid`, and a process never changes its own PID namespace.
     static const uint64_t own = [] {

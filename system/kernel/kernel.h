@@ -45,6 +45,8 @@ class Kernel {
 
   // Whether a trampoline would run: the kernel has ftrace, and it is switched on.
   bool runs_trampolines();
+  // Without its JIT compiler, the kernel lets no program call its functions, but only the helpers.
+  virtual bool has_jit() { return true; }
 
   virtual std::optional<uint64_t> symbol_address(const std::string& name) = 0;
   // All functions of the kernel and its modules, sorted by name.

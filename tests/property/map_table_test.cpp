@@ -56,6 +56,7 @@ constexpr TablePlace table_places[] = {
     {"(uint8)({0})"},
     {"({0}) << 40"},
     {long_key},
+    {R"({0}, (string[300])("a key that gets a digest"))"},
     {"$thread"},
     {"$stack, {0}"},
     {"", "hash(16)"},

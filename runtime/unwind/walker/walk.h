@@ -110,10 +110,25 @@ static __always_inline uint64_t stir(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
-// 0 if the address cannot be read.
+// 0 if the address cannot be read. A walk reads dozens of words, and the helper would take half of
+// its time, so this is a plain load where the kernel allows one. See codegen/reads.cpp.
 static __always_inline uint64_t kernel_word(uint64_t address) {
-  uint64_t word;
-  bpf_probe_read_kernel(&word, sizeof word, (void*)address);
+  constexpr uint64_t call_cast =
+      BPF_JMP | BPF_CALL | BPF_PSEUDO_KFUNC_CALL << 12 | (uint64_t)cast_function_mark << 32;
+  uint64_t record;
+  asm volatile("%0 = %1" : "=r"(record) : "i"(cast_record_mark));
+  if (record == 0) {
+    uint64_t word;
+    bpf_probe_read_kernel(&word, sizeof word, (void*)address);
+    return word;
+  }
+  register uint64_t word asm("r0");
+  register uint64_t first asm("r1") = address;
+  register uint64_t second asm("r2") = record;
+  asm volatile(".quad %3\n%0 = *(u64 *)(%0 + 0)"
+               : "=r"(word), "+r"(first), "+r"(second)
+               : "i"(call_cast)
+               : "r3", "r4", "r5");
   return word;
 }
 

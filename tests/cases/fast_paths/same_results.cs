@@ -129,6 +129,38 @@ end { @opens["/no/12345"] = count(); delete(@both, ("/no/1234", "opener")); }
 // expect: @opens[/no/1234]: 6
 // expect-absent: @both[/no/1234, opener]
 
+// case: assigned_and_read_by_their_digest
+// kernels: all
+// command: compare 'opener --times 3 /no/12345 /no/1234' 'digest'
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ {
+  $path = str(args.filename);
+  @known = sum((int64)has_key(@last, $path));
+  @last[$path] = @last[$path] + strlen($path);
+  @whole[$path] = (comm, strlen($path));
+}
+// expect: @known: 4
+// expect: @last[/no/1234]: 24
+// expect: @last[/no/12345]: 27
+// expect: @whole[/no/1234]: (opener, 8)
+// expect: @whole[/no/12345]: (opener, 9)
+
+// case: deleted_by_their_digest
+// kernels: all
+// command: compare 'opener --times 3 /no/12345 /no/1234 /no/1234' 'digest'
+begin { @open["/no/12345"] = 10; @whole["/no/kept"] = ("begin", 1); }
+tracepoint:syscalls:sys_enter_openat /pid == cpid && args.flags == 256/ {
+  $path = str(args.filename);
+  if (@open[$path] == 3) { @deleted = sum((int64)delete(@open, $path)); } else { @open[$path]++; }
+  delete(@whole, $path);
+  @whole[$path] = (comm, @open[$path]);
+}
+// expect: @deleted: 1
+// expect: @open[/no/1234]: 2
+// expect: @open[/no/12345]: 13
+// expect: @whole[/no/1234]: (opener, 2)
+// expect: @whole[/no/12345]: (opener, 13)
+// expect: @whole[/no/kept]: (begin, 1)
+
 // case: stacks_by_their_digest
 // kernels: all
 // command: compare 'functions --calls 4' 'digest'
@@ -177,3 +209,11 @@ tracepoint:syscalls:sys_enter_getppid /ppid == cpid/ { @[comm, pid == tid] = cou
 // command: compare 'forker --children 7' 'probe_read_kernel'
 rawtracepoint:sched_process_fork /pid == cpid/ { @forks[args.parent.comm, args.child.comm] = count(); }
 // expect: @forks[forker, forker]: 7
+
+// case: reads_without_the_kernels_jit_compiler
+// needs: guest
+// kernels: one guest
+// command: jit=/proc/sys/net/core/bpf_jit_enable; trap "echo 1 >$jit" EXIT; echo 0 >$jit
+// command: compare 'getppid --calls 3' 'raw'
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { @[curtask.group_leader.signal.nr_threads] = count(); }
+// expect: @[1]: 3

@@ -69,3 +69,28 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect: abc-4e
 // expect: [getppid 7]
 // expect: @[<getppid>abc]: 1
+
+// case: searches at every place of a word
+// A search passes eight bytes at a time. The text has bytes that differ from the wanted one and from 0 by one bit.
+// kernels: all
+// workload: getppid --calls 1
+fn mistakes() {
+  $wrong = 0;
+  $start = "";
+  for ($n : 0..70) {
+    $text = concat($start, "bcd");
+    $wrong += strlen($start) != $n || strstr($text, "bc") != $n || strstr($text, "d") != $n + 2 || strstr($text, "bd") != -1;
+    $wrong += !($text ~ "*bc?") || !($text ~ "*b*d") || $text ~ "*bc" || $text ~ "*e*" || !($text ~ "*[b]cd");
+    $start = concat($start, substr("c\x01\xe2\x80a", $n % 5, 1));
+  }
+  return $wrong;
+}
+begin { printf("in user space: %d\n", mistakes()); }
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ { printf("in the kernel: %d\n", mistakes()); }
+// expect: in user space: 0
+// expect: in the kernel: 0
+
+// case: too many choices in braces
+// command: corescope -e "tracepoint:sched:\"$(printf '{a,b}%.0s' {1..200})\" {}"
+// expect-stderr-contains: the braces of a pattern give more than 10000 choices
+// expect-status: 1

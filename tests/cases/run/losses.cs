@@ -17,6 +17,18 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // expect-stderr-regex: losses.cs:14: warning: 25 reads found unreadable memory
 // expect-status: 3
 
+// case: a_zero_in_the_kernel_is_no_loss_but_a_bad_address_is
+// needs: root
+// kernels: all
+// workload: getppid --calls 25
+tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
+  @zero = sum(curtask.group_leader.signal.group_exit_code + 1);
+  @bad = sum(*(uint64 *)0xfffffffffffff000 + 1);
+}
+// expect: @bad: 25
+// expect: @zero: 25
+// expect-stderr-count 25 reads found unreadable memory: 1
+
 // case: a_full_map_names_the_remedy
 // needs: root
 // workload: getppid --calls 1000
