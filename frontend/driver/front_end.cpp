@@ -16,8 +16,15 @@ std::optional<Program> make_program(const Ast& ast, const Invocation& invocation
     const ScriptFiles files = load_files(ast, invocation, diagnostics);
     std::optional<CheckedScript> script =
         check(files, settings, builtin_functions(), invocation, kernel, diagnostics);
-    if (!script) return std::nullopt;
-    Interposer::or_none(invocation.interposer).finish(*script);
+    Interposer& interposer = Interposer::or_none(invocation.interposer);
+    if (!script) {
+      if (const std::optional<Error> cause = interposer.cause_of_errors()) {
+        diagnostics = {};
+        diagnostics.error(*cause);
+      }
+      return std::nullopt;
+    }
+    interposer.finish(*script);
     advise_on_strings(script->program, diagnostics);
     Program program = lower(std::move(*script), invocation, kernel, diagnostics);
     if (!diagnostics.failed()) return program;

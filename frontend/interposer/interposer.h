@@ -7,11 +7,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "frontend/program/hook.h"
 #include "frontend/program/node.h"
 #include "frontend/syntax/ast.h"
+#include "system/base/diagnostics.h"
 
 namespace corescope {
 
@@ -54,6 +56,8 @@ class Interposer {
 
   // Called once, between checking and lowering.
   virtual void finish(CheckedScript& /*script*/) {}
+  // Called in its place if the check has failed. It may give the cause of all those errors.
+  virtual std::optional<Error> cause_of_errors() { return std::nullopt; }
 };
 
 }  // namespace corescope

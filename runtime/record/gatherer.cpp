@@ -23,7 +23,8 @@ Plain plain_at(const char* bytes) {
 
 }  // namespace
 
-void Gatherer::add(recording::RecordDraft& record, const Taps::Saved& saved, const char* value) {
+[[gnu::always_inline]] inline void Gatherer::add(recording::RecordDraft& record,
+                                                 const Taps::Saved& saved, const char* value) {
   const Type& type = saved.field.type;
   record.add(saved.index, type, value, origin_ + time_);
   if (type.is(Kind::tuple) && AddressNames::has_addresses(type)) {
@@ -64,7 +65,9 @@ void Gatherer::start(uint32_t message, std::span<const char* const> values, uint
     task_.pid = head.pid;
     task_.tid = head.tid;
     task_.name.assign(head.name, strnlen(head.name, sizeof head.name));
-    tick_ = taps_.contents.events[draft_.event].name.starts_with("interval:") ? tick : 0;
+    tick_ = !start.is_in_kernel && taps_.contents.events[draft_.event].name.starts_with("interval:")
+                ? tick
+                : 0;
   }
   for (size_t i = 0; i < start.arguments.size(); ++i)
     add(draft_, start.arguments[i], values[2 + i]);
@@ -103,9 +106,13 @@ void Gatherer::close_firing() {
   const size_t end = firings_.size();
   recording::put_firing(firings_, task_, std::span(records_).first(std::exchange(used_, 0)));
   read_bytes_ = 0;
+  if (tick_ == 0) {
+    times_.push_back(time_);
+    return starts_.push_back(end);
+  }
   size_t place = times_.size();
-  while (tick_ != 0 && place > settled_ && times_[place - 1] > tick_) --place;
-  if (tick_ != 0) settled_ = place + 1;
+  while (place > settled_ && times_[place - 1] > tick_) --place;
+  settled_ = place + 1;
   const size_t start = place < starts_.size() ? starts_[place] : end;
   std::rotate(&firings_[start], &firings_[end], firings_.data() + firings_.size());
   for (size_t i = place; i < starts_.size(); ++i) starts_[i] += firings_.size() - end;

@@ -1,5 +1,6 @@
 #include "runtime/record/mail.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "frontend/types/layout.h"
@@ -62,10 +63,10 @@ Runner::OutputTaker Mail::taker_for(const Handoff& output) {
     }
   }
   return [this, message, places = std::move(places)](const char* inputs) {
-    values_.clear();
-    for (const ValuePlace& place : places) {
-      values_.push_back(place.offset ? inputs + *place.offset : place.constant.data());
-    }
+    values_.resize(places.size());
+    std::ranges::transform(places, values_.begin(), [inputs](const ValuePlace& place) {
+      return place.offset ? inputs + *place.offset : place.constant.data();
+    });
     receiver_(message, values_);
   };
 }

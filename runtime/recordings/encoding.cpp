@@ -78,8 +78,6 @@ bool is_storable_at(const Type& type, int depth) {
           (row != std::end(stored_renderings) && row->shape == shape_of(type)));
 }
 
-bool is_time(const Type& type) { return type.clock != Clock::none && type.clock != Clock::several; }
-
 void put_integer_type(std::string& out, const Type& type) {
   put_number(out, type.size);
   put_number(out, (type.is_signed ? signed_flag : 0U) | (type.is_literal ? literal_flag : 0U) |
@@ -248,11 +246,8 @@ Type take_type(ByteReader& in) {
   return is_storable(type) ? type : Type();
 }
 
-char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now) {
+char* spell_non_scalar(char* at, const Type& type, const char* bytes, uint64_t now) {
   const auto word = [&] { return ByteReader({bytes, sizeof(uint64_t)}).read<uint64_t>(); };
-  if (type.is_scalar()) {
-    return spell_signed(at, static_cast<int64_t>(word() - (is_time(type) ? now : 0)));
-  }
   if (type.is(Kind::string)) return spell_text(at, {bytes, strnlen(bytes, type.size)});
   if (type.is(Kind::floating)) return spell_number(at, word());
   if (type.is(Kind::buffer)) {
@@ -270,8 +265,7 @@ char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now
   return spell_text(at, array.substr(0, array.find_last_not_of('\0') + 1));
 }
 
-size_t longest_spelling(const Type& type) {
-  if (!type.is(Kind::tuple)) return longest_number + type.size;
+size_t longest_spelling_of_tuple(const Type& type) {
   size_t size = 0;
   for (const Type& element : type.elements()) size += longest_spelling(element);
   return size;

@@ -4,22 +4,6 @@
 
 namespace corescope::recording {
 
-// A value has its size in front, so that a reader can skip one whose type it does not know. Nearly
-// every size fits one byte, which is reserved first and filled in afterwards.
-void RecordDraft::add(uint32_t field, const Type& type, const char* bytes, uint64_t now) {
-  const size_t longest = size_ + 2 * longest_number + longest_spelling(type);
-  if (room_.size() < longest) room_.resize(longest);
-  char* const size_at = spell_number(&room_[size_], field);
-  char* const value = size_at + 1;
-  char* end = spell_laid_out(value, type, bytes, now);
-  if (const size_t size = end - value; size < 0x80) {
-    *size_at = static_cast<char>(size);
-  } else {
-    end = spell_text(size_at, std::string(value, size));
-  }
-  size_ = end - room_.data();
-}
-
 void put_firing(std::string& out, const Task& task, std::span<const RecordDraft> records) {
   size_t room = 5 * longest_number + task.name.size();
   for (const RecordDraft& record : records) room += 2 * longest_number + record.values().size();
@@ -60,7 +44,9 @@ bool FiringReader::next(Firing& firing) {
   firing.task.name = take_text(rest_).substr(0, longest_name);
   firing.records.clear();
   for (uint64_t count = rest_.leb128(); count > 0; --count) {
-    firing.records.push_back({static_cast<uint32_t>(take_below(rest_, events_)), take_text(rest_)});
+    Record& record = firing.records.emplace_back();
+    record.event = take_below(rest_, events_);
+    record.values = take_text(rest_);
   }
   return true;
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "runtime/recordings/contents.h"
+#include "runtime/recordings/encoding.h"
 
 namespace corescope::recording {
 
@@ -26,7 +27,22 @@ class RecordDraft {
  public:
   uint32_t event = 0;
 
-  void add(uint32_t field, const Type& type, const char* bytes, uint64_t now);
+  // A value has its size in front, so that a reader can skip one whose type it does not know.
+  // Nearly every size fits one byte, which is reserved first and filled in afterwards.
+  [[gnu::always_inline]] void add(uint32_t field, const Type& type, const char* bytes,
+                                  uint64_t now) {
+    const size_t longest = size_ + 2 * longest_number + longest_spelling(type);
+    if (room_.size() < longest) room_.resize(longest);
+    char* const size_at = spell_number(&room_[size_], field);
+    char* const value = size_at + 1;
+    char* end = spell_laid_out(value, type, bytes, now);
+    if (const size_t size = end - value; size < 0x80) {
+      *size_at = static_cast<char>(size);
+    } else {
+      end = spell_text(size_at, std::string(value, size));
+    }
+    size_ = end - room_.data();
+  }
   std::string_view values() const { return {room_.data(), size_}; }
   void clear() { size_ = 0; }
 

@@ -8,6 +8,7 @@
 #include "frontend/check/events.h"
 #include "frontend/probes/provider.h"
 #include "runtime/recordings/reads.h"
+#include "system/binaries/file_warnings.h"
 
 namespace corescope {
 namespace {
@@ -62,26 +63,50 @@ Node ForeignLimits::expression(Checker& checker, const ast::Expr& expr, const Ch
   return value;
 }
 
-Node ForeignLimits::body(Checker& checker, const ast::Probe& /*block*/, const Check& usual) {
+void ForeignLimits::note_firing(Checker& checker) {
   const FiredEvent* fired = checker.probe.event();
   if (fired != nullptr && !checker.in_dropped_code()) {
     fired_by_[family_of(fired->event)].insert(checker.probe.hook("a replay").name);
   }
+}
+
+Node ForeignLimits::predicate(Checker& checker, const ast::Probe& /*block*/, const Check& usual) {
+  note_firing(checker);
+  return usual();
+}
+
+Node ForeignLimits::body(Checker& checker, const ast::Probe& /*block*/, const Check& usual) {
+  note_firing(checker);
   return usual();
 }
 
 // An empty report would say that nothing has happened, although the file cannot tell. A whole
 // family must be missing, since a tool may name a rare event, such as thread:throttled, among
 // others.
-void ForeignLimits::finish(CheckedScript& script) {
+std::optional<Error> ForeignLimits::unfired_family() {
   const auto fires = [&](const std::string& hook) {
     constexpr std::string_view kind = "tracepoint:";
     return !hook.starts_with(kind) || !recording_.tracepoints(hook.substr(kind.size())).empty();
   };
   for (const auto& [family, span] : first_named_at_) {
     if (std::ranges::any_of(fired_by_[family], fires)) continue;
-    throw Error(span, fmt::format("nothing in this file can fire the `{}:` events", family),
-                "record them by running this script with --record");
+    return Error(span, fmt::format("nothing in this file can fire the `{}:` events", family),
+                 "record them by running this script with --record");
+  }
+  return std::nullopt;
+}
+
+// Blocks that nothing fires give their maps no types, which the rest of the script then misses.
+std::optional<Error> ForeignLimits::cause_of_errors() { return unfired_family(); }
+
+void ForeignLimits::finish(CheckedScript& script) {
+  if (const std::optional<Error> error = unfired_family()) throw *error;
+  if (recording_.sampling().lacks_other_threads &&
+      (first_named_at_.contains("thread") || first_named_at_.contains("cpu"))) {
+    warn_about_file(
+        "perf has recorded only some threads, so the switches away from all others are missing, "
+        "and their times are wrong",
+        "record with `perf sched record`, or with -a");
   }
   ReplayLimits::finish(script);
 }

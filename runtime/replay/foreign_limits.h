@@ -21,10 +21,14 @@ class ForeignLimits : public ReplayLimits {
   std::vector<Hook> hooks(Checker& checker, const ast::Probe& block, const ast::ProbeName& name,
                           const Resolve& usual) override;
   Node expression(Checker& checker, const ast::Expr& expr, const Check& usual) override;
+  Node predicate(Checker& checker, const ast::Probe& block, const Check& usual) override;
   Node body(Checker& checker, const ast::Probe& block, const Check& usual) override;
   void finish(CheckedScript& script) override;
+  std::optional<Error> cause_of_errors() override;
 
  private:
+  void note_firing(Checker& checker);
+  std::optional<Error> unfired_family();
   bool can_answer(const Node& node) const override;
 
   Recording& recording_;

@@ -44,6 +44,7 @@ enum PerfOwnRecord : uint32_t {
   attributes_record = 64,
   formats_record = 66,         // its data follows it
   hardware_trace_record = 71,  // likewise
+  threads_record = 73,
   feature_record = 80,
   compressed_record = 81,
   aligned_compressed_record = 83,
@@ -152,7 +153,11 @@ class PerfData : public TraceFile {
 
   bool has_other_samples() const { return decoder_.has_other_samples(); }
 
-  Sampling sampling() const override { return decoder_.sampling(); }
+  Sampling sampling() const override {
+    Sampling sampling = decoder_.sampling();
+    sampling.lacks_other_threads = lacks_other_threads_;
+    return sampling;
+  }
   uint32_t cpus() const override { return busy_cpus_.size(); }
   std::string busy_cpus() const override { return busy_cpus_; }
   std::string uname() const override {
@@ -322,6 +327,9 @@ class PerfData : public TraceFile {
       lost_by_totals_ += body.read<uint64_t>();
     }
     if (type == PERF_RECORD_THROTTLE) ++throttlings_;
+    // It lists the threads to record, and -1 stands for all.
+    if (type == threads_record)
+      lacks_other_threads_ = body.read<uint64_t>() != 0 && body.read<int32_t>() > 0;
     if (type == compressed_record) unpack(record.body);
     if (type == aligned_compressed_record) unpack(body.bytes(body.read<uint64_t>()));
     if (type == attributes_record) {
@@ -458,6 +466,7 @@ class PerfData : public TraceFile {
   std::vector<PerfChunk> chunks_;  // sorted by their first times
   EventIds seen_;
   bool has_samples_ = false;
+  bool lacks_other_threads_ = false;
   uint64_t first_time_ = 0, last_time_ = 0;
   uint64_t lost_in_buffers_ = 0, lost_by_totals_ = 0, throttlings_ = 0;
   std::unordered_map<uint32_t, uint32_t> kernel_tids_;

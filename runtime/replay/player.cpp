@@ -89,8 +89,12 @@ void Player::advance(uint64_t time) {
 void Player::open(const recording::Record& record, uint64_t time) {
   values_.clear();
   values_time_ = time;
-  recording::each_value(record, contents_.fields.size(),
-                        [&](uint32_t field, auto bytes) { values_.push_back({field, bytes}); });
+  // Built in place, since copying a struct that was just written stalls the processor.
+  recording::each_value(record, contents_.fields.size(), [&](uint32_t field, auto bytes) {
+    StoredValue& value = values_.emplace_back();
+    value.field = field;
+    value.bytes = bytes;
+  });
 }
 
 bool Player::play(const recording::Firing& firing) {

@@ -32,7 +32,7 @@ class Player : public Runner {
     uint32_t hook;
   };
   struct StoredValue {
-    uint32_t field;
+    uint32_t field = 0;
     std::string_view bytes;
     bool was_read = false;
   };

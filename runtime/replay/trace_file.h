@@ -69,6 +69,7 @@ struct Sampling {
   bool has_samples = false;
   uint64_t frequency = 0;  // 0 if they are taken by a count
   bool lacks_cpus = false;
+  bool lacks_other_threads = false;  // it was recorded for a command or with -p, and not with -a
   bool has_kernel_stacks = false, has_user_stacks = false;
 };
 

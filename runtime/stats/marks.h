@@ -55,6 +55,7 @@ class BlockMarker : public Interposer {
     return inner_.expression(checker, expr, usual);
   }
   void finish(CheckedScript& script) override { inner_.finish(script); }
+  std::optional<Error> cause_of_errors() override { return inner_.cause_of_errors(); }
 
   std::vector<StatsRow> rows;
 

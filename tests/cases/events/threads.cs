@@ -112,4 +112,5 @@ thread:ended /args.name == "sleeper"/ { printf("changed its tid: %d\n", @first_t
 // command: cd $SCRATCH; unshare -m perf record -q -N -e sched:sched_switch -o half.data -- sleeper --times 50 --ms 2
 // command: for tool in cputop schedule schedwhy runqlat; do corescope --strict $tool --replay half.data >/dev/null; echo "status $?"; done
 // expect-count ^status 3$: 4
+// expect-stderr-count ^warning: perf has recorded only some threads: 4
 // expect-stderr-count ^\S+(cputop|schedule|runqlat).cs:\d+: warning: \d+ times, .* was missed.* in doubt, or [\d.]+%: 3

@@ -74,12 +74,14 @@
 // expect-stderr-absent: warning
 
 // case: a_file_without_the_events_of_a_tool_is_refused
-// command: for name in tcpconnect tcpaccept tcplife tcptop tcpretrans killsnoop strace; do
+// command: for name in tcpconnect tcpaccept tcplife tcptop tcpretrans killsnoop strace whyslow; do
 // command:   for file in sched.perf workloads.dat; do tool $name.cs --replay $file 2>&1; echo "status $?"; done
 // command: done
 // expect-count error: nothing in this file can fire the `tcp:` events: 10
 // expect-count error: nothing in this file can fire the `(process|syscall):` events: 4
-// expect-count ^status 1$: 14
+// expect-count error: nothing in this file can fire the `span:` events: 2
+// expect-count ^\S+ error.*: 16
+// expect-count ^status 1$: 16
 
 // case: killsnoop_on_a_file_of_perf
 // command: perf record -e signal:signal_generate -o kills.perf -- bash -c 'trap : USR1; kill -USR1 $$; kill -USR1 $$; true'
