@@ -433,6 +433,9 @@ end /@request_usecs.count > 0/ {
     row("\n{shared:%d} requests overlapped in one thread or moved between threads, as in an event loop or in Go. The parts\n"
         "of such a request are all that its last thread did in that time, for this request or for others.", @shared_requests);
   }
+  if (traces_go && @explained > 0) {
+    row("\n{note:%s}", "In Go, a wait in epoll_pwait or futex is an idle thread's. offcputime.cs shows what its goroutine waited for.");
+  }
   if (len(@causes) > 0) { printf("\n"); }
   for ($cause, $time : @causes by $time.total desc limit 5) { conclude($cause, $time); }
 }

@@ -77,7 +77,7 @@ fn start_span($key, $slow) {
 
 /// Whether a span is open under this key.
 /// Example: tracepoint:syscalls:sys_exit_read /!has_span(tid)/ { start_span(tid, 10ms); }
-fn has_span($key) { return !replaying && @__spans[(uint64)$key] != 0; }
+fn has_span($key) { return !replaying && __is_any_span_open && @__spans[(uint64)$key] != 0; }
 
 /// Drops the span that is open under this key, if there is one, with no event.
 /// Example: tracepoint:sched:sched_process_exit { cancel_span(tid); }

@@ -108,3 +108,9 @@
 // command: whyslow.cs --from uprobe:libc:getppid -c true
 // expect-error: --from and --to go together
 // expect-status: 2
+
+// case: in Go it says what a wait means
+// needs: program:go
+// command: go build -o waiters $OLDPWD/tests/cases/stacks/data/waiters.go; whyslow.cs --ms 30 -b ./waiters main.nap -c './waiters 1'
+// expect: 5 of 5 requests took 30 ms or more.
+// expect-regex: ^In Go, a wait in epoll_pwait or futex is an idle thread's\.
