@@ -1,5 +1,6 @@
 // Every shipped tool prints on its own recording what it has printed live. The replay has no capabilities.
 // The cases in tools/ replay biotop.cs, cachestat.cs, fileslower.cs, oomkill.cs, triage.cs and whyslow.cs.
+// With $KEPT_RECORDINGS, the files are kept there for a replay on another processor.
 // needs: root
 // timeout: 120
 // command: tools=$PWD/scripts; cd $SCRATCH
@@ -8,6 +9,7 @@
 // command:   corescope -q --record r $tool "$@" -c "$command" -o live >/dev/null 2>&1
 // command:   setpriv --bounding-set=-all --inh-caps=-all corescope -q --replay r $tool "$@" 2>errors |
 // command:     diff -I "${inexact:-no such line}" live - && echo "same ${tool##*/} $(grep -c . live)" || cat errors
+// command:   [[ -z ${KEPT_RECORDINGS-} ]] || { echo "$@" >options; tar -cf $KEPT_RECORDINGS/${tool##*/}.tar r live options; }
 // command: }
 
 // case: of_the_scheduler
