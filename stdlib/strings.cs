@@ -5,17 +5,8 @@
 /// Example: begin { print(strlen(comm)); }
 fn strlen($source) {
   $text = str($source);
-  // Only zeros follow the first one, so the end can be sought in strides that double and halve.
   $length = 0;
-  $stride = 8;
-  while ($stride > 0) {
-    if ($text[$length + $stride - 1] != 0) {
-      $length += $stride;
-      $stride <<= 1;
-    } else {
-      $stride >>= 1;
-    }
-  }
+  while ($text[$length] != 0) { $length = __skip_to($text, $length, 0); }
   return $length;
 }
 

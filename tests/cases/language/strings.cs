@@ -75,7 +75,7 @@ tracepoint:syscalls:sys_enter_getppid /pid == cpid/ {
 // kernels: all
 // workload: getppid --calls 1
 fn mistakes() {
-  $wrong = 0;
+  $wrong = (int64)(strlen("a\0bcdefghij") != 1);
   $start = "";
   for ($n : 0..70) {
     $text = concat($start, "bcd");
