@@ -25,6 +25,7 @@ void describe_machine(std::string& out, Kernel& kernel) {
   note_fact(out, "kernel", machine.release);
   note_fact(out, "processor", machine.processor);
   note_fact(out, "page_size", machine.page_size);
+  note_fact(out, "pid_namespace", kernel.pid_namespace());
   note_fact(out, "possible_cpus", kernel.possible_cpus());
   note_fact(out, "online_cpus", fmt::join(kernel.online_cpus(), ","));
   for (const auto& [key, clock] :
@@ -43,7 +44,8 @@ void describe_target(std::string& out, const Target& target) {
   note_fact(out, "follows_forks", target.follow_forks ? 1 : 0);
 }
 
-// `print(event)` needs the kernel's own formats.
+// `print(event)` needs the kernel's own formats. By those of the scheduler's tracepoints, the
+// library learns in a replay which of them it has.
 void describe_formats(std::string& out, Kernel& kernel, const recording::Contents& contents) {
   constexpr std::string_view prefix = "tracepoint:";
   bool has_any = false;
@@ -51,10 +53,12 @@ void describe_formats(std::string& out, Kernel& kernel, const recording::Content
     const auto is_line = [&](uint32_t field) {
       return contents.fields[field].type.rendering == Rendering::event;
     };
-    if (!event.name.starts_with(prefix) || std::ranges::none_of(event.reads, is_line)) continue;
+    const bool is_printed =
+        event.name.starts_with(prefix) && std::ranges::any_of(event.reads, is_line);
+    if (!is_printed && !event.name.starts_with("tracepoint:sched:")) continue;
     const std::string name = event.name.substr(prefix.size());
     note_fact(out, "format:" + name, kernel.tracepoint_format(name).value_or(""));
-    has_any = true;
+    has_any |= is_printed;
   }
   if (has_any) note_fact(out, "printk_formats", kernel.tracing_file("printk_formats").value_or(""));
 }

@@ -20,6 +20,7 @@ Player::Player(const Program& program, const RunOptions& options, SharedMemory& 
       contents_(file.contents()),
       reads_(reads),
       listeners_(contents_.events.size()),
+      processes_(file.processes()),
       from_(file.from()),
       origin_(file.origin(CLOCK_BOOTTIME)),
       now_(from_),
@@ -98,6 +99,8 @@ void Player::open(const recording::Record& record, uint64_t time) {
 }
 
 bool Player::play(const recording::Firing& firing) {
+  // The tid may have gone to another process.
+  if (firing.task.tid < processes_.size()) processes_[firing.task.tid] = firing.task.pid;
   for (const recording::Record& record : firing.records) {
     const recording::Event& event = contents_.events[record.event];
     if (record.event == end_event_) {

@@ -21,6 +21,9 @@ class Player : public Runner {
   uint64_t elapsed() override { return now_ - from_; }
   uint32_t pid() override { return task_.pid; }
   uint32_t tid() override { return task_.tid; }
+  uint32_t process_of(uint32_t tid) override {
+    return tid < processes_.size() ? processes_[tid] : 0;
+  }
   uint32_t cpu() override { return task_.cpu; }
   std::string comm() override { return task_.name; }
   void request_exit(int status) override;
@@ -48,6 +51,7 @@ class Player : public Runner {
   const recording::Contents& contents_;
   const StoredReads& reads_;
   std::vector<std::vector<Listener>> listeners_;  // by event
+  std::vector<uint32_t> processes_;               // by tid
 
   std::optional<uint32_t> begin_event_, end_event_;  // only if the script repeats the recorded run
 

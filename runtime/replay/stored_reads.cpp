@@ -71,9 +71,30 @@ bool is_dereference(const ast::Expr& expr) {
          (unary != nullptr && unary->op == UnaryOp::dereference);
 }
 
+bool is_about_scheduler(const std::string& event) {
+  return event.starts_with("thread:") || event.starts_with("cpu:");
+}
+
+// The library can make the `thread:` and `cpu:` events of the scheduler's tracepoints, as it does
+// for a file of perf. It needs all their firings, with the kernel's own ids.
+bool has_only_scheduler_tracepoints(const StoredRun& run) {
+  const recording::Contents& contents = run.contents();
+  const auto is_in_the_way = [](const Event& event) {
+    return is_about_scheduler(event.name) ||
+           (event.name.starts_with("tracepoint:sched:") && !event.is_complete);
+  };
+  return run.find_event("tracepoint:sched:sched_switch") != nullptr &&
+         std::ranges::none_of(contents.events, is_in_the_way) &&
+         contents.fact("target_pids").empty() && contents.fact("target_cgroup").empty() &&
+         contents.number("pid_namespace") == 0;
+}
+
 bool is_never_settled(const Node& /*node*/) { return false; }
 
 }  // namespace
+
+StoredReads::StoredReads(const StoredRun& run)
+    : run_(run), derives_events_(has_only_scheduler_tracepoints(run)) {}
 
 bool StoredReads::can_answer(const Node& node) const {
   // The stand-in for a struct can only be kept in a variable.
@@ -109,9 +130,13 @@ std::vector<Hook> StoredReads::hooks(Checker& checker, const ast::Probe& block,
   compare_scripts(checker);
   const EventWiring& wiring = *checker.environment.events;
   if (!is_users(block.body->span)) {
-    return is_in_user_space(name.text) && !wiring.serves_events(block) ? usual()
-                                                                       : std::vector<Hook>();
+    if (derives_events_ && name.text.starts_with("tracepoint:sched:"))
+      return recorded_hooks(name.text);
+    const bool runs =
+        is_in_user_space(name.text) && (derives_events_ || !wiring.serves_events(block));
+    return runs ? usual() : std::vector<Hook>();
   }
+  if (derives_events_ && is_about_scheduler(name.text)) return usual();
   // The script fires its own events itself.
   for (const ast::Event* event : wiring.catalog().matching(name.text, name.span)) {
     if (is_users(event->span)) return usual();
@@ -270,6 +295,16 @@ std::optional<Node> StoredReads::argument(Checker& checker, const Event& event,
   return build::tuple(Type::tuple(std::move(types), std::move(names)), std::move(values));
 }
 
+std::vector<uint32_t> StoredReads::fields_named(const Event& event, const std::string& name) const {
+  std::vector<uint32_t> fields;
+  for (const std::vector<uint32_t>* list : {&event.arguments, &event.reads}) {
+    std::ranges::copy_if(*list, std::back_inserter(fields), [&](uint32_t field) {
+      return run_.contents().fields[field].name == name;
+    });
+  }
+  return fields;
+}
+
 std::optional<Node> StoredReads::recorded(Checker& checker, const recording::Spelling& read) {
   const std::vector<recording::Field>& all = run_.contents().fields;
   const auto find = [&](const std::string& name) {
@@ -293,12 +328,7 @@ std::optional<Node> StoredReads::recorded(Checker& checker, const recording::Spe
   const FiredEvent* fired = checker.probe.event();
   if (fired != nullptr) name = recording::name_in_firer(name, fired->event.name);
 
-  std::vector<uint32_t> fields;
-  for (const std::vector<uint32_t>* list : {&event->arguments, &event->reads}) {
-    std::ranges::copy_if(*list, std::back_inserter(fields), [&](uint32_t field) {
-      return run_.contents().fields[field].name == name;
-    });
-  }
+  const std::vector<uint32_t> fields = fields_named(*event, name);
   if (name == "args.is_target" && picked_pid != 0) {
     throw Error(
         "the `cpu:` events of a recording of the whole machine do not know the target of -p",
@@ -362,7 +392,28 @@ void StoredReads::lacks(Checker& checker, const ast::Expr& expr, const std::stri
                     help);
 }
 
+// What a block of the library reads of its tracepoint: a field of `args`, or `in_interrupt`.
+std::optional<Node> StoredReads::library_read(Checker& checker, const ast::Expr& expr) {
+  const auto* member = std::get_if<ast::Member>(&expr.node);
+  const auto* name = std::get_if<ast::Name>(member != nullptr ? &member->object->node : &expr.node);
+  if (name == nullptr || name->name != (member != nullptr ? "args" : "in_interrupt"))
+    return std::nullopt;
+  const Event* event = current_event(checker);
+  if (event == nullptr || checker.probe.event() != nullptr) return std::nullopt;
+  checker.probe.tie_to_hook("a replay");
+  const std::string text = member != nullptr ? "args." + member->field : name->name;
+  const std::vector<uint32_t> fields = fields_named(*event, text);
+  if (fields.empty()) {
+    throw Error(fmt::format("`{}` was not recorded for {}", text, escaped(event->name)),
+                "record with record.cs");
+  }
+  return ask(checker, fields);
+}
+
 Node StoredReads::expression(Checker& checker, const ast::Expr& expr, const Check& usual) {
+  if (derives_events_ && !is_users(expr.span)) {
+    if (std::optional<Node> value = library_read(checker, expr)) return std::move(*value);
+  }
   if (!recording::may_be_read(checker, expr)) return ReplayLimits::expression(checker, expr, usual);
   compare_scripts(checker);
   const recording::Spelling read = recording::spelling_of(checker, expr);

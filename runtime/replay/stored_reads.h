@@ -32,7 +32,7 @@ class StoredReads : public ReplayLimits {
     bool is_filter = false;  // the answer is whether the record has the field
   };
 
-  explicit StoredReads(const StoredRun& run) : run_(run) {}
+  explicit StoredReads(const StoredRun& run);
 
   std::vector<Hook> hooks(Checker& checker, const ast::Probe& block, const ast::ProbeName& name,
                           const Resolve& usual) override;
@@ -61,16 +61,19 @@ class StoredReads : public ReplayLimits {
   const recording::Event* current_event(Checker& checker) const;
   void warn_of_filters(Checker& checker, const recording::Event& event);
 
+  std::vector<uint32_t> fields_named(const recording::Event& event, const std::string& name) const;
   Node ask(Checker& checker, const std::vector<uint32_t>& fields, bool is_filter = false);
   std::optional<Node> recorded(Checker& checker, const recording::Spelling& read);
   std::optional<Node> argument(Checker& checker, const recording::Event& event,
                                const std::string& text);
+  std::optional<Node> library_read(Checker& checker, const ast::Expr& expr);
   std::optional<Node> known_otherwise(Checker& checker, const ast::Expr& expr,
                                       const recording::Spelling& read);
   [[noreturn]] void lacks(Checker& checker, const ast::Expr& expr, const std::string& text,
                           bool follows_pointer) const;
 
   const StoredRun& run_;
+  bool derives_events_;  // the library fires the scheduler's events, from recorded tracepoints
   std::optional<bool> is_same_script_;
   bool repeats_run_ = false;
   std::vector<OpenBlock> open_;

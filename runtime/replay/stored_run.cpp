@@ -14,6 +14,7 @@ namespace {
 
 constexpr uint64_t longest_stored_run = uint64_t{3650} * 24 * 3600 * second;
 constexpr uint32_t most_stored_cpus = 8192;
+constexpr uint32_t most_tids = 1 << 22;  // the kernel's PID_MAX_LIMIT
 // A small file can unpack to any amount of descriptions and names, all of which are kept.
 constexpr uint64_t most_entry_bytes = uint64_t{256} << 20;
 // While it runs, the recorder writes a chunk each second. This leaves room for a suspended machine.
@@ -85,6 +86,10 @@ void StoredRun::survey_firings(std::string_view chunk) {
   recording::FiringReader reader(chunk, contents_.events.size());
   for (recording::Firing firing; reader.next(firing);) {
     reach(firing.time);
+    if (const uint32_t tid = firing.task.tid; tid < most_tids) {
+      if (tid >= processes_.size()) processes_.resize(tid + 1);
+      if (processes_[tid] == 0) processes_[tid] = firing.task.pid;
+    }
     for (const recording::Record& record : firing.records) {
       ++counts_[record.event];
       recording::each_value(record, contents_.fields.size(), [](uint32_t, std::string_view) {});

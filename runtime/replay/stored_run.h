@@ -22,6 +22,9 @@ class StoredRun : public RecordedKernel, public RecordedNames {
   const recording::Event* find_event(const std::string& name) const;
   const std::vector<uint64_t>& counts() const { return counts_; }  // of records, by event
 
+  // By tid, the process of the first thread that has a firing under it, or 0.
+  const std::vector<uint32_t>& processes() const { return processes_; }
+
   // These times count from the start of the recorded run. Only a window starts later than at 0.
   uint64_t from() const { return contents_.number("from"); }
   uint64_t until() const { return until_; }
@@ -59,6 +62,7 @@ class StoredRun : public RecordedKernel, public RecordedNames {
   recording::Contents contents_;
   Machine machine_;
   std::vector<uint64_t> counts_;
+  std::vector<uint32_t> processes_;
   size_t chunks_ = 0;  // the file may still be growing
   uint64_t until_ = 0;
   std::set<recording::Place> unnamed_;

@@ -60,3 +60,16 @@
 // expect-count ^ran \w+ [1-9]: 6
 // expect-stderr-absent: the recording has only
 // expect-stderr-absent: was empty
+
+// case: the_schedulers_tracepoints_serve_its_tools
+// Two threads sleep five times each, and -p finds both by their process.
+// needs: guest
+// kernels: one guest
+// command: corescope $tools/record.cs --tracepoints --record r 2>banner & until grep -qs Attaching banner; do sleep 0.1; done
+// command: sh -c 'echo $$ >pid; exec sleeper --threads 2 --times 5 --ms 200'; kill -INT $!; wait
+// command: for tool in schedule schedwhy cputop runqlat; do corescope -q --replay r $tools/$tool.cs >out && echo "ran $tool $(grep -c . out)"; done
+// command: corescope -q --replay r -p $(<pid) $SCRIPT
+thread:woken /args.slept > 150ms && args.slept < 900ms/ { @naps[args.name] = count(); }
+// expect-count ^ran \w+ [1-9]: 4
+// expect-range @naps[sleeper]:: 10..11
+// expect-count ^@: 1
