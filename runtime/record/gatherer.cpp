@@ -21,15 +21,27 @@ Plain plain_at(const char* bytes) {
   return ByteReader({bytes, sizeof(Plain)}).read<Plain>();
 }
 
+bool is_tick(const recording::Event& event) { return event.name.starts_with("interval:"); }
+
 }  // namespace
 
-[[gnu::always_inline]] inline void Gatherer::add(recording::RecordDraft& record,
-                                                 const Taps::Saved& saved, const char* value) {
-  const Type& type = saved.field.type;
-  record.add(saved.index, type, value, origin_ + time_);
-  if (type.is(Kind::tuple) && AddressNames::has_addresses(type)) {
-    names_.note(type, decode(type, value), time_);
+Gatherer::Gatherer(const Taps& taps, AddressNames& names, uint64_t origin)
+    : taps_(taps), names_(names), origin_(origin), record_of_block_(taps.messages.size()) {
+  for (const Taps::Message& message : taps.messages) {
+    Fields& fields = fields_.emplace_back();
+    const auto* start = std::get_if<Taps::Start>(&message);
+    const auto* read = std::get_if<Taps::Read>(&message);
+    if (start == nullptr && read == nullptr) continue;
+    for (const Taps::Saved& saved : start != nullptr ? start->arguments : read->targets) {
+      fields.spellings.emplace_back(saved.index, saved.field.type);
+      fields.has_addresses |= AddressNames::has_addresses(saved.field.type);
+    }
   }
+  has_ticks_ = std::ranges::any_of(taps.contents.events, is_tick);
+}
+
+void Gatherer::note_addresses(const Type& type, const char* value) {
+  if (AddressNames::has_addresses(type)) names_.note(type, decode(type, value), time_);
 }
 
 // Each block of an event sends a start of its own, and they must become one record. This gives the
@@ -65,12 +77,13 @@ void Gatherer::start(uint32_t message, std::span<const char* const> values, uint
     task_.pid = head.pid;
     task_.tid = head.tid;
     task_.name.assign(head.name, strnlen(head.name, sizeof head.name));
-    tick_ = !start.is_in_kernel && taps_.contents.events[draft_.event].name.starts_with("interval:")
-                ? tick
-                : 0;
+    tick_ = has_ticks_ && is_tick(taps_.contents.events[draft_.event]) ? tick : 0;
   }
-  for (size_t i = 0; i < start.arguments.size(); ++i)
-    add(draft_, start.arguments[i], values[2 + i]);
+  const Fields& fields = fields_[message];
+  draft_.add(fields.spellings, values.data() + 2, origin_ + time_);
+  for (size_t i = 0; fields.has_addresses && i < start.arguments.size(); ++i) {
+    note_addresses(start.arguments[i].field.type, values[2 + i]);
+  }
 
   const std::optional<size_t> earlier = continued(start);
   const size_t index = earlier.value_or(used_);
@@ -84,17 +97,24 @@ void Gatherer::start(uint32_t message, std::span<const char* const> values, uint
   }
   states_[index].last_rank = start.rank;
   record_of_block_[message] = index;
-  constexpr uint64_t passed = 1;
-  if (start.filter) add(records_[index], *start.filter, reinterpret_cast<const char*>(&passed));
+  if (!start.filter) return;
+  constexpr uint64_t truth = 1;
+  const auto* const passed = reinterpret_cast<const char*>(&truth);
+  const recording::FieldSpelling filter(start.filter->index, start.filter->field.type);
+  records_[index].add({&filter, 1}, &passed, 0);
 }
 
 // A loop can read without end. A player reports what is left out here as not recorded.
-void Gatherer::read(const Taps::Read& read, const char* value) {
-  for (const Taps::Saved& saved : read.targets) {
+void Gatherer::read(uint32_t message, const char* value) {
+  const auto& read = std::get<Taps::Read>(taps_.messages[message]);
+  const Fields& fields = fields_[message];
+  for (size_t i = 0; i < read.targets.size(); ++i) {
+    const Taps::Saved& saved = read.targets[i];
     const size_t index = record_of_block_[saved.block];
     if (index >= used_ || read_bytes_ > recording::largest_chunk / 4) continue;
     const size_t before = records_[index].values().size();
-    add(records_[index], saved, value);
+    records_[index].add({&fields.spellings[i], 1}, &value, origin_ + time_);
+    if (fields.has_addresses) note_addresses(saved.field.type, value);
     read_bytes_ += records_[index].values().size() - before;
   }
 }

@@ -14,23 +14,23 @@ namespace corescope {
 class Gatherer {
  public:
   // `origin` is the reading of the boot clock at which the run started.
-  Gatherer(const Taps& taps, AddressNames& names, uint64_t origin)
-      : taps_(taps), names_(names), origin_(origin), record_of_block_(taps.messages.size()) {}
+  Gatherer(const Taps& taps, AddressNames& names, uint64_t origin);
 
   // Values are given by the addresses of their bytes, as frontend/types/layout.h has them.
   // `tick` is the time at which the run has last begun to handle its timers.
   void start(uint32_t message, std::span<const char* const> values, uint64_t tick);
-  void read(const Taps::Read& read, const char* value);
+  void read(uint32_t message, const char* value);
 
-  size_t bytes() const { return firings_.size(); }
+  // A small batch stays in the processor's cache. Only a script with an `interval` needs a large
+  // one, of which the newer half is left, since a tick may yet have to be put before that.
+  bool has_batch() const { return firings_.size() > size_t{has_ticks_ ? 2048U : 256U} << 10; }
   struct Batch {
     std::string chunk;  // empty if there was no firing
     uint64_t last_time = 0;
   };
   // Call this only between two firings.
   Batch take_all();
-  // This leaves the newer half, before which a tick may yet have to be put.
-  Batch take_older_half() { return take(times_.size() / 2); }
+  Batch take_batch() { return take(has_ticks_ ? times_.size() / 2 : times_.size()); }
 
  private:
   struct OpenRecord {
@@ -38,7 +38,13 @@ class Gatherer {
     size_t argument_bytes = 0;
   };
 
-  void add(recording::RecordDraft& record, const Taps::Saved& saved, const char* value);
+  // Those of a start's arguments, or of a read's targets.
+  struct Fields {
+    std::vector<recording::FieldSpelling> spellings;
+    bool has_addresses = false;
+  };
+
+  void note_addresses(const Type& type, const char* value);
   std::optional<size_t> continued(const Taps::Start& start) const;
   void close_firing();
   Batch take(size_t count);
@@ -46,6 +52,8 @@ class Gatherer {
   const Taps& taps_;
   AddressNames& names_;
   uint64_t origin_;
+  std::vector<Fields> fields_;  // by message
+  bool has_ticks_ = false;
 
   // The firing at hand. Only the first `used_` records belong to it; the rest keep their memory.
   uint64_t time_ = 0;

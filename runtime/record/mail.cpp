@@ -37,9 +37,10 @@ bool Mail::take_notice(std::span<Value> operands) {
   for (const Type& type : Taps::types_of(taps_.messages[message])) {
     bytes.push_back(encoded(type, operands[first_value + bytes.size()]));
   }
-  values_.clear();
-  for (const std::string& value : bytes) values_.push_back(value.data());
-  receiver_(message, values_);
+  std::vector<const char*> values;
+  values.reserve(bytes.size());
+  for (const std::string& value : bytes) values.push_back(value.data());
+  receiver_(message, values);
   return true;
 }
 
@@ -62,12 +63,13 @@ Runner::OutputTaker Mail::taker_for(const Handoff& output) {
       return {};
     }
   }
-  return [this, message, places = std::move(places)](const char* inputs) {
-    values_.resize(places.size());
-    std::ranges::transform(places, values_.begin(), [inputs](const ValuePlace& place) {
+  std::vector<const char*> room(places.size());
+  return [this, message, places = std::move(places),
+          values = std::move(room)](const char* inputs) mutable {
+    std::ranges::transform(places, values.begin(), [inputs](const ValuePlace& place) {
       return place.offset ? inputs + *place.offset : place.constant.data();
     });
-    receiver_(message, values_);
+    receiver_(message, values);
   };
 }
 

@@ -30,7 +30,6 @@ class Mail {
 
   const Taps& taps_;
   Receiver receiver_;
-  std::vector<const char*> values_;
 };
 
 }  // namespace corescope

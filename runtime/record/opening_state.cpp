@@ -126,7 +126,10 @@ std::vector<std::string> OpeningState::chunks(uint64_t time, const Visit& visit)
           ByteReader in(found.mapped());
           const Value value = recording::take_value(in, field.type, 0);
           visit(field.type, value);
-          record.add(index, field.type, encoded(field.type, value).data(), 0);
+          const recording::FieldSpelling spelling(index, field.type);
+          const std::string bytes = encoded(field.type, value);
+          const char* const address = bytes.data();
+          record.add({&spelling, 1}, &address, 0);
         }
       }
       recording::put_firing(firings, {}, {&record, 1});

@@ -1,6 +1,7 @@
 #include "runtime/record/record.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <csignal>
@@ -18,7 +19,6 @@ namespace {
 using recording::entries_tag;
 using recording::packed_chunk;
 
-constexpr size_t gathered_bytes = size_t{2} << 20;  // half of which then become a chunk
 constexpr uint64_t names_remembered_for = 60 * second;
 
 // The first snapshots are written at once. Later ones wait for half a window, which still holds
@@ -43,6 +43,9 @@ class RunRecorder : public Observer {
   void observe(Runner& run) override {
     run_ = &run;
     signal(SIGXFSZ, SIG_IGN);  // so that a file that has grown too large is an error like any other
+    // malloc would otherwise give each batch's memory back to the kernel, and fault it in again.
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     names_.emplace(run.printer().renderer().symbols());
     description_ = describe_run(run, taps_->contents);
     recording::put_fact(description_, "corescope", options_.release);
@@ -77,12 +80,12 @@ class RunRecorder : public Observer {
   void take(uint32_t index, Mail::Values values) {
     if (has_failed_) return;
     const Taps::Message& message = taps_->messages[index];
-    if (const auto* read = std::get_if<Taps::Read>(&message)) {
-      gatherer().read(*read, values[0]);
+    if (std::holds_alternative<Taps::Read>(message)) {
+      gatherer().read(index, values[0]);
     } else if (std::holds_alternative<Taps::Start>(message)) {
       gatherer().start(index, values, run_->last_tick());
-      if (gatherer().bytes() > gathered_bytes) {
-        const Gatherer::Batch batch = gatherer().take_older_half();
+      if (gatherer().has_batch()) {
+        const Gatherer::Batch batch = gatherer().take_batch();
         store(batch.chunk, batch.last_time);
       }
     } else if (std::exchange(wants_snapshot_, true)) {

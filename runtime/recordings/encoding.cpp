@@ -246,8 +246,9 @@ Type take_type(ByteReader& in) {
   return is_storable(type) ? type : Type();
 }
 
-char* spell_non_scalar(char* at, const Type& type, const char* bytes, uint64_t now) {
+char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now) {
   const auto word = [&] { return ByteReader({bytes, sizeof(uint64_t)}).read<uint64_t>(); };
+  if (type.is_scalar()) return spell_scalar(at, bytes, is_time(type) ? now : 0);
   if (type.is(Kind::string)) return spell_text(at, {bytes, strnlen(bytes, type.size)});
   if (type.is(Kind::floating)) return spell_number(at, word());
   if (type.is(Kind::buffer)) {
@@ -265,7 +266,8 @@ char* spell_non_scalar(char* at, const Type& type, const char* bytes, uint64_t n
   return spell_text(at, array.substr(0, array.find_last_not_of('\0') + 1));
 }
 
-size_t longest_spelling_of_tuple(const Type& type) {
+size_t longest_spelling(const Type& type) {
+  if (!type.is(Kind::tuple)) return longest_number + type.size;
   size_t size = 0;
   for (const Type& element : type.elements()) size += longest_spelling(element);
   return size;

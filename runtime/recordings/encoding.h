@@ -61,26 +61,18 @@ void put_type(std::string& out, const Type& type);
 // Gives Kind::unknown for a type that a later release has added.
 Type take_type(ByteReader& in);
 
-// A time on a clock is stored as its distance from `now`, which keeps it short.
-void put_value(std::string& out, const Type& type, const Value& value, uint64_t now);
 inline bool is_time(const Type& type) {
   return type.clock != Clock::none && type.clock != Clock::several;
 }
 
-// The same for a value that is given as the bytes of frontend/types/layout.h. Most are scalars, for
-// which a call would be half of the work.
-char* spell_non_scalar(char* at, const Type& type, const char* bytes, uint64_t now);
-inline char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now) {
-  if (!type.is_scalar()) return spell_non_scalar(at, type, bytes, now);
-  const auto word = ByteReader({bytes, sizeof(uint64_t)}).read<uint64_t>();
-  return spell_signed(at, static_cast<int64_t>(word - (is_time(type) ? now : 0)));
+// A time on a clock is stored as its distance from `now`, which keeps it short.
+void put_value(std::string& out, const Type& type, const Value& value, uint64_t now);
+// The same for a value that is given as the bytes of frontend/types/layout.h.
+char* spell_laid_out(char* at, const Type& type, const char* bytes, uint64_t now);
+inline char* spell_scalar(char* at, const char* bytes, uint64_t origin) {
+  return spell_signed(at, static_cast<int64_t>(ByteReader({bytes, 8}).read<uint64_t>() - origin));
 }
-
-size_t longest_spelling_of_tuple(const Type& type);
-inline size_t longest_spelling(const Type& type) {
-  return type.is(Kind::tuple) ? longest_spelling_of_tuple(type) : longest_number + type.size;
-}
-
+size_t longest_spelling(const Type& type);
 Value take_value(ByteReader& in, const Type& type, uint64_t now);
 
 }  // namespace corescope::recording

@@ -4,6 +4,35 @@
 
 namespace corescope::recording {
 
+FieldSpelling::FieldSpelling(uint32_t index, const Type& type)
+    : index(index),
+      room(2 * longest_number + longest_spelling(type)),
+      is_scalar(type.is_scalar()),
+      is_time(recording::is_time(type)),
+      type(&type) {}
+
+// A value has its size in front, so that a reader can skip one whose type it does not know. Nearly
+// every size fits one byte, which is reserved first and filled in afterwards.
+void RecordDraft::add(std::span<const FieldSpelling> fields, const char* const* bytes,
+                      uint64_t now) {
+  size_t longest = size_;
+  for (const FieldSpelling& field : fields) longest += field.room;
+  if (room_.size() < longest) room_.resize(longest);
+  char* end = room_.data() + size_;
+  for (const FieldSpelling field : fields) {
+    char* const size_at = spell_number(end, field.index);
+    char* const value = size_at + 1;
+    end = field.is_scalar ? spell_scalar(value, *bytes++, field.is_time ? now : 0)
+                          : spell_laid_out(value, *field.type, *bytes++, now);
+    if (const size_t size = end - value; size < 0x80) {
+      *size_at = static_cast<char>(size);
+    } else {
+      end = spell_text(size_at, std::string(value, size));
+    }
+  }
+  size_ = end - room_.data();
+}
+
 void put_firing(std::string& out, const Task& task, std::span<const RecordDraft> records) {
   size_t room = 5 * longest_number + task.name.size();
   for (const RecordDraft& record : records) room += 2 * longest_number + record.values().size();

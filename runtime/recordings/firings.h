@@ -22,27 +22,23 @@ struct Task {
   std::string name;
 };
 
+// What it takes to write the values of a field, worked out once for millions of them.
+struct FieldSpelling {
+  FieldSpelling(uint32_t index, const Type& type);
+
+  uint32_t index;
+  uint32_t room;  // the most that a value takes, with its index and its size
+  bool is_scalar, is_time;
+  const Type* type;
+};
+
 // What a writer has gathered of a record. Its values are already encoded, by `add`.
 class RecordDraft {
  public:
   uint32_t event = 0;
 
-  // A value has its size in front, so that a reader can skip one whose type it does not know.
-  // Nearly every size fits one byte, which is reserved first and filled in afterwards.
-  [[gnu::always_inline]] void add(uint32_t field, const Type& type, const char* bytes,
-                                  uint64_t now) {
-    const size_t longest = size_ + 2 * longest_number + longest_spelling(type);
-    if (room_.size() < longest) room_.resize(longest);
-    char* const size_at = spell_number(&room_[size_], field);
-    char* const value = size_at + 1;
-    char* end = spell_laid_out(value, type, bytes, now);
-    if (const size_t size = end - value; size < 0x80) {
-      *size_at = static_cast<char>(size);
-    } else {
-      end = spell_text(size_at, std::string(value, size));
-    }
-    size_ = end - room_.data();
-  }
+  // `bytes` has the address of a value for each of the fields.
+  void add(std::span<const FieldSpelling> fields, const char* const* bytes, uint64_t now);
   std::string_view values() const { return {room_.data(), size_}; }
   void clear() { size_ = 0; }
 

@@ -23,6 +23,7 @@ bool Ring::drain(size_t budget, const Consume& consume) {
   uint64_t position = start;
   while (position < end && position - start < budget) {
     auto* header = reinterpret_cast<uint32_t*>(data + (position & (size_ - 1)));
+    __builtin_prefetch(data + ((position + 1024) & (size_ - 1)));  // another CPU has written it
     const uint32_t flagged = std::atomic_ref(*header).load(std::memory_order_acquire);
     if ((flagged & BPF_RINGBUF_BUSY_BIT) != 0) break;
     const size_t length = flagged & ~uint32_t{BPF_RINGBUF_DISCARD_BIT};
