@@ -5,6 +5,7 @@
 // blocks compute nothing. Each has the predicate of the tool that it serves, and reads the same values.
 //
 //     sudo record.cs --record busy.rec --duration 10
+//     sudo record.cs --record cheap.rec --tracepoints --duration 10
 //     sudo record.cs --record build.rec --follow-forks -c make
 //     sudo record.cs --record stall.rec --keep 10s --stall-ms 50 -p PID
 

@@ -47,6 +47,7 @@ run_options() {
     name=${tool##*/}
     while read -r flag value; do
       [[ $name$flag != funcgraph.cs--errors ]] || continue # it needs kprobes, and an example has it
+      [[ $name$flag != record.cs--tracepoints ]] || continue # it takes no target, and an example has it
       seconds=0.2
       [[ $flag != --interval && $flag != --seconds ]] || seconds=1.1 # long enough for one report
       if [[ $value == N ]]; then
