@@ -76,14 +76,19 @@ bool is_about_scheduler(const std::string& event) {
 }
 
 // The library can make the `thread:` and `cpu:` events of the scheduler's tracepoints, as it does
-// for a file of perf. It needs all their firings, with the kernel's own ids.
+// for a file of perf. It needs all their firings, with the kernel's own ids. Without one of these
+// four, some event would never fire, and nothing would say so.
 bool has_only_scheduler_tracepoints(const StoredRun& run) {
   const recording::Contents& contents = run.contents();
   const auto is_in_the_way = [](const Event& event) {
     return is_about_scheduler(event.name) ||
            (event.name.starts_with("tracepoint:sched:") && !event.is_complete);
   };
-  return run.find_event("tracepoint:sched:sched_switch") != nullptr &&
+  constexpr const char* needed[] = {"switch", "waking", "wakeup_new", "migrate_task"};
+  const auto is_there = [&](const std::string& name) {
+    return run.find_event("tracepoint:sched:sched_" + name) != nullptr;
+  };
+  return std::ranges::all_of(needed, is_there) &&
          std::ranges::none_of(contents.events, is_in_the_way) &&
          contents.fact("target_pids").empty() && contents.fact("target_cgroup").empty() &&
          contents.number("pid_namespace") == 0;

@@ -73,3 +73,11 @@ thread:woken /args.slept > 150ms && args.slept < 900ms/ { @naps[args.name] = cou
 // expect-count ^ran \w+ [1-9]: 4
 // expect-range @naps[sleeper]:: 10..11
 // expect-count ^@: 1
+
+// case: the_switches_alone_give_no_events_of_the_library
+// needs: guest
+// kernels: one guest
+// command: corescope -q --record r --duration 0.3 -e 'tracepoint:sched:sched_switch {}' 2>/dev/null; corescope --replay r $SCRIPT
+cpu:migration { @ = count(); }
+// expect-stderr-contains: `cpu:migration` was not recorded
+// expect-status: 1
