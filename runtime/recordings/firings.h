@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "runtime/recordings/contents.h"
-#include "runtime/recordings/encoding.h"
 
 namespace corescope::recording {
 
